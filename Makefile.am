@@ -1,0 +1,15 @@
+# The recorder has its own Makefile because it must not see the user's compiler flags.
+SUBDIRS = vg-timeline .
+
+AM_CPPFLAGS = -I$(top_srcdir)/vg-timeline
+AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
+
+bin_PROGRAMS =
+noinst_LIBRARIES =
+check_PROGRAMS =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = docs scripts .clang-format
+
+include viewer-cli/viewer.am
+include tests/tests.am

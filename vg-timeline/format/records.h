@@ -1,0 +1,205 @@
+/* Every kind of record in a trace, with its fields. The structures, the encoder and the decoder
+ * all come from this table. chunk.h describes the file around the records.
+ *
+ * A stream holds the records of one image: a process from its start, fork or exec to its end or
+ * next exec. Streams stand alone. Ids are local to a stream, start at 1, may have holes, and are
+ * defined before their first use. An `offset` is an address as the object's ELF file numbers it,
+ * or the plain address in generated code. Names and paths are bytes, not text.
+ *
+ * Field types:
+ *   NUMBER  unsigned LEB128
+ *   SIGNED  zigzag LEB128
+ *   DELTA   zigzag difference from this field in the chunk's previous record of this kind, or from
+ * 0 BYTES   a NUMBER length, then that many bytes COSTS   a NUMBER with one bit for each metric
+ * that is not 0, then those values as NUMBERs
+ */
+#ifndef VGT_FORMAT_RECORDS_H
+#define VGT_FORMAT_RECORDS_H
+
+/* X(IDENTIFIER, member, section). A row's position is the kind's number: only append. */
+#define VGT_RECORD_KINDS(X)                        \
+    X(IMAGE, image, PROFILE)                       \
+    X(OBJECT, object, PROFILE)                     \
+    X(FUNCTION, function, PROFILE)                 \
+    X(CALL, call, PROFILE)                         \
+    X(ROOT, root, PROFILE)                         \
+    X(PATH, path, PROFILE)                         \
+    X(RUN, run, PROFILE)                           \
+    X(PATH_COST, path_cost, PROFILE)               \
+    X(RUN_COUNT, run_count, PROFILE)               \
+    X(INSTRUCTION_COST, instruction_cost, PROFILE) \
+    X(CHECKPOINT, checkpoint, PROFILE)             \
+    X(SYSCALL, syscall, TIMELINE)                  \
+    X(SYSCALL_END, syscall_end, TIMELINE)          \
+    X(SIGNAL, signal, TIMELINE)                    \
+    X(SIGNAL_END, signal_end, TIMELINE)            \
+    X(THREAD_START, thread_start, TIMELINE)        \
+    X(THREAD_SWITCH, thread_switch, TIMELINE)      \
+    X(THREAD_NAME, thread_name, TIMELINE)          \
+    X(THREAD_END, thread_end, TIMELINE)            \
+    X(PHASE, phase, TIMELINE)                      \
+    X(FORK, fork, TIMELINE)                        \
+    X(EXEC, exec, TIMELINE)                        \
+    X(EXIT, exit, TIMELINE)
+
+/* ---- The profile: definitions ---- */
+
+typedef enum {
+    VGT_ORIGIN_FIRST,
+    VGT_ORIGIN_FORK,
+    VGT_ORIGIN_EXEC
+} VgtOrigin;
+
+/* A stream's first record. `parent` is the stream whose FORK or EXEC event names this one, or 0.
+ * `command` holds the arguments, each ended by a NUL. */
+#define VGT_FIELDS_IMAGE(F)    \
+    F(NUMBER, origin)          \
+    F(NUMBER, parent)          \
+    F(BYTES, command)          \
+    F(BYTES, valgrind_version) \
+    F(NUMBER, i1_bytes)        \
+    F(NUMBER, i1_ways)         \
+    F(NUMBER, i1_line_bytes)   \
+    F(NUMBER, d1_bytes)        \
+    F(NUMBER, d1_ways)         \
+    F(NUMBER, d1_line_bytes)   \
+    F(NUMBER, ll_bytes)        \
+    F(NUMBER, ll_ways)         \
+    F(NUMBER, ll_line_bytes)   \
+    F(NUMBER, max_paths)
+
+typedef enum {
+    VGT_OBJECT_LIBRARY,
+    VGT_OBJECT_PROGRAM,
+    VGT_OBJECT_LOADER,
+    VGT_OBJECT_GENERATED /* all code outside ELF files; no path */
+} VgtObjectKind;
+
+/* One load of a file. Address in the process = offset + bias. */
+#define VGT_FIELDS_OBJECT(F) \
+    F(DELTA, id) F(NUMBER, kind) F(BYTES, file) F(BYTES, build_id) F(NUMBER, bias)
+
+typedef enum {
+    VGT_FUNCTION_NAMED,     /* `name` is its symbol, still mangled */
+    VGT_FUNCTION_UNNAMED,   /* bounded by unwind tables or by its neighbours */
+    VGT_FUNCTION_PLT,       /* a section of PLT stubs */
+    VGT_FUNCTION_GENERATED, /* all of the generated-code object */
+    /* The rest have no code and no object. Each stands directly under a root. */
+    VGT_FUNCTION_SIGNAL,    /* parent of a handler; `offset` is the signal's number */
+    VGT_FUNCTION_COROUTINE, /* parent of code on a stack that the program switched to */
+    VGT_FUNCTION_PATH_LIMIT /* parent of calls whose paths did not fit in `max_paths` */
+} VgtFunctionKind;
+
+#define VGT_FIELDS_FUNCTION(F) \
+    F(DELTA, id) F(NUMBER, kind) F(NUMBER, object) F(DELTA, offset) F(NUMBER, size) F(BYTES, name)
+
+typedef enum {
+    VGT_CALL_PLAIN, /* a call instruction */
+    VGT_CALL_JUMP,  /* a tail call, or any other move into another function */
+    VGT_CALL_ENTRY  /* the start of a thread, handler or coroutine; `caller` is 0 */
+} VgtCallKind;
+
+/* An instruction in function `caller`, `site` bytes from its start, and one function it reached. */
+#define VGT_FIELDS_CALL(F) \
+    F(DELTA, id) F(NUMBER, kind) F(DELTA, caller) F(NUMBER, site) F(DELTA, callee)
+
+/* The empty path of one thread in one phase. Roots and paths share their ids. Threads are numbered
+ * from 1 in each stream, in order of creation. A root has no cost of its own. */
+#define VGT_FIELDS_ROOT(F) F(DELTA, id) F(NUMBER, thread) F(NUMBER, phase)
+
+/* Path `id - parent_distance`, extended by one call.
+ *
+ * Cycles are folded without forgetting who is on the stack. A call that is already on the path
+ * gives a path marked `reentry`, and a further such call replaces that last step instead of
+ * extending it. So a path holds exactly the calls that are on the real stack, each at least once,
+ * and ends in the running function. A re-entry's true caller is its CALL's `caller`, which need
+ * not be the parent's function; the same goes for the children of VGT_FUNCTION_PATH_LIMIT. */
+#define VGT_FIELDS_PATH(F) F(DELTA, id) F(NUMBER, parent_distance) F(DELTA, call) F(NUMBER, reentry)
+
+/* Neighbouring instructions of one function that execute together, from `start` bytes into it.
+ * `instructions` has three bytes for each: length and flags, reads, writes. */
+#define VGT_FIELDS_RUN(F) F(DELTA, id) F(DELTA, function) F(DELTA, start) F(BYTES, instructions)
+
+enum {
+    VGT_RUN_ENTRY_BYTES = 3,
+    VGT_RUN_LENGTH_MASK = 0x3f,
+    VGT_RUN_ITERATES = 0x40,  /* adds 1 to rep_iterations */
+    VGT_RUN_UNFINISHED = 0x80 /* adds nothing to instructions: another run retires it */
+};
+
+/* ---- The profile: costs ----
+ * Each adds to what came before, and counts only once a CHECKPOINT follows it. Path costs add up
+ * to the last checkpoint's totals. So do run counts and instruction costs, taken together. */
+
+/* Self cost, and how often the path was entered. */
+#define VGT_FIELDS_PATH_COST(F) F(DELTA, path) F(NUMBER, calls) F(COSTS, costs)
+#define VGT_FIELDS_RUN_COUNT(F) F(DELTA, run) F(NUMBER, count)
+/* What no run implies, for the instruction `start` bytes into a function. */
+#define VGT_FIELDS_INSTRUCTION_COST(F) F(DELTA, function) F(DELTA, start) F(COSTS, costs)
+#define VGT_FIELDS_CHECKPOINT(F) F(COSTS, totals)
+
+/* ---- The timeline ----
+ * Every event starts with the path on which it happened, whose root gives thread and phase, and
+ * with what the whole process spent since the stream's previous event. A SYSCALL's or SIGNAL's
+ * own count is part of its `elapsed`. A whole stream ends with EXIT or EXEC. */
+
+#define VGT_EVENT_FIELDS(F) F(DELTA, path) F(COSTS, elapsed)
+
+/* `vdso` marks a call that natively never enters the kernel; it is not counted in `syscalls`.
+ * Arguments that the call does not take are 0. `strings` holds each string argument in turn, ended
+ * by a NUL, and empty if it could not be read. */
+#define VGT_FIELDS_SYSCALL(F) \
+    VGT_EVENT_FIELDS(F)       \
+    F(NUMBER, number)         \
+    F(NUMBER, vdso)           \
+    F(SIGNED, argument0)      \
+    F(SIGNED, argument1)      \
+    F(SIGNED, argument2)      \
+    F(SIGNED, argument3)      \
+    F(SIGNED, argument4)      \
+    F(SIGNED, argument5)      \
+    F(BYTES, strings)
+
+typedef enum {
+    VGT_SYSCALL_RETURNED,    /* `result` is valid; -4095 to -1 are error numbers */
+    VGT_SYSCALL_INTERRUPTED, /* a handler runs, and the call is then made again */
+    VGT_SYSCALL_NO_RETURN    /* exit, exec, rt_sigreturn, or the thread died inside it */
+} VgtSyscallOutcome;
+
+/* Ends the thread's open SYSCALL. Other threads' events may lie between the two. */
+#define VGT_FIELDS_SYSCALL_END(F) VGT_EVENT_FIELDS(F) F(NUMBER, outcome) F(SIGNED, result)
+
+/* A delivery to a handler. `path` is the interrupted code. */
+#define VGT_FIELDS_SIGNAL(F) VGT_EVENT_FIELDS(F) F(NUMBER, number) F(NUMBER, alternate_stack)
+/* `returned` is 1 for rt_sigreturn, and 0 if the handler was left by a jump. */
+#define VGT_FIELDS_SIGNAL_END(F) VGT_EVENT_FIELDS(F) F(NUMBER, number) F(NUMBER, returned)
+
+/* `path` is the creator's. A stream's first thread has no such event. */
+#define VGT_FIELDS_THREAD_START(F) VGT_EVENT_FIELDS(F) F(NUMBER, thread)
+/* `path` is that of the thread that runs from now on. */
+#define VGT_FIELDS_THREAD_SWITCH(F) VGT_EVENT_FIELDS(F)
+#define VGT_FIELDS_THREAD_NAME(F) VGT_EVENT_FIELDS(F) F(BYTES, name)
+#define VGT_FIELDS_THREAD_END(F) VGT_EVENT_FIELDS(F)
+
+/* The process enters the phase of `path`. Every stream's timeline starts with one. */
+#define VGT_FIELDS_PHASE(F) VGT_EVENT_FIELDS(F)
+
+#define VGT_FIELDS_FORK(F) VGT_EVENT_FIELDS(F) F(NUMBER, child_stream)
+
+typedef enum {
+    VGT_EXEC_TRACED,     /* continues in `next_stream` */
+    VGT_EXEC_PRIVILEGED, /* the rest are gaps: setuid, setgid or file capabilities */
+    VGT_EXEC_FOREIGN,    /* not an amd64 program */
+    VGT_EXEC_UNREADABLE, /* may be executed but not read */
+    VGT_EXEC_VALGRIND,   /* Valgrind cannot run itself */
+    VGT_EXEC_SKIPPED     /* by --trace-children=no or --trace-children-skip */
+} VgtExecKind;
+
+#define VGT_FIELDS_EXEC(F) \
+    VGT_EVENT_FIELDS(F) F(NUMBER, kind) F(NUMBER, next_stream) F(BYTES, program)
+
+/* The process ends with `status`, or by `signal` if that is not 0. `path` is the stack of the
+ * thread that ended it, which stood `start` bytes into the path's last function. */
+#define VGT_FIELDS_EXIT(F) VGT_EVENT_FIELDS(F) F(NUMBER, status) F(NUMBER, signal) F(NUMBER, start)
+
+#endif
