@@ -6,8 +6,6 @@ VPATH = $(HERE)
 # -O0 keeps every call in the source a call in the binary.
 FLAGS  = -O0 -g -Wall -fno-builtin -pthread
 ORIGIN = -L$(OUT) -Wl,-rpath,'$$ORIGIN'
-# Valgrind 3.19 cannot read the DWARF 5 that Clang writes.
-CLANG  = clang -gdwarf-4
 
 FAULTS = $(addprefix $(OUT)/fault_,movaps load divide ud2 int3 jump)
 SOURCES = $(notdir $(wildcard $(HERE)*.S $(HERE)*.c $(HERE)*.cpp))
@@ -44,9 +42,9 @@ $(OUT)/%_static: %.c probe.h | $(OUT)
 $(OUT)/%_O2: %.c probe.h | $(OUT)
 	$(CC) $(FLAGS) -O2 -o $@ $<
 $(OUT)/%_clang: %.c probe.h | $(OUT)
-	$(CLANG) $(FLAGS) -o $@ $<
+	clang $(FLAGS) -o $@ $<
 $(OUT)/%_clang_O2: %.c probe.h | $(OUT)
-	$(CLANG) $(FLAGS) -O2 -o $@ $<
+	clang $(FLAGS) -O2 -o $@ $<
 $(OUT)/%_musl: %.c probe.h | $(OUT)
 	musl-gcc $(FLAGS) -o $@ $<
 $(OUT)/%_musl_static: %.c probe.h | $(OUT)

@@ -41,7 +41,7 @@ static const long calls[][7] = {
     {SYS_openat, AT_FDCWD, MISSING, O_WRONLY | O_CREAT | O_EXCL | O_TRUNC | O_CLOEXEC, 0640},
     {SYS_openat, CLOSED, MISSING, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC | O_PATH, LEFTOVER},
     {SYS_openat, AT_FDCWD, MISSING, O_RDWR | O_TMPFILE, 0600},
-    {SYS_access, (long)"/nonexistent/\"\\\n\t\033\377", F_OK},
+    {SYS_access, (long)"/nonexistent/\"\\\n\t\177\377", F_OK},
     {SYS_faccessat, AT_FDCWD, MISSING, R_OK | W_OK | X_OK},
     {SYS_newfstatat, AT_FDCWD, MISSING, 0, AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH},
     {SYS_statx, AT_FDCWD, MISSING, AT_NO_AUTOMOUNT, STATX_MODE | STATX_SIZE},

@@ -57,6 +57,8 @@ static const Variant variants[] = {
     {SYS_fcntl, 1, ALL, F_DUPFD_CLOEXEC, "fdd"},
     {SYS_fcntl, 1, ALL, F_SETOWN, "fdd"},
     {SYS_fcntl, 1, ALL, F_SETPIPE_SZ, "fdd"},
+    {SYS_fcntl, 1, ALL, F_SETLEASE, "fdd"},
+    {SYS_fcntl, 1, ALL, F_NOTIFY, "fdx"},
     {SYS_fcntl, 1, ALL, F_SETFD, "fdx"},
     {SYS_fcntl, 1, ALL, F_SETFL, "fdx"},
     {SYS_fcntl, 1, ALL, F_ADD_SEALS, "fdx"},
