@@ -171,6 +171,11 @@ assert_never_under() {
     fi
 }
 
+# The state in the file's header, which vg-timeline/format/chunk.h describes.
+is_sealed() {
+    [ "$(head -c 16 "$TRACE" | tail -c 4)" = seal ]
+}
+
 # Nothing missing: every breakdown adds up to the total, in every metric.
 assert_adds_up() {
     local json metric expected
@@ -184,5 +189,20 @@ assert_adds_up() {
         pages syscalls signals; do
         expected=$(jq ".totals.$metric" <<<"$json")
         assert_equal "$(sum_paths 1 "$metric")" "$expected" "$metric over all paths" || return
+    done
+}
+
+# ---- The machine ----
+
+# need_probe NAME: some probes are built only where their compiler is installed.
+need_probe() {
+    [ -x "$PROBES/$1" ] || skip "$1 was not built"
+}
+
+# need_programs NAME...
+need_programs() {
+    local program
+    for program; do
+        command -v "$program" >/dev/null || skip "$program is not installed"
     done
 }
