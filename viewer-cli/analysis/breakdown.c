@@ -1,0 +1,216 @@
+#include "analysis/breakdown.h"
+
+#include <inttypes.h>
+
+#include "analysis/syscall_text.h"
+#include "model/printable.h"
+#include "output/numbers.h"
+
+enum {
+    SHOWN_ROWS = 6
+};
+
+/* The metrics that people see beside instructions. */
+static const char *const phase_metrics[] = {"cycles", "d1_misses", "ll_misses",
+                                            "pages",  "syscalls",  NULL};
+static const char *const task_metrics[] = {"syscalls", NULL};
+
+static void add_metric_columns(Table *table, const Model *model, const char *const *shown)
+{
+    table->whole = model->totals.of[VGT_INSTRUCTIONS];
+    table_add_column(table, metrics->name, metrics->name,
+                     COLUMN_SUMMED | COLUMN_SHARE | COLUMN_RANK);
+    for (const Metric *metric = metrics + 1; metric->name; metric++)
+        table_add_column(table, metric->name,
+                         g_strv_contains(shown, metric->name) ? metric->name : NULL,
+                         COLUMN_SUMMED | COLUMN_MINOR);
+}
+
+static void add_metrics(Table *table, const VgtCosts *costs)
+{
+    for (const Metric *metric = metrics; metric->name; metric++)
+        table_add(table, COUNT_VALUE(metric_value(metric, costs)));
+}
+
+static void add_field(Table *record, const char *key, const char *heading, Value value)
+{
+    table_add_column(record, key, heading, 0);
+    table_add(record, value);
+}
+
+/* People see the rates among the totals, below the misses. */
+static void add_miss_rates(Document *document, Table *totals, const VgtCosts *costs)
+{
+    uint64_t fetches = costs->of[VGT_INSTRUCTIONS];
+    uint64_t accesses = costs->of[VGT_READS] + costs->of[VGT_WRITES];
+    const struct {
+        const char *key, *heading;
+        double rate;
+    } rates[] = {
+        {"i1", "I1 miss rate", ratio_of(costs->of[VGT_I1_MISSES], fetches)},
+        {"d1", "D1 miss rate", ratio_of(costs->of[VGT_D1_MISSES], accesses)},
+        {"ll", "LL miss rate", ratio_of(costs->of[VGT_LL_MISSES], fetches + accesses)},
+    };
+    Table *record = document_add_table(document, "miss_rates");
+    record->is_record = record->is_for_programs = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
+        add_field(record, rates[i].key, NULL, RATIO_VALUE(rates[i].rate));
+        add_field(totals, NULL, rates[i].heading, RATIO_VALUE(rates[i].rate));
+    }
+}
+
+static void add_caches(Document *document, const Image *image)
+{
+    const VgtRecord *record = &image->stream->image;
+    const struct {
+        const char *name;
+        uint64_t bytes, ways, line_bytes;
+    } caches[] = {
+        {"I1", record->image.i1_bytes, record->image.i1_ways, record->image.i1_line_bytes},
+        {"D1", record->image.d1_bytes, record->image.d1_ways, record->image.d1_line_bytes},
+        {"LL", record->image.ll_bytes, record->image.ll_ways, record->image.ll_line_bytes},
+    };
+    Table *table = document_add_table(document, "caches");
+    table->is_for_programs = true;
+    table_add_column(table, "name", NULL, COLUMN_WORDS);
+    table_add_column(table, "bytes", NULL, 0);
+    table_add_column(table, "ways", NULL, 0);
+    table_add_column(table, "line_bytes", NULL, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(caches); i++) {
+        table_add(table, text_value(caches[i].name));
+        table_add(table, COUNT_VALUE(caches[i].bytes));
+        table_add(table, COUNT_VALUE(caches[i].ways));
+        table_add(table, COUNT_VALUE(caches[i].line_bytes));
+    }
+}
+
+void add_totals(Document *document, const Model *model)
+{
+    Table *totals = document_add_table(document, "totals");
+    totals->is_record = true;
+    for (const Metric *metric = metrics; metric->name; metric++) {
+        add_field(totals, metric->name, metric->name,
+                  COUNT_VALUE(metric_value(metric, &model->totals)));
+        if (g_str_equal(metric->name, "ll_misses"))
+            add_miss_rates(document, totals, &model->totals);
+    }
+    add_caches(document, model->images->pdata[0]);
+}
+
+void add_phases(Document *document, const Model *model)
+{
+    Table *table = document_add_table(document, "phases");
+    table_add_column(table, "name", "phase", COLUMN_WORDS);
+    add_metric_columns(table, model, phase_metrics);
+    for (VgtPhase phase = 0; phase < VGT_PHASE_COUNT; phase++) {
+        table_add(table, text_value(phase_name(phase)));
+        add_metrics(table, &model->phases[phase]);
+    }
+}
+
+static void add_ending_columns(Table *table)
+{
+    table_add_column(table, "ending", NULL, COLUMN_WORDS);
+    table_add_column(table, NULL, "end", COLUMN_WORDS);
+    table_add_column(table, "status", NULL, 0);
+    table_add_column(table, "signal", NULL, COLUMN_WORDS);
+    table_add_column(table, "stack", NULL, COLUMN_CALL_STACK);
+}
+
+static void add_ending(Table *table, const Process *process)
+{
+    static const struct {
+        const char *key, *words;
+    } endings[] = {
+        [ENDING_EXITED] = {"exited"},
+        [ENDING_KILLED] = {"killed"},
+        [ENDING_UNTRACED] = {"untraced", "not traced"},
+        [ENDING_CUT_SHORT] = {"cut_short", "cut short"},
+        [ENDING_MISSING] = {"missing", "missing"},
+    };
+    table_add(table, text_value(endings[process->ending].key));
+    if (endings[process->ending].words) {
+        table_add(table, text_value(endings[process->ending].words));
+        table_add(table, NO_VALUE);
+        table_add(table, NO_VALUE);
+        table_add(table, NO_VALUE);
+        return;
+    }
+    const Image *image = process_last_image(process);
+    const VgtRecord *end = &image->stream->end;
+    const char *signal = end->exit.signal ? signal_name(end->exit.signal) : NULL;
+    if (signal)
+        table_add(table, text_value(signal));
+    else
+        table_add_printf(table, "exit %" PRIu64, end->exit.status);
+    table_add(table, signal ? NO_VALUE : COUNT_VALUE(end->exit.status));
+    table_add(table, text_value(signal));
+    g_autoptr(GPtrArray) stack = image_stack(image, end->exit.path);
+    table_add(table, LIST_VALUE(stack->pdata));
+}
+
+void add_processes(Document *document, const Model *model)
+{
+    Table *table = document_add_table(document, "processes");
+    table->is_for_programs = model->processes->len == 1;
+    table->shown_rows = SHOWN_ROWS;
+    table_add_column(table, "process", "process", 0);
+    table_add_column(table, "parent", "parent", COLUMN_MINOR);
+    table_add_column(table, "command", "command", COLUMN_WORDS | COLUMN_ELASTIC);
+    table_add_column(table, "images", NULL, 0);
+    add_ending_columns(table);
+    add_metric_columns(table, model, task_metrics);
+    for (guint i = 0; i < model->processes->len; i++) {
+        const Process *process = model->processes->pdata[i];
+        const Image *last = process_last_image(process);
+        g_autoptr(GPtrArray) commands = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+        for (guint image = 0; image < process->images->len; image++)
+            g_ptr_array_add(commands, ((Image *)process->images->pdata[image])->command);
+        table_add(table, INTEGER_VALUE(process->number));
+        table_add(table, process->parent ? INTEGER_VALUE(process->parent) : NO_VALUE);
+        table_add(table, text_value(last ? last->command : "[unknown]"));
+        table_add(table, LIST_VALUE(commands->pdata));
+        add_ending(table, process);
+        add_metrics(table, &process->costs);
+    }
+}
+
+void add_threads(Document *document, const Model *model)
+{
+    Table *table = document_add_table(document, "threads");
+    table->is_for_programs = true;
+    table->shown_rows = SHOWN_ROWS;
+    table_add_column(table, "process", model->processes->len > 1 ? "process" : NULL, 0);
+    table_add_column(table, "thread", "thread", 0);
+    table_add_column(table, "name", "name", COLUMN_WORDS | COLUMN_ELASTIC);
+    add_metric_columns(table, model, phase_metrics);
+    for (guint i = 0; i < model->threads->len; i++) {
+        const Thread *thread = model->threads->pdata[i];
+        table->is_for_programs &= thread->number == 1;
+        table_add(table, INTEGER_VALUE(thread->process->number));
+        table_add(table, INTEGER_VALUE(thread->number));
+        table_add(table, text_value(thread->name));
+        add_metrics(table, &thread->costs);
+    }
+}
+
+void add_gaps(Document *document, const Model *model)
+{
+    Table *table = document_add_table(document, "gaps");
+    table->shown_rows = SHOWN_ROWS;
+    table_add_column(table, "process", "process", 0);
+    table_add_column(table, "program", "not traced", COLUMN_WORDS | COLUMN_ELASTIC);
+    table_add_column(table, "reason", "because", COLUMN_WORDS);
+    for (guint i = 0; i < model->processes->len; i++) {
+        const Process *process = model->processes->pdata[i];
+        if (process->ending != ENDING_UNTRACED && process->ending != ENDING_MISSING)
+            continue;
+        const Image *image = process_last_image(process);
+        const VgtRecord *end = image ? &image->stream->end : NULL;
+        g_autofree char *program =
+            end ? printable(end->exec.program.data, end->exec.program.size) : NULL;
+        table_add(table, INTEGER_VALUE(process->number));
+        table_add(table, text_value(program ? program : "[unknown]"));
+        table_add(table, text_value(untraced_reason(end ? end->exec.kind : VGT_EXEC_TRACED)));
+    }
+}

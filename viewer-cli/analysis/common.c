@@ -1,0 +1,140 @@
+#include "analysis/common.h"
+
+#include "model/printable.h"
+#include "model/tally.h"
+#include "output/fit.h"
+#include "output/numbers.h"
+
+enum {
+    PROSE_NAME_WIDTH = 60
+};
+
+const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+const char *untraced_reason(VgtExecKind kind)
+{
+    static const char *const reasons[] = {
+        [VGT_EXEC_TRACED] = "its recording is missing",
+        [VGT_EXEC_PRIVILEGED] = "it is setuid, setgid or has capabilities",
+        [VGT_EXEC_FOREIGN] = "it is not an amd64 program",
+        [VGT_EXEC_UNREADABLE] = "it cannot be read",
+        [VGT_EXEC_VALGRIND] = "Valgrind cannot run itself",
+        [VGT_EXEC_SKIPPED] = "a --trace-children option skipped it",
+    };
+    return reasons[kind];
+}
+
+static guint count_endings(const Model *model, Ending ending)
+{
+    guint count = 0;
+    for (guint i = 0; i < model->processes->len; i++)
+        count += ((const Process *)model->processes->pdata[i])->ending == ending;
+    return count;
+}
+
+static void notice_cut_short(Document *document, const Model *model)
+{
+    g_autoptr(GString) text = g_string_new("The trace is cut short: ");
+    guint stopped = count_endings(model, ENDING_CUT_SHORT) + count_endings(model, ENDING_MISSING);
+    if (trace_file_is_torn(model->file))
+        g_string_append(text, "part of the file is lost or torn.");
+    else if (model->processes->len == 1)
+        g_string_append(text, "the program was killed, or is still running.");
+    else
+        g_string_append_printf(text, "%u of its %u processes %s killed or still running.", stopped,
+                               model->processes->len, stopped == 1 ? "was" : "were");
+    g_string_append(text, " Its figures are lower bounds.");
+    uint64_t unplaced = model->unplaced.of[VGT_INSTRUCTIONS];
+    if (unplaced)
+        g_string_append_printf(text, " The last %s instruction%s count under [cut short].",
+                               spell_count(unplaced).text, plural(unplaced));
+    document_remark(document, REMARK_NOTICE, "%s", text->str);
+}
+
+static void notice_path_limit(Document *document, const Model *model, const Selection *selection)
+{
+    const GPtrArray *functions = model->symbols->functions;
+    g_autoptr(GArray) focus =
+        g_array_set_size(g_array_new(FALSE, TRUE, sizeof(bool)), functions->len);
+    bool reached = false;
+    for (guint i = 0; i < functions->len; i++)
+        if (((const Function *)functions->pdata[i])->kind == VGT_FUNCTION_PATH_LIMIT)
+            reached = g_array_index(focus, bool, i) = true;
+    uint64_t lost = reached ? tally_focus(model, selection, (bool *)focus->data).inclusive : 0;
+    if (!lost)
+        return;
+    const Image *first = model->images->pdata[0];
+    document_remark(
+        document, REMARK_NOTICE,
+        "The run outgrew the limit of %s call paths, so %s %s (%s) lost their callers "
+        "and stand under [path limit]. Totals and self costs are exact; inclusive costs "
+        "are lower bounds. Record with a larger --max-paths to keep them all.",
+        spell_count(first->stream->image.image.max_paths).text, spell_count(lost).text,
+        selection->metric->noun, spell_share(lost, selection_total(selection, model)).text);
+}
+
+Document *view_document_new(const char *view, const Model *model)
+{
+    Document *document = document_new(view);
+    document_set(document, "complete", FLAG_VALUE(model->complete));
+    if (!model->complete)
+        notice_cut_short(document, model);
+    guint untraced = count_endings(model, ENDING_UNTRACED);
+    if (untraced)
+        document_remark(document, REMARK_NOTICE,
+                        "%u program%s not traced, and that work is in none of the figures.",
+                        untraced, untraced == 1 ? " was" : "s were");
+    return document;
+}
+
+Document *cost_document_new(const char *view, const Model *model, const Selection *selection)
+{
+    Document *document = view_document_new(view, model);
+    document_set(document, "metric", text_value(selection->metric->name));
+    uint64_t total = selection_total(selection, model);
+    document_set(document, "total", COUNT_VALUE(total));
+    if (!total) {
+        g_autofree char *where = selection_describe(selection);
+        document_remark(document, REMARK_NOTICE, "There were no %s%s.", selection->metric->noun,
+                        where);
+    }
+    notice_path_limit(document, model, selection);
+    return document;
+}
+
+void add_function_columns(Table *table)
+{
+    table_add_column(table, "function", "function", COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_BRIEF);
+    table_add_column(table, "signature", "function", COLUMN_WORDS | COLUMN_FULL);
+    table_add_column(table, "object", "object", COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_MINOR);
+}
+
+void add_function(Table *table, const Function *function)
+{
+    table_add(table, text_value(function_name(function)));
+    table_add(table, text_value(function_signature(function)));
+    table_add(table, text_value(function->object->name));
+}
+
+void add_function_label(Table *table, const char *label)
+{
+    table_add(table, text_value(label));
+    table_add(table, text_value(label));
+    table_add(table, text_value(""));
+}
+
+char *function_in_prose(const Function *function)
+{
+    return fit_name(function_name(function), PROSE_NAME_WIDTH);
+}
+
+void suggest_neighbours(Document *document, const Selection *selection, const Function *function)
+{
+    const char *name = function_name(function);
+    g_autofree char *word = shell_word(text_width(name) <= PROSE_NAME_WIDTH ? name : "NAME");
+    g_autofree char *options = selection_options(selection);
+    document_suggest(document, "its callers and callees", "top %s--function=%s", options, word);
+}

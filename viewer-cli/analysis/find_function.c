@@ -1,0 +1,95 @@
+#include "analysis/find_function.h"
+
+#include <string.h>
+
+#include "analysis/common.h"
+#include "model/printable.h"
+#include "output/fit.h"
+
+enum {
+    MAX_SUGGESTIONS = 5,
+    MAX_TYPOS = 2
+};
+
+typedef struct {
+    const Function *function;
+    size_t distance;
+} Candidate;
+
+static bool has_name(const Function *function, const char *name)
+{
+    if (g_str_equal(function_name(function), name) ||
+        g_str_equal(function_signature(function), name) || g_strcmp0(function->symbol, name) == 0)
+        return true;
+    /* As a table shows it when the terminal is narrow. */
+    g_autofree char *shortened = drop_templates(function_name(function), 0);
+    return g_str_equal(shortened, name);
+}
+
+/* Whether up to `typos` insertions, deletions and replacements turn one into the other. */
+static bool is_within(const char *left, const char *right, int typos)
+{
+    for (; *left && *left == *right; left++)
+        right++;
+    if (!*left || !*right)
+        return strlen(left) + strlen(right) <= (size_t)typos;
+    return typos > 0 &&
+           (is_within(left + 1, right + 1, typos - 1) || is_within(left + 1, right, typos - 1) ||
+            is_within(left, right + 1, typos - 1));
+}
+
+/* SIZE_MAX if the two have nothing in common. */
+static size_t distance_between(const char *typed, const char *name)
+{
+    for (int typos = 1; typos <= MAX_TYPOS; typos++)
+        if (is_within(typed, name, typos))
+            return typos;
+    return strcasestr(name, typed) ? strlen(name) - strlen(typed) : SIZE_MAX;
+}
+
+static int nearest_first(gconstpointer a, gconstpointer b)
+{
+    return largest_first(((const Candidate *)b)->distance, ((const Candidate *)a)->distance);
+}
+
+static char *near_names(const GPtrArray *functions, const char *typed)
+{
+    g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    for (guint i = 0; i < functions->len; i++) {
+        const Function *function = functions->pdata[i];
+        Candidate candidate = {function, distance_between(typed, function_name(function))};
+        if (candidate.distance != SIZE_MAX)
+            g_array_append_val(candidates, candidate);
+    }
+    g_array_sort(candidates, nearest_first);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    for (guint i = 0; i < candidates->len && names->len < MAX_SUGGESTIONS; i++) {
+        char *name = function_in_prose(g_array_index(candidates, Candidate, i).function);
+        if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            g_free(name);
+        else
+            g_ptr_array_add(names, name);
+    }
+    return g_strjoinv(", ", (char **)names->pdata);
+}
+
+GArray *find_functions(const Model *model, const char *name, GError **error)
+{
+    const GPtrArray *functions = model->symbols->functions;
+    g_autoptr(GArray) matches = g_array_new(FALSE, FALSE, sizeof(bool));
+    bool any = false;
+    for (guint i = 0; i < functions->len; i++) {
+        bool match = has_name(functions->pdata[i], name);
+        g_array_append_val(matches, match);
+        any |= match;
+    }
+    if (any)
+        return g_steal_pointer(&matches);
+    g_autofree char *shown = printable_string(name);
+    g_autofree char *near = near_names(functions, name);
+    if (*near)
+        fail(error, "no function named '%s' ran; near names: %s", shown, near);
+    else
+        fail(error, "no function named '%s' ran; it may be inlined, or its file stripped", shown);
+    return NULL;
+}

@@ -1,0 +1,144 @@
+#include "analysis/report.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+#include "analysis/breakdown.h"
+#include "analysis/syscall_counts.h"
+#include "analysis/syscall_text.h"
+#include "analysis/top.h"
+#include "model/printable.h"
+#include "output/fit.h"
+#include "output/numbers.h"
+#include "trace/canonical.h"
+
+enum {
+    COMMAND_WIDTH = 48,
+    SHOWN_FUNCTIONS = 8,
+    SHOWN_SYSCALLS = 4,
+    SHOWN_FRAMES = 10
+};
+
+static char *describe_ending(const Process *process)
+{
+    const Image *image = process_last_image(process);
+    if (process->ending == ENDING_EXITED)
+        return g_strdup_printf("and exited with status %" PRIu64, image->stream->end.exit.status);
+    if (process->ending == ENDING_KILLED)
+        return g_strdup_printf("and was killed by %s", signal_name(image->stream->end.exit.signal));
+    return g_strdup(process->ending == ENDING_UNTRACED ? "and then went on untraced"
+                                                       : "before its trace stopped");
+}
+
+static void find_outcome(Document *document, const Model *model)
+{
+    const Image *first = model->images->pdata[0];
+    g_autofree char *command = fit_name(first->command, COMMAND_WIDTH);
+    g_autofree char *ending = describe_ending(first->process);
+    g_autoptr(GString) spread = g_string_new(NULL);
+    if (model->processes->len > 1)
+        g_string_printf(spread, " in %s processes", spell_count(model->processes->len).text);
+    else if (model->threads->len > 1)
+        g_string_printf(spread, " in %s threads", spell_count(model->threads->len).text);
+    uint64_t total = model->totals.of[VGT_INSTRUCTIONS];
+    document_remark(document, REMARK_FINDING, "%s ran %s instruction%s%s %s.", command,
+                    spell_count(total).text, plural(total), spread->str, ending);
+}
+
+static void find_hot_spot(Document *document, const Model *model, const TallyRow *costliest)
+{
+    static const char *const places[VGT_PHASE_COUNT] = {"in the loader, before main",
+                                                        "in constructors, before main", "in main",
+                                                        "on the way out, after main"};
+    VgtPhase largest = 0;
+    for (VgtPhase phase = 0; phase < VGT_PHASE_COUNT; phase++)
+        if (model->phases[phase].of[VGT_INSTRUCTIONS] > model->phases[largest].of[VGT_INSTRUCTIONS])
+            largest = phase;
+    uint64_t total = model->totals.of[VGT_INSTRUCTIONS];
+    g_autofree char *name = function_in_prose(model->symbols->functions->pdata[costliest->index]);
+    document_remark(document, REMARK_FINDING, "%s ran %s; the costliest function is %s (%s).",
+                    spell_share(model->phases[largest].of[VGT_INSTRUCTIONS], total).text,
+                    places[largest], name, spell_share(costliest->self, total).text);
+}
+
+/* A child that dies of SIGPIPE is how a pipeline ends, not a crash. */
+static const Image *first_crash(const Model *model)
+{
+    for (guint i = 0; i < model->processes->len; i++) {
+        const Process *process = model->processes->pdata[i];
+        const Image *image = process_last_image(process);
+        if (process->ending == ENDING_KILLED &&
+            (i == 0 || image->stream->end.exit.signal != SIGPIPE))
+            return image;
+    }
+    return NULL;
+}
+
+static void add_crash_stack(Document *document, const Image *image)
+{
+    const VgtRecord *end = &image->stream->end;
+    const Thread *thread =
+        image->threads[trace_stream_root_of(image->stream, end->exit.path)->thread];
+    g_autoptr(GPtrArray) stack = image_stack(image, end->exit.path);
+    Table *table = document_add_table(document, NULL);
+    table->title = g_strdup_printf(
+        "%s killed process %u while thread %u was here:", signal_name(end->exit.signal),
+        image->process->number, thread->number);
+    table->shown_rows = SHOWN_FRAMES;
+    table_add_column(table, NULL, "frame", 0);
+    table_add_column(table, NULL, "function", COLUMN_WORDS | COLUMN_ELASTIC);
+    for (guint frame = 0; frame < stack->len; frame++) {
+        const char *name = stack->pdata[stack->len - 1 - frame];
+        table_add(table, INTEGER_VALUE(frame));
+        if (frame == 0)
+            table_add_printf(table, "%s + 0x%" PRIx64, name, end->exit.start);
+        else
+            table_add(table, text_value(name));
+    }
+}
+
+static void add_identity(Document *document, const Image *first, const char *digest)
+{
+    VgtBytes version = first->stream->image.image.valgrind_version;
+    g_autofree char *valgrind = printable(version.data, version.size);
+    document_set(document, "digest", text_value(digest));
+    document_set(document, "command", text_value(first->command));
+    document_set(document, "valgrind", text_value(valgrind));
+}
+
+Document *analyse_report(const Model *model, GError **error)
+{
+    g_autofree char *digest = trace_digest(model->file, error);
+    if (!digest)
+        return NULL;
+    Selection everything = selection_of_everything();
+    Document *document = cost_document_new("report", model, &everything);
+    add_identity(document, model->images->pdata[0], digest);
+    find_outcome(document, model);
+
+    const Image *crash = first_crash(model);
+    if (crash)
+        add_crash_stack(document, crash);
+    add_totals(document, model);
+    add_phases(document, model);
+    add_processes(document, model);
+    add_gaps(document, model);
+    add_threads(document, model);
+    g_autoptr(GArray) functions = tally_functions(model, &everything);
+    tally_sort_by_self(functions);
+    add_function_ranking(document, model, &everything, functions)->shown_rows = SHOWN_FUNCTIONS;
+    add_syscall_counts(document, model)->shown_rows = SHOWN_SYSCALLS;
+
+    document_remark(
+        document, REMARK_NOTE,
+        "Not seen: time in the kernel or waiting, and other programs' use of the caches. "
+        "Caches are simulated and cycles estimated.");
+    document_suggest(document, "where the work went", "tree");
+    if (functions->len) {
+        const TallyRow *costliest = &g_array_index(functions, TallyRow, 0);
+        find_hot_spot(document, model, costliest);
+        suggest_neighbours(document, &everything,
+                           model->symbols->functions->pdata[costliest->index]);
+    }
+    return document;
+}

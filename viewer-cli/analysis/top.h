@@ -1,0 +1,25 @@
+/* Flat rankings: what costs most. */
+#ifndef VGT_ANALYSIS_TOP_H
+#define VGT_ANALYSIS_TOP_H
+
+#include "analysis/common.h"
+#include "model/tally.h"
+
+typedef struct {
+    Selection selection;
+    bool inclusive;   /* rank by inclusive cost rather than self cost */
+    guint shown_rows; /* 0 for all */
+} TopQuery;
+
+/* These need TRACE_DETAIL_PATH_COSTS. */
+Document *analyse_top_functions(const Model *model, const TopQuery *query);
+Document *analyse_top_objects(const Model *model, const TopQuery *query);
+
+/* Needs TRACE_DETAIL_INSTRUCTION_COSTS, and a selection of whole processes. */
+Document *analyse_top_instructions(const Model *model, const TopQuery *query);
+
+/* The table of analyse_top_functions, for other views. */
+Table *add_function_ranking(Document *document, const Model *model, const Selection *selection,
+                            const GArray *rows);
+
+#endif

@@ -1,0 +1,59 @@
+#include "analysis/events.h"
+
+#include "cmd/view.h"
+
+static struct {
+    char *kinds, *names, *from, *to;
+    gboolean failed, stacks;
+} given;
+
+static const GOptionEntry options[] = {
+    TEXT_OPTION("kind", 'k', &given.kinds, "KIND,...",
+                "only syscall, signal, thread, phase, fork, exec or exit events"),
+    TEXT_OPTION("name", 0, &given.names, "NAME,...", "only these syscalls or signals"),
+    FLAG_OPTION("failed", 0, &given.failed, "only syscalls that failed"),
+    TEXT_OPTION("from", 0, &given.from, "N", "only from instruction N of each process"),
+    TEXT_OPTION("to", 0, &given.to, "N", "only up to instruction N"),
+    FLAG_OPTION("stacks", 's', &given.stacks, "show each event's call stack"),
+    {0},
+};
+
+static EventQuery query = {.kinds = UINT64_MAX, .to = UINT64_MAX};
+
+static bool prepare(Request *request, GError **error)
+{
+    request->detail = TRACE_DETAIL_DEFINITIONS;
+    query.selection = request->selection;
+    query.only_failed = given.failed;
+    query.stacks = given.stacks;
+    if (given.names)
+        query.names = (const char *const *)g_strsplit(given.names, ",", 0);
+    g_auto(GStrv) kinds = given.kinds ? g_strsplit(given.kinds, ",", 0) : NULL;
+    return (!kinds || event_kinds_parse((const char *const *)kinds, &query.kinds, error)) &&
+           parse_number("--from", given.from, 0, UINT64_MAX, &query.from, error) &&
+           parse_number("--to", given.to, query.from, UINT64_MAX, &query.to, error);
+}
+
+static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSED, GError **error)
+{
+    return analyse_events(model, &query, error);
+}
+
+static int run(const Command *command, char **words)
+{
+    static const View view = {options, false, true, prepare, analyse, NULL};
+    return view_run(command, &view, words);
+}
+
+const Command events_command = {
+    .name = "events",
+    .summary = "the timeline: syscalls, signals, threads and phases in order",
+    .usage = VIEW_USAGE,
+    .description = "Lists what happened, each with the number of instructions that its process had "
+                   "run by then.",
+    .examples = "  vgt events run.vgt --phase=main\n"
+                "  vgt events run.vgt --name=openat --failed --stacks\n"
+                "  vgt events run.vgt --thread=2 --from=1,000,000 --to=2,000,000\n"
+                "  vgt events --kind=fork,exec,exit -- sh -c 'ls | wc -l'\n",
+    .run = run,
+};

@@ -1,0 +1,48 @@
+#include "cmd/progress.h"
+
+#include <glib.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    TICK_MICROSECONDS = 500 * G_TIME_SPAN_MILLISECOND
+};
+
+static GThread *ticker;
+static GAsyncQueue *stop_requests;
+
+static gpointer tick(gpointer activity)
+{
+    int64_t start = g_get_monotonic_time();
+    int width = 0;
+    while (!g_async_queue_timeout_pop(stop_requests, TICK_MICROSECONDS))
+        width = fprintf(stderr, "\rvgt: %s... %.1f s", (const char *)activity,
+                        (double)(g_get_monotonic_time() - start) / G_TIME_SPAN_SECOND);
+    if (width > 0)
+        fprintf(stderr, "\r%*s\r", width, "");
+    return NULL;
+}
+
+void progress_start(const char *activity)
+{
+    /* Also false for a background job, whose terminal is somebody else's to write on. */
+    if (ticker || tcgetpgrp(STDERR_FILENO) != getpgrp())
+        return;
+    stop_requests = g_async_queue_new();
+    /* The ticker must not take signals that the working thread holds back. */
+    sigset_t all, previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    ticker = g_thread_try_new("progress", tick, (gpointer)activity, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+}
+
+void progress_stop(void)
+{
+    if (ticker) {
+        g_async_queue_push(stop_requests, ticker);
+        g_thread_join(g_steal_pointer(&ticker));
+    }
+    g_clear_pointer(&stop_requests, g_async_queue_unref);
+}

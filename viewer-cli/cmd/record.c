@@ -1,0 +1,93 @@
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "cmd/launch.h"
+#include "cmd/options.h"
+
+enum {
+    STATUS_OF_SIGNAL_ZERO = 128
+};
+
+static char *trace_path;
+
+static const GOptionEntry options[] = {
+    TEXT_OPTION("output", 'o', &trace_path, "FILE",
+                "write the trace to FILE rather than vgtimeline.out.PID"),
+    {0},
+};
+
+/* Only explained here: the recorder parses them. */
+static const GOptionEntry recorder_options[] = {
+    FLAG_OPTION("quiet", 'q', NULL, "print no summary"),
+    TEXT_OPTION("I1", 0, NULL, "SIZE,WAYS,LINE", "each thread's instruction cache (32768,8,64)"),
+    TEXT_OPTION("D1", 0, NULL, "SIZE,WAYS,LINE", "each thread's data cache (32768,8,64)"),
+    TEXT_OPTION("LL", 0, NULL, "SIZE,WAYS,LINE", "the shared last-level cache (8388608,16,64)"),
+    TEXT_OPTION("max-paths", 0, NULL, "N", "keep at most N call paths for each process"),
+    {0},
+};
+
+/* Lets `--` be left out: the program is then the first word that is not an option. */
+static GPtrArray *with_separator(char **words)
+{
+    GPtrArray *result = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    for (; *words && **words == '-' && !g_str_equal(*words, "--"); words++) {
+        g_ptr_array_add(result, *words);
+        if ((g_str_equal(*words, "-o") || g_str_equal(*words, "--output")) && words[1])
+            g_ptr_array_add(result, *++words);
+    }
+    if (*words && !g_str_equal(*words, "--"))
+        g_ptr_array_add(result, "--");
+    for (; *words; words++)
+        g_ptr_array_add(result, *words);
+    return result;
+}
+
+static int end_as_program_did(int wait_status)
+{
+    if (!WIFSIGNALED(wait_status))
+        return WEXITSTATUS(wait_status);
+    int number = WTERMSIG(wait_status);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    prctl(PR_SET_DUMPABLE, 0); /* a core of vgt would be of no use */
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    return STATUS_OF_SIGNAL_ZERO + number;
+}
+
+static int run(const Command *command, char **words)
+{
+    GError *error = NULL;
+    g_autoptr(GPtrArray) separated = with_separator(words);
+    g_auto(Arguments) arguments = {0};
+    if (!arguments_parse(&arguments, (char **)separated->pdata,
+                         (const GOptionEntry *[]){options, NULL}, &error))
+        return command_fail(error);
+    if (arguments.wants_help)
+        return print_help(command, (const GOptionEntry *[]){options, recorder_options, NULL});
+    if (!arguments.program || !arguments.program[0]) {
+        fail(&error, "name a program to record; see `vgt record --help`");
+        return command_fail(error);
+    }
+    Launch launch = {arguments.program, arguments.unknown_options, trace_path, false, false};
+    int wait_status;
+    if (!launch_recorder(&launch, &wait_status, &error))
+        return command_fail(error);
+    return end_as_program_did(wait_status);
+}
+
+const Command record_command = {
+    .name = "record",
+    .summary = "run a program and write its trace",
+    .usage = "[-o FILE] [OPTION...] -- PROGRAM ARG...",
+    .description =
+        "Runs a program and all its children under Valgrind, writes one trace, and exits "
+        "as the program did. Valgrind's own options are passed on.",
+    .examples = "  vgt record -- ls -l\n"
+                "  vgt record -o build.vgt -- make -j4\n"
+                "  vgt record --D1=49152,12,64 -- ./matmul\n",
+    .run = run,
+};

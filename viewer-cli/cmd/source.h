@@ -1,0 +1,20 @@
+/* The trace that a view shows: a file, or a recording made for the occasion. */
+#ifndef VGT_CMD_SOURCE_H
+#define VGT_CMD_SOURCE_H
+
+#include "cmd/options.h"
+#include "trace/file.h"
+
+typedef struct {
+    TraceFile *file;
+    const char *name; /* for messages */
+    char *subject;    /* the words by which another command would show the same */
+} Source;
+
+bool source_open(Source *source, const Command *command, const Arguments *arguments,
+                 bool keep_program_off_stdout, GError **error);
+
+void source_clear(Source *source);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Source, source_clear)
+
+#endif

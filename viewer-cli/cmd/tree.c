@@ -1,0 +1,66 @@
+#include "analysis/tree.h"
+
+#include "cmd/view.h"
+#include "model/printable.h"
+
+#define DEFAULT_THRESHOLD "2"
+
+static struct {
+    char *threshold, *depth;
+    gboolean bottom_up;
+} given;
+
+static const GOptionEntry options[] = {
+    FLAG_OPTION("bottom-up", 'b', &given.bottom_up,
+                "start from the functions that did the work, and branch to their callers"),
+    TEXT_OPTION("threshold", 't', &given.threshold, "PERCENT",
+                "prune rows below this share of the total (" DEFAULT_THRESHOLD ")"),
+    TEXT_OPTION("depth", 'd', &given.depth, "N", "show at most N levels"),
+    {0},
+};
+
+static TreeQuery query;
+
+static bool parse_share(const char *text, double *share, GError **error)
+{
+    char *end;
+    *share = g_ascii_strtod(text, &end) / 100;
+    if (end != text && (!*end || g_str_equal(end, "%")) && *share >= 0 && *share <= 1)
+        return true;
+    g_autofree char *shown = printable_string(text);
+    return fail(error, "--threshold takes a percentage from 0 to 100, not '%s'", shown);
+}
+
+static bool prepare(Request *request, GError **error)
+{
+    uint64_t depth = 0;
+    if (!parse_number("--depth", given.depth, 1, G_MAXUINT, &depth, error))
+        return false;
+    query = (TreeQuery){request->selection, given.bottom_up, 0, depth};
+    return parse_share(given.threshold ? given.threshold : DEFAULT_THRESHOLD, &query.threshold,
+                       error);
+}
+
+static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSED,
+                         GError **error G_GNUC_UNUSED)
+{
+    return analyse_tree(model, &query);
+}
+
+static int run(const Command *command, char **words)
+{
+    static const View view = {options, true, true, prepare, analyse, NULL};
+    return view_run(command, &view, words);
+}
+
+const Command tree_command = {
+    .name = "tree",
+    .summary = "the call tree, top-down or bottom-up",
+    .usage = VIEW_USAGE,
+    .description = "Shows who called whom and what that cost, costliest first. A function that "
+                   "calls itself is one row.",
+    .examples = "  vgt tree run.vgt --phase=main --threshold=0.5\n"
+                "  vgt tree run.vgt --bottom-up --depth=3\n"
+                "  vgt tree --metric=syscalls -- git status\n",
+    .run = run,
+};

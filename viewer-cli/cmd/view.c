@@ -1,0 +1,131 @@
+#include "cmd/view.h"
+
+#include "cmd/progress.h"
+#include "cmd/source.h"
+#include "cmd/terminal.h"
+
+static struct {
+    char *metric, *process, *thread, *phase, *format;
+    gboolean full_names;
+} given;
+
+static const GOptionEntry metric_options[] = {
+    TEXT_OPTION("metric", 'm', &given.metric, "METRIC",
+                "instructions (the default), reads, writes, i1_misses, d1_misses, ll_misses, "
+                "cycles, pages, syscalls, rep_iterations or signals"),
+    {0},
+};
+
+static const GOptionEntry selection_entries[] = {
+    TEXT_OPTION("process", 0, &given.process, "N", "only process N, as `vgt report` numbers them"),
+    TEXT_OPTION("thread", 0, &given.thread, "N", "only thread N of each process"),
+    TEXT_OPTION("phase", 0, &given.phase, "PHASE", "only loader, constructors, main or exit"),
+    {0},
+};
+
+static const GOptionEntry format_options[] = {
+    TEXT_OPTION("format", 0, &given.format, "FORMAT", "text (the default), json or xml"),
+    {0},
+};
+
+static const GOptionEntry name_options[] = {
+    FLAG_OPTION("full-names", 0, &given.full_names, "show whole names, with their parameters"),
+    {0},
+};
+
+typedef struct {
+    const char *name;
+    Renderer *render;
+} Format;
+
+static const Format formats[] = {{"text", render_text}, {"json", render_json}, {"xml", render_xml}};
+
+static GPtrArray *option_tables(const View *view)
+{
+    GPtrArray *tables = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    if (view->options)
+        g_ptr_array_add(tables, (gpointer)view->options);
+    if (view->takes_metric)
+        g_ptr_array_add(tables, (gpointer)metric_options);
+    if (view->takes_selection)
+        g_ptr_array_add(tables, (gpointer)selection_entries);
+    if (view->analyse)
+        g_ptr_array_add(tables, (gpointer)format_options);
+    g_ptr_array_add(tables, (gpointer)name_options);
+    return tables;
+}
+
+static bool parse_selection(Selection *selection, GError **error)
+{
+    *selection = selection_of_everything();
+    uint64_t process = 0, thread = 0;
+    if (!parse_number("--process", given.process, 1, G_MAXUINT, &process, error) ||
+        !parse_number("--thread", given.thread, 1, G_MAXUINT, &thread, error) ||
+        (given.phase && !phase_find(given.phase, &selection->phase, error)))
+        return false;
+    selection->process = process;
+    selection->thread = thread;
+    if (given.metric)
+        selection->metric = metric_find(given.metric, error);
+    return selection->metric != NULL;
+}
+
+static bool parse_request(const View *view, Request *request, GError **error)
+{
+    const Format *format = parse_choice("--format", given.format, formats, error);
+    if (!format)
+        return false;
+    *request = (Request){.detail = TRACE_DETAIL_PATH_COSTS,
+                         .style = terminal_style(),
+                         .render = format->render,
+                         .stdout_is_for_programs = format->render != render_text};
+    request->style.full_names = given.full_names;
+    return parse_selection(&request->selection, error) &&
+           (!view->prepare || view->prepare(request, error));
+}
+
+static bool show(const View *view, const Model *model, const Request *request, const char *subject,
+                 GError **error)
+{
+    if (!view->analyse)
+        return view->write(model, request, error);
+    g_autoptr(Document) document = view->analyse(model, request, error);
+    if (!document)
+        return false;
+    g_free(document->subject);
+    document->subject = g_strdup(subject);
+    progress_stop();
+    request->render(document, &request->style, stdout);
+    return true;
+}
+
+static bool open_and_show(const Command *command, const View *view, const Arguments *arguments,
+                          GError **error)
+{
+    Request request;
+    if (!parse_request(view, &request, error))
+        return false;
+    g_auto(Source) source = {0};
+    if (!source_open(&source, command, arguments, request.stdout_is_for_programs, error))
+        return false;
+    progress_start("reading the trace");
+    g_autoptr(Model) model = model_load(g_steal_pointer(&source.file), request.detail, error);
+    if (!model)
+        return blame_file(error, source.name);
+    return selection_check(&request.selection, model, error) &&
+           show(view, model, &request, source.subject, error);
+}
+
+int view_run(const Command *command, const View *view, char **words)
+{
+    GError *error = NULL;
+    g_autoptr(GPtrArray) table_list = option_tables(view);
+    const GOptionEntry *const *tables = (const GOptionEntry *const *)table_list->pdata;
+    g_auto(Arguments) arguments = {0};
+    if (!arguments_parse(&arguments, words, tables, &error))
+        return command_fail(error);
+    if (arguments.wants_help)
+        return print_help(command, tables);
+    return open_and_show(command, view, &arguments, &error) ? command_finish()
+                                                            : command_fail(error);
+}

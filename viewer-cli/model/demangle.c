@@ -1,0 +1,47 @@
+#include "model/demangle.h"
+
+#include <glib.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+enum {
+    /* libiberty's own guard against deep recursion refuses C++ symbols over 1,024 bytes, which
+     * real programs have. Symbols up to this length still fit the stack. */
+    MAX_UNGUARDED_BYTES = 8192
+};
+
+static char *demangle(const char *symbol, int options)
+{
+    if (g_str_has_prefix(symbol, "_Z") && strlen(symbol) <= MAX_UNGUARDED_BYTES)
+        options |= DMGL_NO_RECURSE_LIMIT;
+    char *text = cplus_demangle(symbol, options | DMGL_AUTO | DMGL_ANSI);
+    return text ? text : g_strdup(symbol);
+}
+
+/* Where `@GLIBC_2.2.5` starts, or the symbol ends. */
+static const char *version_of(const char *symbol)
+{
+    return *symbol ? strchrnul(symbol + 1, '@') : symbol;
+}
+
+char *demangle_name(const char *symbol)
+{
+    g_autofree char *bare = g_strndup(symbol, version_of(symbol) - symbol);
+    g_autofree char *name = demangle(bare, 0);
+    /* Without parameters, libiberty also drops what tells f.cold or f.part.0 from f. */
+    const char *suffix = strchr(bare, '.');
+    g_autofree char *signature = suffix ? demangle(bare, DMGL_PARAMS) : NULL;
+    gboolean is_clone = signature && g_str_has_prefix(bare, "_Z") && strstr(signature, " [clone .");
+    return g_strconcat(name, is_clone ? suffix : "", NULL);
+}
+
+char *demangle_signature(const char *symbol)
+{
+    const char *version = version_of(symbol);
+    g_autofree char *bare = g_strndup(symbol, version - symbol);
+    g_autofree char *signature = demangle(bare, DMGL_PARAMS);
+    return g_strconcat(signature, version, NULL);
+}

@@ -1,0 +1,11 @@
+/* C++ and Rust symbols as their authors wrote them. Other symbols pass through. */
+#ifndef VGT_MODEL_DEMANGLE_H
+#define VGT_MODEL_DEMANGLE_H
+
+/* `Guard::~Guard`: no parameters, return type or symbol version. The caller frees both results. */
+char *demangle_name(const char *symbol);
+
+/* `Guard::~Guard()` */
+char *demangle_signature(const char *symbol);
+
+#endif

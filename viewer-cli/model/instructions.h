@@ -1,0 +1,16 @@
+/* Costs by instruction. They are kept for whole processes, not by thread, phase or path. */
+#ifndef VGT_MODEL_INSTRUCTIONS_H
+#define VGT_MODEL_INSTRUCTIONS_H
+
+#include "model/selection.h"
+
+typedef struct {
+    const Function *function;
+    uint64_t address; /* as its object's file numbers it */
+    uint64_t cost;
+} InstructionCost;
+
+/* Those whose cost is not 0, largest first. Needs TRACE_DETAIL_INSTRUCTION_COSTS. */
+GArray *instruction_costs(const Model *model, const Selection *selection);
+
+#endif

@@ -1,0 +1,65 @@
+#include "model/metric.h"
+
+#include "model/printable.h"
+
+enum {
+    FIRST_LEVEL_MISS_CYCLES = 10,
+    LAST_LEVEL_MISS_CYCLES = 100
+};
+
+const Metric metrics[] = {
+    {"instructions", "instructions", {.of[VGT_INSTRUCTIONS] = 1}},
+    {"reads", "reads", {.of[VGT_READS] = 1}},
+    {"writes", "writes", {.of[VGT_WRITES] = 1}},
+    {"i1_misses", "I1 misses", {.of[VGT_I1_MISSES] = 1}},
+    {"d1_misses", "D1 misses", {.of[VGT_D1_MISSES] = 1}},
+    {"ll_misses", "LL misses", {.of[VGT_LL_MISSES] = 1}},
+    {"cycles",
+     "estimated cycles",
+     {.of = {[VGT_INSTRUCTIONS] = 1,
+             [VGT_REP_ITERATIONS] = 1,
+             [VGT_I1_MISSES] = FIRST_LEVEL_MISS_CYCLES,
+             [VGT_D1_MISSES] = FIRST_LEVEL_MISS_CYCLES,
+             [VGT_LL_MISSES] = LAST_LEVEL_MISS_CYCLES}}},
+    {"pages", "first page touches", {.of[VGT_PAGES] = 1}},
+    {"syscalls", "syscalls", {.of[VGT_SYSCALLS] = 1}},
+    {"rep_iterations", "rep iterations", {.of[VGT_REP_ITERATIONS] = 1}},
+    {"signals", "signals", {.of[VGT_SIGNALS] = 1}},
+    {0},
+};
+
+static const char *const unrecorded_metrics[] = {"allocs", "alloc_bytes", "locks", NULL};
+
+static const char *const phase_names[VGT_PHASE_COUNT + 1] = {"loader", "constructors", "main",
+                                                             "exit"};
+
+const Metric *metric_find(const char *name, GError **error)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (const Metric *metric = metrics; metric->name; metric++) {
+        if (g_str_equal(metric->name, name))
+            return metric;
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", metric->name);
+    }
+    g_autofree char *shown = printable_string(name);
+    fail(error,
+         g_strv_contains(unrecorded_metrics, name) ? "this version does not record '%s'; it has %s"
+                                                   : "there is no metric '%s'; choose from %s",
+         shown, known->str);
+    return NULL;
+}
+
+const char *phase_name(VgtPhase phase)
+{
+    return phase_names[phase];
+}
+
+bool phase_find(const char *name, VgtPhase *phase, GError **error)
+{
+    for (*phase = 0; *phase < VGT_PHASE_COUNT; ++*phase)
+        if (g_str_equal(phase_names[*phase], name))
+            return true;
+    g_autofree char *shown = printable_string(name);
+    g_autofree char *known = g_strjoinv(", ", (char **)phase_names);
+    return fail(error, "there is no phase '%s'; choose from %s", shown, known);
+}

@@ -1,0 +1,36 @@
+/* The metrics that views show. Each is a weighted sum of the stored ones, so each adds up. */
+#ifndef VGT_MODEL_METRIC_H
+#define VGT_MODEL_METRIC_H
+
+#include "format/metrics.h"
+#include "trace/error.h"
+
+typedef struct {
+    const char *name;
+    const char *noun; /* for sentences, in the plural */
+    VgtCosts weights;
+} Metric;
+
+/* Ended by a row without a name. The first is the default. */
+extern const Metric metrics[];
+
+const Metric *metric_find(const char *name, GError **error);
+
+static inline uint64_t metric_value(const Metric *metric, const VgtCosts *costs)
+{
+    uint64_t value = 0;
+    for (int stored = 0; stored < VGT_STORED_METRIC_COUNT; stored++)
+        value += metric->weights.of[stored] * costs->of[stored];
+    return value;
+}
+
+/* For sorting costs. */
+static inline int largest_first(uint64_t left, uint64_t right)
+{
+    return (left < right) - (left > right);
+}
+
+const char *phase_name(VgtPhase phase);
+bool phase_find(const char *name, VgtPhase *phase, GError **error);
+
+#endif

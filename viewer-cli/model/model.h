@@ -1,0 +1,73 @@
+/* A whole run: its processes, their images and their threads. Read-only once loaded. */
+#ifndef VGT_MODEL_MODEL_H
+#define VGT_MODEL_MODEL_H
+
+#include "model/symbols.h"
+
+typedef struct Process Process;
+
+/* A thread that calls exec goes on as the same thread. */
+typedef struct {
+    const Process *process;
+    guint number; /* from 1 in its process */
+    char *name;   /* NULL unless the program gave it one */
+    VgtCosts costs;
+} Thread;
+
+/* A process from its start, fork or exec to its end or next exec. */
+typedef struct {
+    const Process *process;
+    TraceStream *stream;
+    char *command;
+    const Function **functions; /* by the stream's function index */
+    Thread **threads;           /* by the stream's thread index */
+} Image;
+
+typedef enum {
+    ENDING_EXITED,
+    ENDING_KILLED,    /* by a signal that the recorder saw coming */
+    ENDING_UNTRACED,  /* it went on in a program that cannot be traced */
+    ENDING_CUT_SHORT, /* its recording stops early */
+    ENDING_MISSING    /* its next or only stream was never written */
+} Ending;
+
+struct Process {
+    guint number, parent; /* see trace/walk.h; the parent may be 0 */
+    GPtrArray *images;
+    guint thread_count;
+    VgtCosts costs;
+    Ending ending;
+};
+
+typedef struct {
+    TraceFile *file;
+    Symbols *symbols;
+    GPtrArray *processes, *images, *threads;
+    GHashTable *process_of_stream;
+    VgtCosts totals, phases[VGT_PHASE_COUNT];
+    VgtCosts unplaced; /* the part of the totals that stands under [cut short] */
+    bool complete;
+} Model;
+
+/* Takes over `file`. Costs are all 0 with TRACE_DETAIL_DEFINITIONS. */
+Model *model_load(TraceFile *file, TraceDetail detail, GError **error);
+void model_free(Model *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
+
+/* The process of a stream that an event names. */
+const Process *model_process_of(const Model *model, uint64_t stream);
+
+/* NULL if none of the process's streams is in the file. */
+const Image *process_last_image(const Process *process);
+
+/* All that a thread spent in one phase of one image. */
+VgtCosts root_costs(const TraceRoot *root);
+
+/* The names of the functions on a path, outermost first and ended by NULL. "[...]" stands where
+ * folded recursion or the path limit hides frames. */
+GPtrArray *image_stack(const Image *image, uint64_t path_id);
+
+/* The function in which a path ends, or NULL for a root. */
+const Function *image_function_at(const Image *image, uint64_t path_id);
+
+#endif

@@ -1,0 +1,81 @@
+#include "model/selection.h"
+
+Selection selection_of_everything(void)
+{
+    return (Selection){.metric = metrics, .phase = VGT_PHASE_COUNT};
+}
+
+bool selection_has_process(const Selection *selection, const Process *process)
+{
+    return !selection->process || selection->process == process->number;
+}
+
+bool selection_has_root(const Selection *selection, const Image *image, const TraceRoot *root)
+{
+    return selection_has_process(selection, image->process) &&
+           (!selection->thread || selection->thread == image->threads[root->thread]->number) &&
+           (selection->phase == VGT_PHASE_COUNT || selection->phase == root->phase);
+}
+
+/* Returns the number of roots that match. */
+static guint sum_roots(const Selection *selection, const Model *model, uint64_t *total)
+{
+    guint count = 0;
+    *total = 0;
+    for (guint i = 0; i < model->images->len; i++) {
+        const Image *image = model->images->pdata[i];
+        for (guint index = 0; index < image->stream->roots->len; index++) {
+            const TraceRoot *root = STREAM_ROOT(image->stream, index);
+            if (!selection_has_root(selection, image, root))
+                continue;
+            VgtCosts costs = root_costs(root);
+            *total += metric_value(selection->metric, &costs);
+            count++;
+        }
+    }
+    return count;
+}
+
+bool selection_check(const Selection *selection, const Model *model, GError **error)
+{
+    uint64_t total;
+    if (sum_roots(selection, model, &total))
+        return true;
+    g_autofree char *where = selection_describe(selection);
+    return fail(error, "nothing was recorded%s; `vgt report` lists processes, threads and phases",
+                where);
+}
+
+uint64_t selection_total(const Selection *selection, const Model *model)
+{
+    uint64_t total;
+    sum_roots(selection, model, &total);
+    return total;
+}
+
+char *selection_describe(const Selection *selection)
+{
+    GString *text = g_string_new(NULL);
+    if (selection->process)
+        g_string_append_printf(text, " in process %u", selection->process);
+    if (selection->thread)
+        g_string_append_printf(text, "%s thread %u", text->len ? "," : " in", selection->thread);
+    if (selection->phase != VGT_PHASE_COUNT)
+        g_string_append_printf(text, "%s phase %s", text->len ? "," : " in",
+                               phase_name(selection->phase));
+    return g_string_free(text, FALSE);
+}
+
+char *selection_options(const Selection *selection)
+{
+    GString *text = g_string_new(NULL);
+    if (selection->metric != metrics)
+        g_string_append_printf(text, "--metric=%s ", selection->metric->name);
+    if (selection->process)
+        g_string_append_printf(text, "--process=%u ", selection->process);
+    if (selection->thread)
+        g_string_append_printf(text, "--thread=%u ", selection->thread);
+    if (selection->phase != VGT_PHASE_COUNT)
+        g_string_append_printf(text, "--phase=%s ", phase_name(selection->phase));
+    return g_string_free(text, FALSE);
+}

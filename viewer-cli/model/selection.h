@@ -1,0 +1,30 @@
+/* The part of a run that a view looks at, and the metric that it counts. */
+#ifndef VGT_MODEL_SELECTION_H
+#define VGT_MODEL_SELECTION_H
+
+#include "model/metric.h"
+#include "model/model.h"
+
+typedef struct {
+    const Metric *metric;
+    guint process, thread; /* 0 for all; without a process, that thread of each */
+    VgtPhase phase;        /* VGT_PHASE_COUNT for all */
+} Selection;
+
+Selection selection_of_everything(void);
+
+bool selection_has_process(const Selection *selection, const Process *process);
+bool selection_has_root(const Selection *selection, const Image *image, const TraceRoot *root);
+
+/* Fails if nothing in the run matches. */
+bool selection_check(const Selection *selection, const Model *model, GError **error);
+
+uint64_t selection_total(const Selection *selection, const Model *model);
+
+/* " in process 2, phase main", or "". The caller frees both results. */
+char *selection_describe(const Selection *selection);
+
+/* "--metric=reads --process=2 --phase=main ", or "". */
+char *selection_options(const Selection *selection);
+
+#endif

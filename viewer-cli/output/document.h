@@ -1,0 +1,43 @@
+/* What an analysis has to say, in no particular format. All its text must be printable. */
+#ifndef VGT_OUTPUT_DOCUMENT_H
+#define VGT_OUTPUT_DOCUMENT_H
+
+#include "output/table.h"
+
+typedef enum {
+    REMARK_FINDING, /* the answer, which comes first */
+    REMARK_NOTICE,  /* something about this run that limits the figures */
+    REMARK_NOTE,    /* how to read the figures, and what they cannot show */
+    REMARK_KIND_COUNT
+} RemarkKind;
+
+/* A command worth running next: `vgt ARGUMENTS SUBJECT`. */
+typedef struct {
+    char *arguments;
+    const char *purpose;
+} NextStep;
+
+typedef struct {
+    const char *view;
+    char *subject; /* how a command line names this run */
+    GPtrArray *remarks[REMARK_KIND_COUNT];
+    Table *fields; /* a record of single values, for programs */
+    GPtrArray *tables;
+    GArray *next_steps;
+} Document;
+
+Document *document_new(const char *view);
+void document_free(Document *document);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
+
+void document_remark(Document *document, RemarkKind kind, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+void document_set(Document *document, const char *key, Value value);
+Table *document_add_table(Document *document, const char *key);
+void document_suggest(Document *document, const char *purpose, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* The caller frees it. */
+char *document_next_command(const Document *document, const NextStep *step);
+
+#endif

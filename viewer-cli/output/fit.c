@@ -1,0 +1,106 @@
+#include "output/fit.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <string.h>
+
+#define ELLIPSIS "..."
+
+enum {
+    ELLIPSIS_WIDTH = sizeof ELLIPSIS - 1,
+    DEEPEST_KEPT_TEMPLATE = 3
+};
+
+static unsigned character_width(const char *at)
+{
+    if ((unsigned char)*at < 0x80)
+        return 1;
+    gunichar character = g_utf8_get_char(at);
+    return g_unichar_iszerowidth(character) ? 0 : 1 + g_unichar_iswide(character);
+}
+
+static unsigned span_width(const char *at, const char *end)
+{
+    unsigned width = 0;
+    for (; at < end; at = g_utf8_next_char(at))
+        width += character_width(at);
+    return width;
+}
+
+unsigned text_width(const char *text)
+{
+    return span_width(text, text + strlen(text));
+}
+
+/* The length of `operator<<` or the like at `at`, whose angles are no brackets. */
+static size_t operator_length(const char *at)
+{
+    if (g_str_has_prefix(at, "->"))
+        return 2;
+    size_t word = strlen("operator");
+    return g_str_has_prefix(at, "operator") ? word + strspn(at + word, "<>=-") : 0;
+}
+
+char *drop_templates(const char *name, int kept)
+{
+    GString *text = g_string_new(NULL);
+    int depth = 0;
+    for (const char *at = name; *at && depth >= 0;) {
+        size_t length = operator_length(at);
+        bool opens = !length && *at == '<';
+        depth -= !length && *at == '>';
+        length = MAX(length, 1);
+        if (depth <= kept)
+            g_string_append_len(text, at, length);
+        if (opens && depth++ == kept)
+            g_string_append(text, ELLIPSIS);
+        at += length;
+    }
+    if (depth != 0)
+        g_string_assign(text, name);
+    return g_string_free(text, FALSE);
+}
+
+/* Keeps more of the end, where a qualified name says most. */
+static char *drop_middle(const char *name, unsigned width)
+{
+    unsigned room = MAX(width, ELLIPSIS_WIDTH) - ELLIPSIS_WIDTH, used = 0;
+    const char *head_end = name, *tail = name + strlen(name);
+    for (; *head_end && used + character_width(head_end) <= room * 2 / 5;
+         head_end = g_utf8_next_char(head_end))
+        used += character_width(head_end);
+    while (tail > head_end && used + character_width(g_utf8_prev_char(tail)) <= room) {
+        tail = g_utf8_prev_char(tail);
+        used += character_width(tail);
+    }
+    return g_strdup_printf("%.*s" ELLIPSIS "%s", (int)(head_end - name), name, tail);
+}
+
+char *fit_name(const char *name, unsigned width)
+{
+    char *text = g_strdup(name);
+    for (int kept = DEEPEST_KEPT_TEMPLATE; kept >= -1 && text_width(text) > width; kept--) {
+        char *shorter = kept >= 0 ? drop_templates(name, kept) : drop_middle(text, width);
+        g_free(text);
+        text = shorter;
+    }
+    return text;
+}
+
+void write_wrapped(FILE *out, const char *text, unsigned column, unsigned indent, unsigned width)
+{
+    for (const char *word = text; *word;) {
+        const char *end = strchrnul(word, ' ');
+        unsigned word_width = span_width(word, end);
+        if (word != text && column + 1 + word_width > width) {
+            fprintf(out, "\n%*s", indent, "");
+            column = indent;
+        } else if (word != text) {
+            fputc(' ', out);
+            column++;
+        }
+        fwrite(word, 1, end - word, out);
+        column += word_width;
+        word = *end ? end + 1 : end;
+    }
+}

@@ -1,0 +1,43 @@
+#include "output/numbers.h"
+
+#include <stdio.h>
+#include <string.h>
+
+NumberText spell_count(uint64_t count)
+{
+    NumberText number;
+    char *end = number.text + sizeof number.text, *at = end;
+    *--at = '\0';
+    for (int digits = 0; digits == 0 || count; digits++, count /= 10) {
+        if (digits && digits % 3 == 0)
+            *--at = ',';
+        *--at = (char)('0' + count % 10);
+    }
+    memmove(number.text, at, end - at);
+    return number;
+}
+
+NumberText spell_ratio(double ratio)
+{
+    double percent = 100 * ratio;
+    if (ratio == 0)
+        return (NumberText){"0%"};
+    if (ratio == 1)
+        return (NumberText){"100%"};
+    if (percent < 0.05)
+        return (NumberText){"<0.1%"};
+    NumberText number;
+    snprintf(number.text, sizeof number.text, "%.1f%%",
+             ratio < 1 && percent > 99.9 ? 99.9 : percent);
+    return number;
+}
+
+double ratio_of(uint64_t part, uint64_t whole)
+{
+    return whole ? (double)part / (double)whole : 0;
+}
+
+NumberText spell_share(uint64_t part, uint64_t whole)
+{
+    return spell_ratio(ratio_of(part, whole));
+}

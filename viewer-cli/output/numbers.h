@@ -1,0 +1,22 @@
+/* Numbers as people read them, whatever the locale. */
+#ifndef VGT_OUTPUT_NUMBERS_H
+#define VGT_OUTPUT_NUMBERS_H
+
+#include <stdint.h>
+
+/* Returned by value, so that `spell_count(n).text` can be an argument to printf. */
+typedef struct {
+    char text[32];
+} NumberText;
+
+/* 1,234,567 */
+NumberText spell_count(uint64_t count);
+
+/* 12.3%. It says 0% and 100% only when they are exact. */
+NumberText spell_ratio(double ratio);
+NumberText spell_share(uint64_t part, uint64_t whole);
+
+/* 0 if `whole` is. */
+double ratio_of(uint64_t part, uint64_t whole);
+
+#endif

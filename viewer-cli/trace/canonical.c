@@ -1,0 +1,187 @@
+#include "trace/canonical.h"
+
+#include "trace/costs.h"
+#include "trace/cursor.h"
+#include "trace/walk.h"
+#include "trace/writer.h"
+
+typedef struct {
+    const TraceFile *file;
+    TraceWriter *writer;
+} Copy;
+
+/* Fills in the record for one row of a table. False if the row needs none. */
+typedef bool RowRecord(const TraceStream *stream, uint32_t index, VgtRecord *record);
+
+static bool object_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
+{
+    const TraceObject *object = STREAM_OBJECT(stream, index);
+    record->kind = VGT_RECORD_OBJECT;
+    record->object.id = object->id;
+    record->object.kind = object->kind;
+    record->object.file = object->file;
+    record->object.build_id = object->build_id;
+    record->object.bias = object->bias;
+    return true;
+}
+
+static bool function_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
+{
+    const TraceFunction *function = STREAM_FUNCTION(stream, index);
+    record->kind = VGT_RECORD_FUNCTION;
+    record->function.id = function->id;
+    record->function.kind = function->kind;
+    record->function.object = STREAM_OBJECT(stream, function->object)->id;
+    record->function.offset = function->offset;
+    record->function.size = function->size;
+    record->function.name = function->name;
+    return true;
+}
+
+static bool call_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
+{
+    const TraceCall *call = STREAM_CALL(stream, index);
+    record->kind = VGT_RECORD_CALL;
+    record->call.id = call->id;
+    record->call.kind = call->kind;
+    record->call.caller = STREAM_FUNCTION(stream, call->caller)->id;
+    record->call.site = call->site;
+    record->call.callee = STREAM_FUNCTION(stream, call->callee)->id;
+    return true;
+}
+
+static bool path_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
+{
+    const TracePath *path = STREAM_PATH(stream, index);
+    if (!path->call) {
+        const TraceRoot *root = STREAM_ROOT(stream, path->root);
+        record->kind = VGT_RECORD_ROOT;
+        record->root.id = path->id;
+        record->root.thread = STREAM_THREAD(stream, root->thread)->id;
+        record->root.phase = root->phase;
+        return true;
+    }
+    record->kind = VGT_RECORD_PATH;
+    record->path.id = path->id;
+    record->path.parent_distance = path->id - STREAM_PATH(stream, path->parent)->id;
+    record->path.call = STREAM_CALL(stream, path->call)->id;
+    record->path.reentry = path->reentry;
+    return true;
+}
+
+static bool path_cost_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
+{
+    record->kind = VGT_RECORD_PATH_COST;
+    record->path_cost.path = STREAM_PATH(stream, index)->id;
+    record->path_cost.calls = cost_table_get(stream->path_costs, index, &record->path_cost.costs);
+    return record->path_cost.calls || !costs_are_zero(&record->path_cost.costs);
+}
+
+static bool run_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
+{
+    const TraceRun *run = STREAM_RUN(stream, index);
+    record->kind = VGT_RECORD_RUN;
+    record->run.id = run->id;
+    record->run.function = STREAM_FUNCTION(stream, run->function)->id;
+    record->run.start = run->start;
+    record->run.instructions = run->instructions;
+    return true;
+}
+
+static bool run_count_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
+{
+    record->kind = VGT_RECORD_RUN_COUNT;
+    record->run_count.run = STREAM_RUN(stream, index)->id;
+    record->run_count.count = STREAM_RUN(stream, index)->count;
+    return record->run_count.count != 0;
+}
+
+static void write_rows(TraceWriter *writer, const TraceStream *stream, const Definitions *table,
+                       RowRecord *row_record)
+{
+    g_autofree uint32_t *order = id_map_sorted(&table->ids);
+    VgtRecord record;
+    for (const uint32_t *index = order; *index; index++)
+        if (row_record(stream, *index, &record))
+            trace_writer_add(writer, &record);
+}
+
+static void write_instruction_costs(TraceWriter *writer, const TraceStream *stream,
+                                    const TraceFunction *function)
+{
+    g_autoptr(GArray) starts = sorted_integer_keys(function->instruction_rows);
+    VgtRecord record = {.kind = VGT_RECORD_INSTRUCTION_COST};
+    record.instruction_cost.function = function->id;
+    for (guint i = 0; i < starts->len; i++) {
+        uint64_t start = g_array_index(starts, uint64_t, i);
+        gpointer row = g_hash_table_lookup(function->instruction_rows, GSIZE_TO_POINTER(start));
+        record.instruction_cost.start = start;
+        cost_table_get(stream->instruction_costs, GPOINTER_TO_UINT(row),
+                       &record.instruction_cost.costs);
+        if (!costs_are_zero(&record.instruction_cost.costs))
+            trace_writer_add(writer, &record);
+    }
+}
+
+/* In order of TraceDetail, so that a reader can stop early. */
+static void write_profile(TraceWriter *writer, const TraceStream *stream)
+{
+    trace_writer_add(writer, &stream->image);
+    write_rows(writer, stream, &stream->objects, object_record);
+    write_rows(writer, stream, &stream->functions, function_record);
+    write_rows(writer, stream, &stream->calls, call_record);
+    write_rows(writer, stream, &stream->paths, path_record);
+    write_rows(writer, stream, &stream->paths, path_cost_record);
+    write_rows(writer, stream, &stream->runs, run_record);
+    write_rows(writer, stream, &stream->runs, run_count_record);
+    g_autofree uint32_t *functions = id_map_sorted(&stream->functions.ids);
+    for (const uint32_t *index = functions; *index; index++)
+        if (STREAM_FUNCTION(stream, *index)->instruction_rows)
+            write_instruction_costs(writer, stream, STREAM_FUNCTION(stream, *index));
+    VgtRecord checkpoint = {.kind = VGT_RECORD_CHECKPOINT, .checkpoint = {stream->checkpoint}};
+    trace_writer_add(writer, &checkpoint);
+}
+
+static void write_stream(const StreamPlace *place, void *data)
+{
+    const Copy *copy = data;
+    g_autoptr(TraceStream) stream = place->stream;
+    if (!stream)
+        return;
+    trace_writer_start_stream(copy->writer, stream->name);
+    write_profile(copy->writer, stream);
+    g_autoptr(RecordCursor) events =
+        record_cursor_new(copy->file, stream->name, VGT_SECTION_TIMELINE);
+    for (VgtRecord event; record_cursor_next(events, &event);)
+        trace_writer_add(copy->writer, &event);
+}
+
+static bool write_canonical(const TraceFile *file, FILE *out, TraceDigest *digest, GError **error)
+{
+    Copy copy = {file, trace_writer_new(out)};
+    bool good =
+        trace_walk_streams(file, TRACE_DETAIL_INSTRUCTION_COSTS, write_stream, &copy, error);
+    *digest = trace_writer_finish(copy.writer);
+    return good;
+}
+
+bool trace_write_sealed(const TraceFile *file, FILE *out, GError **error)
+{
+    TraceDigest digest;
+    return write_canonical(file, out, &digest, error);
+}
+
+char *trace_digest(const TraceFile *file, GError **error)
+{
+    TraceDigest computed;
+    const TraceDigest *digest = trace_file_stored_digest(file);
+    if (!digest) {
+        if (!write_canonical(file, NULL, &computed, error))
+            return NULL;
+        digest = &computed;
+    }
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < sizeof digest->bytes; i++)
+        g_string_append_printf(text, "%02x", digest->bytes[i]);
+    return g_string_free(text, FALSE);
+}

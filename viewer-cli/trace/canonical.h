@@ -1,0 +1,16 @@
+/* A trace's canonical content: the same whenever checkpoints fell, wherever chunks ended, and in
+ * whatever order definitions were written and processes ran. */
+#ifndef VGT_TRACE_CANONICAL_H
+#define VGT_TRACE_CANONICAL_H
+
+#include <stdio.h>
+
+#include "trace/file.h"
+
+/* Writes it as a sealed file. The caller checks `out` for write errors. */
+bool trace_write_sealed(const TraceFile *file, FILE *out, GError **error);
+
+/* Its hash in hexadecimal, which sealing does not change. The caller frees it. */
+char *trace_digest(const TraceFile *file, GError **error);
+
+#endif

@@ -1,0 +1,28 @@
+/* Arithmetic on a set of stored metrics. */
+#ifndef VGT_TRACE_COSTS_H
+#define VGT_TRACE_COSTS_H
+
+#include <stdbool.h>
+
+#include "format/metrics.h"
+
+static inline void costs_add(VgtCosts *sum, const VgtCosts *more)
+{
+    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
+        sum->of[metric] += more->of[metric];
+}
+
+static inline bool costs_are_zero(const VgtCosts *costs)
+{
+    uint64_t any = 0;
+    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
+        any |= costs->of[metric];
+    return any == 0;
+}
+
+/* What one of a run's instructions costs when the run executes `count` times. */
+VgtCosts costs_of_run_entry(const uint8_t *entry, uint64_t count);
+
+const char *stored_metric_name(VgtMetric metric);
+
+#endif

@@ -1,0 +1,18 @@
+#include "trace/error.h"
+
+#include <errno.h>
+
+bool fail(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    GQuark domain = g_quark_from_static_string("vgt");
+    g_propagate_error(error, g_error_new_valist(domain, 0, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+bool fail_with_errno(GError **error, const char *action)
+{
+    return fail(error, "%s: %s", action, g_strerror(errno));
+}

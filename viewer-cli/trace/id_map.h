@@ -1,0 +1,36 @@
+/* Gives a stream's ids, which may be sparse and come in any order, the dense indexes 1, 2, 3...
+ * Memory follows the number of ids, not their size. A zeroed map is empty. */
+#ifndef VGT_TRACE_ID_MAP_H
+#define VGT_TRACE_ID_MAP_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    uint32_t *near; /* indexed by id */
+    size_t near_size;
+    GHashTable *far; /* the ids from near_size up */
+    uint32_t count;
+} IdMap;
+
+void id_map_clear(IdMap *map);
+
+/* Gives `id` the next index. False if it is 0, above VGT_MAX_ID or already there. */
+bool id_map_add(IdMap *map, uint64_t id);
+
+/* The index of `id`, or 0. */
+static inline uint32_t id_map_find(const IdMap *map, uint64_t id)
+{
+    if (id < map->near_size)
+        return map->near[id];
+    return map->far ? GPOINTER_TO_UINT(g_hash_table_lookup(map->far, GSIZE_TO_POINTER(id))) : 0;
+}
+
+/* All indexes in order of their ids, ended by 0. The caller frees them. */
+uint32_t *id_map_sorted(const IdMap *map);
+
+/* The keys of a table that uses integers as keys, as an array of uint64_t in rising order. */
+GArray *sorted_integer_keys(GHashTable *table);
+
+#endif

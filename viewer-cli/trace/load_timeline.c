@@ -1,0 +1,93 @@
+#include <inttypes.h>
+
+#include "trace/costs.h"
+#include "trace/cursor.h"
+#include "trace/load.h"
+
+enum {
+    MAX_SIGNAL = 64
+};
+
+static bool is_signal(uint64_t number)
+{
+    return number >= 1 && number <= MAX_SIGNAL;
+}
+
+/* False if the event makes no sense. */
+static bool add_event(TraceStream *stream, const TraceRoot *root, const VgtRecord *record)
+{
+    switch (record->kind) {
+    case VGT_RECORD_SYSCALL:
+        return record->syscall.vdso <= 1;
+    case VGT_RECORD_SYSCALL_END:
+        return record->syscall_end.outcome <= VGT_SYSCALL_NO_RETURN;
+    case VGT_RECORD_SIGNAL:
+        return is_signal(record->signal.number) && record->signal.alternate_stack <= 1;
+    case VGT_RECORD_SIGNAL_END:
+        return is_signal(record->signal_end.number) && record->signal_end.returned <= 1;
+    case VGT_RECORD_THREAD_START:
+        return trace_stream_mention_thread(stream, record->thread_start.thread) != 0;
+    case VGT_RECORD_THREAD_NAME:
+        STREAM_THREAD(stream, root->thread)->name =
+            trace_stream_keep(stream, record->thread_name.name);
+        return true;
+    case VGT_RECORD_FORK:
+        g_array_append_vals(stream->forks, &record->fork.child_stream, 1);
+        return true;
+    case VGT_RECORD_EXEC:
+        stream->has_end = true;
+        stream->end = *record;
+        stream->end.exec.program = trace_stream_keep(stream, record->exec.program);
+        return record->exec.kind <= VGT_EXEC_SKIPPED;
+    case VGT_RECORD_EXIT:
+        stream->has_end = true;
+        stream->end = *record;
+        return record->exit.signal == 0 || is_signal(record->exit.signal);
+    default:
+        return true;
+    }
+}
+
+/* Takes `elapsed` out of what the checkpoint still covers, and gives any excess to `root`. */
+static bool covers(VgtCosts *covered, const VgtCosts *elapsed, TraceRoot *root)
+{
+    uint64_t any_excess = 0;
+    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++) {
+        uint64_t taken = MIN(covered->of[metric], elapsed->of[metric]);
+        covered->of[metric] -= taken;
+        root->unplaced.of[metric] += elapsed->of[metric] - taken;
+        any_excess |= elapsed->of[metric] - taken;
+    }
+    return any_excess == 0;
+}
+
+bool trace_load_timeline(const TraceFile *file, TraceStream *stream, GError **error)
+{
+    g_autoptr(RecordCursor) cursor = record_cursor_new(file, stream->name, VGT_SECTION_TIMELINE);
+    VgtCosts covered = stream->checkpoint;
+    bool all_covered = true;
+    TraceRoot *running = NULL;
+    VgtRecord record;
+    while (record_cursor_next(cursor, &record)) {
+        const char *kind = record_kind_name(record.kind);
+        if (stream->has_end)
+            return fail_corrupt(error, "an event of kind '%s' follows the end of its stream", kind);
+        TraceRoot *root = trace_stream_root_of(stream, record.event.path);
+        if (!root || !add_event(stream, root, &record))
+            return fail_corrupt(error, "an event of kind '%s' has a bad id or value", kind);
+        bool hands_over =
+            record.kind == VGT_RECORD_THREAD_SWITCH || record.kind == VGT_RECORD_PHASE;
+        all_covered &=
+            covers(&covered, &record.event.elapsed, hands_over && running ? running : root);
+        running = root;
+    }
+    if (!record_cursor_check(cursor, error))
+        return false;
+    for (int metric = 0; stream->has_end && metric < VGT_STORED_METRIC_COUNT; metric++)
+        if (covered.of[metric])
+            return fail_corrupt(error, "its events miss %" PRIu64 " of its %" PRIu64 " %s",
+                                covered.of[metric], stream->checkpoint.of[metric],
+                                stored_metric_name(metric));
+    stream->whole = stream->has_end && all_covered;
+    return true;
+}
