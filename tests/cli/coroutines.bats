@@ -6,6 +6,8 @@ assert_each_keeps_its_stack() {
     assert_only_path 'body_a;step_a;work_a' 100000
     assert_only_path 'body_b;step_b;work_b' 200000
     assert_only_path 'main;schedule;work_main' 400000
+    assert_equal "$(view top '.functions | map(select(.function | test("^body_")) | .calls)')" \
+        '[1,1]'
     assert_never_under 'body_b|schedule' work_a
     assert_never_under 'body_a|schedule' work_b
     assert_never_under 'body_a|body_b|\[coroutine\]' work_main

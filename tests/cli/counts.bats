@@ -76,6 +76,8 @@ assert_dies() {
     assert_only_path '_start;crash' $(($3 - 1))
     assert_equal "$(total syscalls)" 0
     assert_equal "$(total writes)" 1 # the call's
+    assert_equal "$(report '.processes[0] | [.signal, .stack[:2]]')" \
+        "[\"SIG$2\",[\"_start\",\"crash\"]]"
     assert_equal "$(report .complete)" true
 }
 
@@ -125,6 +127,8 @@ assert_dies() {
     probe syscall_storm
     assert_equal "$(total syscalls)" 1000001
     assert_equal "$(total instructions)" 4000004
+    assert_equal "$(events 'map([.syscalls, .instructions])' --kind=syscall --from=3999990)" \
+        '[[999998,3999991],[999999,3999995],[1000000,3999999],[1000001,4000004]]'
 }
 
 @test "two recordings of a program agree in every metric" {
@@ -132,4 +136,18 @@ assert_dies() {
     first=$(report '{digest, totals}')
     probe lifecycle_static
     assert_equal "$(report '{digest, totals}')" "$first"
+}
+
+@test "each instruction has its own count" {
+    probe count_exact
+    assert_equal "$(view top '.instructions | map(select(.function == "short_circuit"))
+        | sort_by(.offset) | map(.self)' --by=instruction)" '[1,1000,1000,500,500,250,1000,1000,1]'
+}
+
+@test "instructions and paths agree in every metric, through signals, faults, threads and forks" {
+    record -- sh -c '"$0/signal_nested"; "$0/fault_handled"; "$0/coroutine_migrates"; "$0/spawn"' \
+        "$PROBES"
+    for metric in $(report '.totals | keys[]'); do
+        assert_instructions_match_paths "$metric"
+    done
 }

@@ -109,6 +109,11 @@ report() {
     view report "$1"
 }
 
+# events JQ_FILTER [OPTION...]: applies the filter to the list of events.
+events() {
+    view events ".events | $1" "${@:2}"
+}
+
 # total METRIC
 total() {
     report ".totals.$1"
@@ -176,6 +181,19 @@ is_sealed() {
     [ "$(head -c 16 "$TRACE" | tail -c 4)" = seal ]
 }
 
+# assert_instructions_match_paths METRIC: the recorder keeps the two breakdowns apart, so each
+# checks the other.
+assert_instructions_match_paths() {
+    local by_function='reduce (.functions // .instructions)[] as $row ({};
+        .[$row.object + " " + $row.signature] += $row.self) | to_entries | sort_by(.key)[]
+        | select(.value > 0)' from_paths from_instructions
+
+    from_paths=$(view top "$by_function" --metric="$1") || return
+    from_instructions=$(view top "$by_function" --metric="$1" --by=instruction) || return
+    diff <(echo "$from_paths") <(echo "$from_instructions") ||
+        fail "$1 by function: from paths (<) and from instructions (>)"
+}
+
 # Nothing missing: every breakdown adds up to the total, in every metric.
 assert_adds_up() {
     local json metric expected
@@ -185,11 +203,12 @@ assert_adds_up() {
             | {$part, $metric, total: .value, sum: ([$report[$part][][$metric]] | add // 0)}
             | select(.sum != .total)]' <<<"$json")" "[]" "parts that do not add up" || return
 
-    for metric in instructions rep_iterations reads writes i1_misses d1_misses ll_misses cycles \
-        pages syscalls signals; do
-        expected=$(jq ".totals.$metric" <<<"$json")
+    while read -r metric expected; do
         assert_equal "$(sum_paths 1 "$metric")" "$expected" "$metric over all paths" || return
-    done
+    done < <(jq -r '.totals | to_entries[] | "\(.key) \(.value)"' <<<"$json")
+
+    # Cycles depend on instructions, rep iterations and all misses.
+    assert_instructions_match_paths cycles
 }
 
 # ---- The machine ----

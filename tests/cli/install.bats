@@ -1,25 +1,42 @@
 #!/usr/bin/env bats
-# `make install`, without touching Valgrind's own folder.
+# A release: what it holds, and that it builds, installs and records.
 load helpers
 
-@test "an installed vgt records, follows children and reports, wherever it is moved" {
-    MAKEFLAGS='' make -s -C "$BUILD" install DESTDIR="$PWD/staged"
-    mv staged 'another place'
-    # shellcheck disable=SC2034 # for the helpers
-    VGT=$(find "$PWD/another place" -path '*/bin/vgt')
-    probe spawn
-    assert_only_path 'main;in_spawn' 4000
-    is_sealed
+setup_file() {
+    export RELEASE=$BATS_FILE_TMPDIR/release
+    unset MAKEFLAGS
+    make -s -C "$BUILD" distdir distdir="$RELEASE"
 }
 
-@test "uninstall removes every file that install made" {
-    MAKEFLAGS='' make -s -C "$BUILD" install DESTDIR="$PWD/staged"
-    assert_contains "$(find staged)" vgtimeline-amd64-linux
-    MAKEFLAGS='' make -s -C "$BUILD" uninstall DESTDIR="$PWD/staged"
-    assert_equal "$(find staged ! -type d)" ""
+@test "a release holds every file of the repository" {
+    [ -e "$SOURCE/.git" ] || skip "this is not a checkout"
+    git -C "$SOURCE" ls-files | grep -vx .gitignore | sort >tracked
+    find "$RELEASE" -type f -printf '%P\n' | sort >released
+    assert_equal "$(comm -23 tracked released)" "" "files left out"
+}
+
+@test "installed to a prefix, it records and seals without its build folder, and uninstalls" {
+    mkdir build
+    (cd build && "$RELEASE/configure" -q --prefix="$BATS_TEST_TMPDIR/prefix" \
+        --disable-valgrind-link CFLAGS='-O0 -fstack-protector-strong')
+    make -s -C build -j "$(nproc)" install
+    mv build elsewhere
+
+    VGT=$PWD/prefix/bin/vgt probe spawn
+    assert_only_path 'main;in_spawn' 4000
+
+    # Here only the recorder can find the viewer that seals.
+    VALGRIND_LIB=$(dirname "$(find "$PWD/prefix" -name vgtimeline-amd64-linux)") \
+        "$VALGRIND" -q --tool=vgtimeline --vgtimeline-out-file="$TRACE" "$PROBES/count_exact"
+    is_sealed
+    assert_equal "$(total instructions)" 25265
+
+    mv elsewhere build
+    make -s -C build uninstall
+    assert_equal "$(find prefix ! -type d)" ""
 }
 
 @test "configure says plainly that other machines are not supported" {
-    run ! "$SOURCE/configure" --host=aarch64-linux-gnu
+    run ! "$RELEASE/configure" --host=aarch64-linux-gnu
     assert_contains "$output" "amd64 Linux only"
 }

@@ -2,6 +2,15 @@
 # Call paths, through everything that is not a plain call and return.
 load helpers
 
+# assert_calls FUNCTION COUNT
+assert_calls() {
+    assert_equal "$(view top .calls --function="$1")" "$2" "calls of $1"
+}
+
+assert_inclusive_within_total() {
+    assert_equal "$(view top '.total as $total | .functions | map(select(.inclusive > $total))')" []
+}
+
 assert_longjmp_paths() {
     assert_only_path 'main;outer;middle;inner;before_jump' 100000
     assert_only_path 'main;after_jump' 200000
@@ -35,6 +44,9 @@ _start;last 1
 _start;ping 1500000
 _start;ping;pong 1500000
 _start;push_ret 4"
+    for function in get_pc push_ret last; do
+        assert_calls "$function" 1
+    done
 }
 
 @test "tail calls and cold parts at -O2" {
@@ -62,6 +74,8 @@ _start;push_ret 4"
     assert_only_path 'down;bottom' 1000
     assert_only_path 'run;afterwards' 2000
     assert_between "$(folded | grep -c ';down')" 2 10
+    assert_calls down 1000000
+    assert_inclusive_within_total
 }
 
 @test "mutual recursion, a million deep" {
@@ -69,12 +83,16 @@ _start;push_ret 4"
     assert_only_path 'odd;bottom' 1000
     assert_only_path 'run;afterwards' 2000
     assert_between "$(folded | grep -c ';even')" 3 10
+    assert_calls even 500000
+    assert_calls odd 500000
+    assert_inclusive_within_total
 }
 
 @test "797,161 distinct call chains keep exact totals" {
     probe path_explosion
     assert_equal "$(cat stdout)" "797161 rules, 531441 tokens"
     assert_cost token 5314410
+    assert_calls token 531441
 }
 
 @test "--max-paths is visible, and changes no function's cost" {
@@ -120,6 +138,8 @@ assert_dynamic_frames() {
     assert_equal "$(cat stdout)" "same address"
     assert_only_path 'run_plugin;plugin_a' 1000
     assert_only_path 'run_plugin;plugin_b' 3000
+    assert_equal "$(view top '.functions | map(select(.function | test("^plugin_")) | .object)')" \
+        '["libplugin_b.so","libplugin_a.so"]'
 }
 
 @test "generated code, rewritten in place" {
@@ -136,4 +156,6 @@ assert_dynamic_frames() {
         assert_equal "$(grep -a ';main;[^;]*$' paths | grep -aF "${case%:*}" | sed 's/.* //')" \
             "${case#*:}"
     done
+    assert_contains "$(report '.threads[0].name')" '"<i>'
+    assert_contains "$(events '.[-1].text' --name=access)" '"/nonexistent/\"</script>\n\377"'
 }

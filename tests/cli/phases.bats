@@ -74,3 +74,54 @@ assert_every_way_out() {
     assert_cost plugin_work 2000
     assert_contains "$(paths_to work | grep atexit_handler)" ';main;deep_1;deep_2;exit;'
 }
+
+# The phase of each step of the lifecycle probe, which prints its name with one write.
+steps_by_phase() {
+    paste -d ' ' <(events '.[].phase' --name=write) stdout |
+        awk '{ steps[$1] = steps[$1] " " $2 } END { print steps["loader"] " |" \
+            steps["constructors"] " |" steps["main"] " |" steps["exit"] }'
+}
+
+# assert_lifecycle PROBE BEFORE_MAIN IN_MAIN AT_EXIT
+assert_lifecycle() {
+    local ending
+
+    for ending in return:0 exit:3; do
+        probe_exiting "${ending#*:}" "$1" "${ending%:*}"
+        assert_equal "$(steps_by_phase)" " $2 | $3 | $4" "$1 $ending"
+        assert_equal "$(events 'map(.name)' --kind=phase)" '["loader","constructors","main","exit"]'
+    done
+    for ending in _exit:4 abort:134; do
+        probe_exiting "${ending#*:}" "$1" "${ending%:*}"
+        assert_equal "$(steps_by_phase)" " $2 | $3 |" "$1 $ending"
+        assert_equal "$(phase_total exit)" 0
+    done
+}
+
+assert_dynamic_lifecycle() {
+    assert_lifecycle "$1" \
+        "ifunc_resolver | preinit lib_ctor ctor_101 ctor_200 ctor_plain static_ctor" \
+        "main plugin_ctor" \
+        "tls_dtor on_exit_handler atexit_handler static_dtor dtor_plain dtor_101 lib_dtor plugin_dtor"
+}
+
+assert_static_lifecycle() {
+    assert_lifecycle "$1" "ifunc_resolver | preinit ctor_101 ctor_200 ctor_plain static_ctor" main \
+        "tls_dtor on_exit_handler atexit_handler static_dtor dtor_plain dtor_101"
+}
+
+@test "every kind of constructor and exit handler: dynamic" {
+    assert_dynamic_lifecycle lifecycle
+}
+
+@test "every kind of constructor and exit handler: stripped" {
+    assert_dynamic_lifecycle lifecycle_stripped
+}
+
+@test "every kind of constructor and exit handler: static" {
+    assert_static_lifecycle lifecycle_static
+}
+
+@test "every kind of constructor and exit handler: static and stripped" {
+    assert_static_lifecycle lifecycle_static_stripped
+}

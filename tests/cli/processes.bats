@@ -8,6 +8,8 @@ load helpers
     assert_only_path 'worker;thread_work' 1000000
     assert_equal "$(paths_to thread_work | wc -l)" 1
     assert_never_under main thread_work
+    assert_equal "$(view top '.functions[] | select(.function == "thread_work") | .self' \
+        --thread=1001)" 1000
     assert_equal "$(report '[.threads[1:][] | select(.instructions < 1000)] | length')" 0
 }
 
@@ -27,6 +29,8 @@ load helpers
     assert_only_path 'main;in_vfork' 3000
     assert_only_path 'main;in_spawn' 4000
     assert_only_path 'main;in_parent' 5000
+    assert_equal "$(report '.processes | map([.parent, (.images | length), .status])')" \
+        '[[null,1,0],[1,1,0],[1,1,0],[1,2,0]]'
     assert_equal "$(report .complete)" true
     assert_equal "$(echo *)" "stderr stdout $TRACE"
     is_sealed
@@ -37,6 +41,9 @@ load helpers
     assert_only_path 'main;before_exec' 1000
     assert_only_path 'main;after_failure' 2000
     assert_only_path 'main;second_image' 4000
+    assert_equal "$(report '.processes | map([(.images | length), .status])')" '[[2,7]]'
+    assert_equal "$(events 'map([.outcome, .error])' --name=execve)" \
+        '[["returned","ENOENT"],["no_return",null]]'
     assert_equal "$(report .complete)" true
 }
 
@@ -44,7 +51,7 @@ load helpers
     record_exiting 7 --trace-children=no -- "$PROBES/exec_chain"
     assert_cost after_failure 2000
     assert_cost second_image 0
-    assert_contains "$("$VGT" report "$TRACE")" "not traced"
+    assert_equal "$(report '.gaps[].program')" "$PROBES/exec_chain"
 }
 
 @test "a shell wrapper that execs has both images" {
@@ -84,8 +91,8 @@ assert_thread_leaves() {
 # assert_gap PROGRAM: the shell ran it and then count_exact, which is traced again.
 assert_gap() {
     assert_only_path '_start;tight_loop' 20002
-    assert_contains "$("$VGT" report "$TRACE" | tr -s '\n ' ' ')" "not traced"
-    assert_contains "$(report .)" "$1"
+    assert_equal "$(report '.gaps[].program | sub(".*/"; "")')" "$1"
+    assert_contains "$("$VGT" report "$TRACE")" "not traced"
 }
 
 @test "a setuid child runs untraced and shows as a gap" {
