@@ -43,7 +43,7 @@ bool event_kinds_parse(const char *const *names, uint64_t *kinds, GError **error
         if (vgt_record_section(kind) == VGT_SECTION_TIMELINE)
             g_string_append_printf(known, ", %s", record_kind_name(kind));
     g_autofree char *shown = printable_string(*names);
-    return fail(error, "there is no kind of event '%s'; choose from %s", shown, known->str);
+    return set_error(error, "there is no kind of event '%s'; choose from %s", shown, known->str);
 }
 
 static bool matches(const EventQuery *query, const Event *event)
@@ -163,8 +163,8 @@ Document *analyse_events(const Model *model, const EventQuery *query, GError **e
     g_autofree char *where = selection_describe(&query->selection);
     Census census = take_census(model, query);
     if (!census.events) {
-        fail(error, "no event%s matches%s", where,
-             model->complete ? "" : "; the trace is cut short");
+        set_error(error, "no event%s matches%s", where,
+                  model->complete ? "" : "; the trace is cut short");
         return NULL;
     }
     Document *document = view_document_new("events", model);

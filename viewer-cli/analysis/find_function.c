@@ -88,8 +88,9 @@ GArray *find_functions(const Model *model, const char *name, GError **error)
     g_autofree char *shown = printable_string(name);
     g_autofree char *near = near_names(functions, name);
     if (*near)
-        fail(error, "no function named '%s' ran; near names: %s", shown, near);
+        set_error(error, "no function named '%s' ran; near names: %s", shown, near);
     else
-        fail(error, "no function named '%s' ran; it may be inlined, or its file stripped", shown);
+        set_error(error, "no function named '%s' ran; it may be inlined, or its file stripped",
+                  shown);
     return NULL;
 }

@@ -90,7 +90,7 @@ Document *analyse_neighbours(const Model *model, const TopQuery *query, const ch
     if (matches->len == 0) {
         g_autofree char *shown = printable_string(name);
         g_autofree char *where = selection_describe(selection);
-        fail(error, "'%s' has no calls and no %s%s", shown, selection->metric->noun, where);
+        set_error(error, "'%s' has no calls and no %s%s", shown, selection->metric->noun, where);
         return NULL;
     }
 

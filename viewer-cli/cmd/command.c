@@ -22,7 +22,7 @@ bool close_output(FILE *out, GError **error)
 {
     bool written = !ferror(out);
     written &= fclose(out) == 0;
-    return written || fail_with_errno(error, "cannot write the output");
+    return written || set_errno_error(error, "cannot write the output");
 }
 
 int command_finish(void)

@@ -27,7 +27,7 @@ static const Target *target;
 static bool prepare(Request *request, GError **error)
 {
     if (!given.to)
-        return fail(error, "choose a format with --to; see `vgt export --help`");
+        return set_error(error, "choose a format with --to; see `vgt export --help`");
     if (g_strcmp0(given.output, "-") == 0)
         g_clear_pointer(&given.output, g_free);
     request->stdout_is_for_programs = !given.output;
@@ -55,7 +55,7 @@ static bool write_export(const Model *model, const Request *request, GError **er
     }
     FILE *out = fopen(given.output, "we");
     if (!out) {
-        fail_with_errno(error, "cannot create");
+        set_errno_error(error, "cannot create");
         return blame_file(error, given.output);
     }
     progress_start("exporting");

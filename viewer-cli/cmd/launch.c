@@ -40,12 +40,13 @@ static char *find_tool_folder(GError **error)
     g_autofree char *in_build_tree = g_canonicalize_filename("../vg-timeline", own_folder);
     const char *folder = holds_tool(in_build_tree) ? in_build_tree : VGT_TOOL_FOLDER;
     if (!holds_tool(folder))
-        fail(error, "the recorder is not installed: there is no " VGT_TOOL_FOLDER "/" TOOL_FILE);
+        set_error(error,
+                  "the recorder is not installed: there is no " VGT_TOOL_FOLDER "/" TOOL_FILE);
     else if (strpbrk(folder, " :"))
-        fail(error, "Valgrind cannot load a tool from a folder with a space or a colon: %s",
-             folder);
+        set_error(error, "Valgrind cannot load a tool from a folder with a space or a colon: %s",
+                  folder);
     else if (!g_file_test(VGT_VALGRIND, G_FILE_TEST_IS_EXECUTABLE))
-        fail(error, "the Valgrind that vgtimeline was built for is gone: " VGT_VALGRIND);
+        set_error(error, "the Valgrind that vgtimeline was built for is gone: " VGT_VALGRIND);
     else
         return g_strdup(folder);
     return NULL;
@@ -159,7 +160,7 @@ bool launch_recorder(const Launch *launch, int *wait_status, GError **error)
     pid_t child = fork();
     if (child == 0)
         become_recorder(launch, tool_folder, &inherited);
-    bool started = child > 0 || fail_with_errno(error, "cannot start Valgrind");
+    bool started = child > 0 || set_errno_error(error, "cannot start Valgrind");
     if (started) {
         *wait_status = relay_until_exit(child, &awaited);
         g_autofree char *path = trace_path_of(launch, child);

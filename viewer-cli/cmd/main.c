@@ -35,7 +35,7 @@ static int run_command(const char *name, char **arguments)
             return commands[i]->run(commands[i], arguments);
     GError *error = NULL;
     g_autofree char *shown = printable_string(name);
-    fail(&error, "there is no command '%s'; `vgt --help` lists them", shown);
+    set_error(&error, "there is no command '%s'; `vgt --help` lists them", shown);
     return command_fail(error);
 }
 

@@ -50,11 +50,11 @@ const char *arguments_file(const Arguments *arguments, const Command *command, G
 {
     if (arguments->unknown_options->len) {
         g_autofree char *shown = printable_string(arguments->unknown_options->pdata[0]);
-        fail(error, "unknown option '%s'; see `vgt %s --help`", shown, command->name);
+        set_error(error, "unknown option '%s'; see `vgt %s --help`", shown, command->name);
         return NULL;
     }
     if (arguments->operands->len != 1 || arguments->program) {
-        fail(error, "name one trace file; see `vgt %s --help`", command->name);
+        set_error(error, "name one trace file; see `vgt %s --help`", command->name);
         return NULL;
     }
     return arguments->operands->pdata[0];
@@ -97,8 +97,8 @@ bool parse_number(const char *option, const char *text, uint64_t lowest, uint64_
     if (g_ascii_string_to_unsigned(digits->str, 10, lowest, highest, number, NULL))
         return true;
     g_autofree char *shown = printable_string(text);
-    return fail(error, "%s takes a whole number from %" PRIu64 " up, not '%s'", option, lowest,
-                shown);
+    return set_error(error, "%s takes a whole number from %" PRIu64 " up, not '%s'", option, lowest,
+                     shown);
 }
 
 const void *find_choice(const char *option, const char *text, const void *table, size_t rows,
@@ -112,6 +112,6 @@ const void *find_choice(const char *option, const char *text, const void *table,
         g_string_append_printf(known, "%s%s", i == 0 ? "" : i + 1 < rows ? ", " : " or ", *row);
     }
     g_autofree char *shown = printable_string(text);
-    fail(error, "%s takes %s, not '%s'", option, known->str, shown);
+    set_error(error, "%s takes %s, not '%s'", option, known->str, shown);
     return NULL;
 }

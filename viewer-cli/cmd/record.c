@@ -69,7 +69,7 @@ static int run(const Command *command, char **words)
     if (arguments.wants_help)
         return print_help(command, (const GOptionEntry *[]){options, recorder_options, NULL});
     if (!arguments.program || !arguments.program[0]) {
-        fail(&error, "name a program to record; see `vgt record --help`");
+        set_error(&error, "name a program to record; see `vgt record --help`");
         return command_fail(error);
     }
     Launch launch = {arguments.program, arguments.unknown_options, trace_path, false, false};

@@ -27,7 +27,7 @@ static TraceFile *record_to(const Launch *launch, GError **error)
     if (!launch_recorder(launch, &wait_status, error))
         return NULL;
     if (!g_file_test(launch->trace_path, G_FILE_TEST_EXISTS)) {
-        fail(error, "nothing was recorded, because the program did not start");
+        set_error(error, "nothing was recorded, because the program did not start");
         return NULL;
     }
     return trace_file_open(launch->trace_path, error);
@@ -53,9 +53,9 @@ bool source_open(Source *source, const Command *command, const Arguments *argume
 {
     if (arguments->program) {
         if (arguments->operands->len || !arguments->program[0])
-            return fail(error,
-                        "name either a trace file, or a program after `--`; see `vgt %s --help`",
-                        command->name);
+            return set_error(
+                error, "name either a trace file, or a program after `--`; see `vgt %s --help`",
+                command->name);
         *source = (Source){record(arguments, keep_program_off_stdout, error), arguments->program[0],
                            describe_recording(arguments)};
         return source->file != NULL;

@@ -43,12 +43,12 @@ static bool prepare(Request *request, GError **error)
     if (!grouping || !parse_number("--rows", given.rows, 0, G_MAXINT, &rows, error))
         return false;
     if (given.function && grouping != groupings)
-        return fail(error, "--function goes only with --by=function");
+        return set_error(error, "--function goes only with --by=function");
     const Selection *selection = &request->selection;
     if (grouping->detail == TRACE_DETAIL_INSTRUCTION_COSTS &&
         (selection->thread || selection->phase != VGT_PHASE_COUNT || given.inclusive))
-        return fail(error, "costs by instruction have no call paths, so --thread, --phase and "
-                           "--inclusive do not apply");
+        return set_error(error, "costs by instruction have no call paths, so --thread, --phase and "
+                                "--inclusive do not apply");
     request->detail = grouping->detail;
     query = (TopQuery){*selection, given.inclusive, rows};
     return true;

@@ -28,7 +28,7 @@ static bool parse_share(const char *text, double *share, GError **error)
     if (end != text && (!*end || g_str_equal(end, "%")) && *share >= 0 && *share <= 1)
         return true;
     g_autofree char *shown = printable_string(text);
-    return fail(error, "--threshold takes a percentage from 0 to 100, not '%s'", shown);
+    return set_error(error, "--threshold takes a percentage from 0 to 100, not '%s'", shown);
 }
 
 static bool prepare(Request *request, GError **error)

@@ -42,10 +42,11 @@ const Metric *metric_find(const char *name, GError **error)
         g_string_append_printf(known, "%s%s", known->len ? ", " : "", metric->name);
     }
     g_autofree char *shown = printable_string(name);
-    fail(error,
-         g_strv_contains(unrecorded_metrics, name) ? "this version does not record '%s'; it has %s"
-                                                   : "there is no metric '%s'; choose from %s",
-         shown, known->str);
+    set_error(error,
+              g_strv_contains(unrecorded_metrics, name)
+                  ? "this version does not record '%s'; it has %s"
+                  : "there is no metric '%s'; choose from %s",
+              shown, known->str);
     return NULL;
 }
 
@@ -61,5 +62,5 @@ bool phase_find(const char *name, VgtPhase *phase, GError **error)
             return true;
     g_autofree char *shown = printable_string(name);
     g_autofree char *known = g_strjoinv(", ", (char **)phase_names);
-    return fail(error, "there is no phase '%s'; choose from %s", shown, known);
+    return set_error(error, "there is no phase '%s'; choose from %s", shown, known);
 }

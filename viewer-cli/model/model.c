@@ -105,7 +105,6 @@ static void add_image(Model *model, Process *process, TraceStream *stream)
         costs_add(&image->threads[root->thread]->costs, &costs);
         costs_add(&process->costs, &costs);
         costs_add(&model->phases[root->phase], &costs);
-        costs_add(&model->totals, &costs);
         costs_add(&model->unplaced, &root->unplaced);
     }
 }
@@ -127,12 +126,17 @@ static void add_stream(const StreamPlace *place, void *data)
     model->complete &= place->stream && place->stream->whole;
 }
 
-static bool counted_anything(const Model *model)
+static bool sum_totals(Model *model, GError **error)
 {
-    for (guint i = 0; i < model->images->len; i++)
-        if (!costs_are_zero(&((const Image *)model->images->pdata[i])->stream->checkpoint))
-            return true;
-    return !costs_are_zero(&model->unplaced);
+    for (guint i = 0; i < model->images->len; i++) {
+        const TraceStream *stream = ((const Image *)model->images->pdata[i])->stream;
+        bool fits = costs_add_checked(&model->totals, &stream->checkpoint);
+        for (guint root = 0; root < stream->roots->len; root++)
+            fits &= costs_add_checked(&model->totals, &STREAM_ROOT(stream, root)->unplaced);
+        if (!fits)
+            return set_corrupt_error(error, "its totals are too large");
+    }
+    return true;
 }
 
 Model *model_load(TraceFile *file, TraceDetail detail, GError **error)
@@ -145,10 +149,10 @@ Model *model_load(TraceFile *file, TraceDetail detail, GError **error)
     model->threads = g_ptr_array_new_with_free_func(free_thread);
     model->process_of_stream = g_hash_table_new(NULL, NULL);
     model->complete = !trace_file_is_torn(file);
-    if (!trace_walk_streams(file, detail, add_stream, model, error))
+    if (!trace_walk_streams(file, detail, add_stream, model, error) || !sum_totals(model, error))
         return NULL;
-    if (!model->complete && !counted_anything(model)) {
-        fail(error, "the trace is cut short before its first counts");
+    if (!model->complete && costs_are_zero(&model->totals)) {
+        set_error(error, "the trace is cut short before its first counts");
         return NULL;
     }
     return g_steal_pointer(&model);

@@ -49,7 +49,7 @@ typedef struct {
     bool complete;
 } Model;
 
-/* Takes over `file`. Costs are all 0 with TRACE_DETAIL_DEFINITIONS. */
+/* Takes over `file`. With TRACE_DETAIL_DEFINITIONS, `totals` are the only valid costs. */
 Model *model_load(TraceFile *file, TraceDetail detail, GError **error);
 void model_free(Model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)

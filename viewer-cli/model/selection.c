@@ -42,8 +42,8 @@ bool selection_check(const Selection *selection, const Model *model, GError **er
     if (sum_roots(selection, model, &total))
         return true;
     g_autofree char *where = selection_describe(selection);
-    return fail(error, "nothing was recorded%s; `vgt report` lists processes, threads and phases",
-                where);
+    return set_error(
+        error, "nothing was recorded%s; `vgt report` lists processes, threads and phases", where);
 }
 
 uint64_t selection_total(const Selection *selection, const Model *model)

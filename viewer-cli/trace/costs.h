@@ -12,6 +12,22 @@ static inline void costs_add(VgtCosts *sum, const VgtCosts *more)
         sum->of[metric] += more->of[metric];
 }
 
+enum {
+    /* Leaves room for the weights of derived metrics, so that no sum in a view can overflow. */
+    MAX_COST_BITS = 56
+};
+
+/* For costs from a file. False if they, or the sum, are too large to be true. */
+static inline bool costs_add_checked(VgtCosts *sum, const VgtCosts *more)
+{
+    uint64_t bits = 0;
+    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++) {
+        sum->of[metric] += more->of[metric];
+        bits |= sum->of[metric] | more->of[metric];
+    }
+    return bits >> MAX_COST_BITS == 0;
+}
+
 static inline bool costs_are_zero(const VgtCosts *costs)
 {
     uint64_t any = 0;

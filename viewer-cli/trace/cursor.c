@@ -78,7 +78,7 @@ void record_cursor_skip_to_last_chunk(RecordCursor *cursor)
 
 bool record_cursor_check(const RecordCursor *cursor, GError **error)
 {
-    return !cursor->damage || fail_corrupt(error, "%s", cursor->damage);
+    return !cursor->damage || set_corrupt_error(error, "%s", cursor->damage);
 }
 
 const char *record_kind_name(VgtRecordKind kind)

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-bool fail(GError **error, const char *format, ...)
+bool set_error(GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -12,7 +12,7 @@ bool fail(GError **error, const char *format, ...)
     return false;
 }
 
-bool fail_with_errno(GError **error, const char *action)
+bool set_errno_error(GError **error, const char *action)
 {
-    return fail(error, "%s: %s", action, g_strerror(errno));
+    return set_error(error, "%s: %s", action, g_strerror(errno));
 }

@@ -5,12 +5,12 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Both set `error` and return false, so that a check can end in `return fail(...)`. */
-bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Both set `error` and return false, so that a check can end in `return set_error(...)`. */
+bool set_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The message is `action`, then the text for errno. */
-bool fail_with_errno(GError **error, const char *action);
+bool set_errno_error(GError **error, const char *action);
 
-#define fail_corrupt(error, ...) fail(error, "the trace is corrupt: " __VA_ARGS__)
+#define set_corrupt_error(error, ...) set_error(error, "the trace is corrupt: " __VA_ARGS__)
 
 #endif

@@ -102,7 +102,7 @@ static bool index_streams(TraceFile *file, const uint8_t *at, GError **error)
         if (state == CHUNK_BAD_CHECKSUM)
             wasted_bytes += chunk.header.stored_bytes;
         if (wasted_bytes > allowance)
-            return fail_corrupt(error, "too many of its chunks are torn");
+            return set_corrupt_error(error, "too many of its chunks are torn");
         at = memmem(at + 1, file->end - at - 1, VGT_CHUNK_MAGIC, sizeof chunk.header.magic);
     }
     return true;
@@ -127,38 +127,38 @@ static bool index_sealed(TraceFile *file, const uint8_t *at, GError **error)
             return true;
         }
         if (state != CHUNK_GOOD)
-            return fail_corrupt(error, "the chunk at byte %td is damaged", at - file->start);
+            return set_corrupt_error(error, "the chunk at byte %td is damaged", at - file->start);
         at = chunk.payload + chunk.header.stored_bytes;
         if (chunk.header.section == VGT_SECTION_END) {
             if (chunk.header.sequence != count)
                 break;
             memcpy(&file->digest, chunk.payload, sizeof file->digest);
             file->has_digest = true;
-            return at == file->end || fail_corrupt(error, "other data follows its end");
+            return at == file->end || set_corrupt_error(error, "other data follows its end");
         }
         if (!add_chunk(file, &chunk))
             break;
     }
-    return fail_corrupt(error, "a chunk is missing or out of order");
+    return set_corrupt_error(error, "a chunk is missing or out of order");
 }
 
 static bool index_file(TraceFile *file, size_t size, GError **error)
 {
     VgtFileHeader header;
     if (size == 0)
-        return fail(error, "the file is empty");
+        return set_error(error, "the file is empty");
     if (memcmp(file->start, VGT_FILE_MAGIC, MIN(size, sizeof header.magic)) != 0)
-        return fail(error, "not a vgtimeline trace");
+        return set_error(error, "not a vgtimeline trace");
     if (size < sizeof header)
-        return fail(error, "the trace is cut short inside its header");
+        return set_error(error, "the trace is cut short inside its header");
     memcpy(&header, file->start, sizeof header);
     if (header.version > VGT_FORMAT_VERSION)
-        return fail(error,
-                    "the trace has format version %u and needs a newer vgt; this one reads %d",
-                    header.version, VGT_FORMAT_VERSION);
+        return set_error(error,
+                         "the trace has format version %u and needs a newer vgt; this one reads %d",
+                         header.version, VGT_FORMAT_VERSION);
     file->sealed = header.state == VGT_FILE_SEALED;
     if (header.version == 0 || (!file->sealed && header.state != VGT_FILE_STREAMS))
-        return fail_corrupt(error, "its header is damaged");
+        return set_corrupt_error(error, "its header is damaged");
     file->end = file->start + size;
     const uint8_t *chunks = file->start + sizeof header;
     return file->sealed ? index_sealed(file, chunks, error) : index_streams(file, chunks, error);
@@ -181,7 +181,7 @@ TraceFile *trace_file_open_descriptor(int descriptor, GError **error)
 {
     struct stat status;
     if (fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode)) {
-        fail(error, S_ISDIR(status.st_mode) ? "a folder, not a trace" : "not a regular file");
+        set_error(error, S_ISDIR(status.st_mode) ? "a folder, not a trace" : "not a regular file");
         return NULL;
     }
     g_autoptr(GMappedFile) mapping = g_mapped_file_new_from_fd(descriptor, FALSE, error);
@@ -196,7 +196,7 @@ TraceFile *trace_file_open(const char *path, GError **error)
     /* Without O_NONBLOCK, a named pipe would hang here rather than be refused. */
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) {
-        fail_with_errno(error, "cannot open");
+        set_errno_error(error, "cannot open");
         return NULL;
     }
     TraceFile *file = trace_file_open_descriptor(descriptor, error);

@@ -9,7 +9,7 @@ typedef struct {
     uint64_t checkpoints;
     bool costs_await_checkpoint;
     uint32_t instruction_row_count;
-    VgtCosts instruction_sum;
+    VgtCosts path_sum, instruction_sum;
 } Loader;
 
 /* Each of these returns false if its record makes no sense. */
@@ -110,7 +110,7 @@ static bool add_path_cost(Loader *loader, const VgtRecord *record)
         return false;
     cost_table_add(stream->path_costs, index, &record->path_cost.costs, record->path_cost.calls);
     costs_add(&STREAM_ROOT(stream, path->root)->placed, &record->path_cost.costs);
-    return true;
+    return costs_add_checked(&loader->path_sum, &record->path_cost.costs);
 }
 
 static bool add_run_count(Loader *loader, const VgtRecord *record)
@@ -137,8 +137,7 @@ static bool add_instruction_cost(Loader *loader, const VgtRecord *record)
         g_hash_table_insert(function->instruction_rows, start, GUINT_TO_POINTER(row));
     }
     cost_table_add(stream->instruction_costs, row, &record->instruction_cost.costs, 0);
-    costs_add(&loader->instruction_sum, &record->instruction_cost.costs);
-    return true;
+    return costs_add_checked(&loader->instruction_sum, &record->instruction_cost.costs);
 }
 
 static bool add_checkpoint(Loader *loader, const VgtRecord *record)
@@ -177,7 +176,7 @@ static bool read_image(RecordCursor *cursor, TraceStream *stream, GError **error
     VgtRecord *record = &stream->image;
     if (!record_cursor_next(cursor, record) || record->kind != VGT_RECORD_IMAGE ||
         record->image.origin > VGT_ORIGIN_EXEC)
-        return fail_corrupt(error, "a stream does not start with a valid image record");
+        return set_corrupt_error(error, "a stream does not start with a valid image record");
     record->image.command = trace_stream_keep(stream, record->image.command);
     record->image.valgrind_version = trace_stream_keep(stream, record->image.valgrind_version);
     return true;
@@ -205,8 +204,8 @@ static bool read_records(Loader *loader, const TraceFile *file, TraceDetail deta
             loader->costs_await_checkpoint = true;
         }
         if (!handlers[record.kind].add(loader, &record))
-            return fail_corrupt(error, "a record of kind '%s' has a bad id or value",
-                                record_kind_name(record.kind));
+            return set_corrupt_error(error, "a record of kind '%s' has a bad id or value",
+                                     record_kind_name(record.kind));
     }
     return record_cursor_check(cursor, error);
 }
@@ -215,18 +214,15 @@ static bool check_sum(const char *what, const VgtCosts *sum, const VgtCosts *tot
 {
     for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
         if (sum->of[metric] != totals->of[metric])
-            return fail_corrupt(error, "its %s add up to %" PRIu64 " %s, but its total is %" PRIu64,
-                                what, sum->of[metric], stored_metric_name(metric),
-                                totals->of[metric]);
+            return set_corrupt_error(
+                error, "its %s add up to %" PRIu64 " %s, but its total is %" PRIu64, what,
+                sum->of[metric], stored_metric_name(metric), totals->of[metric]);
     return true;
 }
 
-static bool check_path_costs(const TraceStream *stream, GError **error)
+static bool check_path_costs(const Loader *loader, GError **error)
 {
-    VgtCosts sum = {0};
-    for (guint root = 0; root < stream->roots->len; root++)
-        costs_add(&sum, &STREAM_ROOT(stream, root)->placed);
-    return check_sum("call paths", &sum, &stream->checkpoint, error);
+    return check_sum("call paths", &loader->path_sum, &loader->stream->checkpoint, error);
 }
 
 static bool check_instruction_costs(const Loader *loader, GError **error)
@@ -236,7 +232,8 @@ static bool check_instruction_costs(const Loader *loader, GError **error)
         const TraceRun *run = STREAM_RUN(loader->stream, index);
         for (size_t at = 0; at < run->instructions.size; at += VGT_RUN_ENTRY_BYTES) {
             VgtCosts costs = costs_of_run_entry(run->instructions.data + at, run->count);
-            costs_add(&sum, &costs);
+            if (!costs_add_checked(&sum, &costs))
+                return set_corrupt_error(error, "a run's count is too large");
         }
     }
     return check_sum("costs by instruction", &sum, &loader->stream->checkpoint, error);
@@ -258,7 +255,7 @@ TraceStream *trace_load_profile(const TraceFile *file, uint64_t name, TraceDetai
         loader = (Loader){.stream = trace_stream_new(name)};
         good = read_records(&loader, file, detail, last_checkpoint, error);
     }
-    good = good && (detail < TRACE_DETAIL_PATH_COSTS || check_path_costs(loader.stream, error)) &&
+    good = good && (detail < TRACE_DETAIL_PATH_COSTS || check_path_costs(&loader, error)) &&
            (detail < TRACE_DETAIL_INSTRUCTION_COSTS || check_instruction_costs(&loader, error));
     if (!good)
         g_clear_pointer(&loader.stream, trace_stream_free);

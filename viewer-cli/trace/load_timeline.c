@@ -64,17 +64,19 @@ static bool covers(VgtCosts *covered, const VgtCosts *elapsed, TraceRoot *root)
 bool trace_load_timeline(const TraceFile *file, TraceStream *stream, GError **error)
 {
     g_autoptr(RecordCursor) cursor = record_cursor_new(file, stream->name, VGT_SECTION_TIMELINE);
-    VgtCosts covered = stream->checkpoint;
+    VgtCosts covered = stream->checkpoint, time = {0};
     bool all_covered = true;
     TraceRoot *running = NULL;
     VgtRecord record;
     while (record_cursor_next(cursor, &record)) {
         const char *kind = record_kind_name(record.kind);
         if (stream->has_end)
-            return fail_corrupt(error, "an event of kind '%s' follows the end of its stream", kind);
+            return set_corrupt_error(error, "an event of kind '%s' follows the end of its stream",
+                                     kind);
         TraceRoot *root = trace_stream_root_of(stream, record.event.path);
-        if (!root || !add_event(stream, root, &record))
-            return fail_corrupt(error, "an event of kind '%s' has a bad id or value", kind);
+        if (!root || !add_event(stream, root, &record) ||
+            !costs_add_checked(&time, &record.event.elapsed))
+            return set_corrupt_error(error, "an event of kind '%s' has a bad id or value", kind);
         bool hands_over =
             record.kind == VGT_RECORD_THREAD_SWITCH || record.kind == VGT_RECORD_PHASE;
         all_covered &=
@@ -85,9 +87,9 @@ bool trace_load_timeline(const TraceFile *file, TraceStream *stream, GError **er
         return false;
     for (int metric = 0; stream->has_end && metric < VGT_STORED_METRIC_COUNT; metric++)
         if (covered.of[metric])
-            return fail_corrupt(error, "its events miss %" PRIu64 " of its %" PRIu64 " %s",
-                                covered.of[metric], stream->checkpoint.of[metric],
-                                stored_metric_name(metric));
+            return set_corrupt_error(error, "its events miss %" PRIu64 " of its %" PRIu64 " %s",
+                                     covered.of[metric], stream->checkpoint.of[metric],
+                                     stored_metric_name(metric));
     stream->whole = stream->has_end && all_covered;
     return true;
 }

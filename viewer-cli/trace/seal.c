@@ -19,12 +19,12 @@ static bool write_and_close(const TraceFile *file, int descriptor, GError **erro
     FILE *out = fdopen(descriptor, "w");
     if (!out) {
         close(descriptor);
-        return fail_with_errno(error, "cannot write the sealed trace");
+        return set_errno_error(error, "cannot write the sealed trace");
     }
     bool good = trace_write_sealed(file, out, error);
     bool written = !ferror(out);
     written &= fclose(out) == 0;
-    return good && (written || fail_with_errno(error, "cannot write the sealed trace"));
+    return good && (written || set_errno_error(error, "cannot write the sealed trace"));
 }
 
 static bool replace(const char *path, const struct stat *status, const TraceFile *file,
@@ -35,14 +35,14 @@ static bool replace(const char *path, const struct stat *status, const TraceFile
     g_autofree char *temporary = g_build_filename(folder, ".vgt-seal-XXXXXX", NULL);
     int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (descriptor < 0)
-        return fail_with_errno(error, "cannot create a file beside the trace");
+        return set_errno_error(error, "cannot create a file beside the trace");
     /* Only root may give a file away; for anyone else the owner is right already. */
     if (fchown(descriptor, status->st_uid, status->st_gid) != 0)
         errno = 0;
     fchmod(descriptor, status->st_mode & ALLPERMS);
     bool good =
         write_and_close(file, descriptor, error) &&
-        (rename(temporary, path) == 0 || fail_with_errno(error, "cannot replace the trace"));
+        (rename(temporary, path) == 0 || set_errno_error(error, "cannot replace the trace"));
     if (!good)
         unlink(temporary);
     return good;
@@ -88,7 +88,7 @@ SealResult trace_seal(const char *path, unsigned patience_ms, GError **error)
     for (unsigned waited_ms = 0;; waited_ms += RETRY_MS) {
         int descriptor = real_path ? open(real_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
         if (descriptor < 0) {
-            fail_with_errno(error, "cannot open");
+            set_errno_error(error, "cannot open");
             return SEAL_NO_TRACE;
         }
         SealResult result = seal_descriptor(real_path, descriptor, error);
@@ -96,7 +96,7 @@ SealResult trace_seal(const char *path, unsigned patience_ms, GError **error)
         if (result != SEAL_BUSY)
             return result;
         if (waited_ms >= patience_ms) {
-            fail(error, "the trace is still being recorded; its last process will seal it");
+            set_error(error, "the trace is still being recorded; its last process will seal it");
             return SEAL_BUSY;
         }
         g_usleep(RETRY_MS * G_TIME_SPAN_MILLISECOND);

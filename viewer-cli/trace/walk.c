@@ -29,7 +29,7 @@ static bool visit_process(Walk *walk, StreamPlace place, GArray *children, GErro
     for (bool continues = true; continues;) {
         if (!g_hash_table_insert(walk->process_of_stream, GSIZE_TO_POINTER(place.name),
                                  GUINT_TO_POINTER(place.process)))
-            return fail_corrupt(error, "a stream is started twice");
+            return set_corrupt_error(error, "a stream is started twice");
         if (!is_in_file(walk, place.name)) {
             place.stream = NULL;
             walk->visit(&place, walk->data);
@@ -85,7 +85,7 @@ static bool visit_orphan(Walk *walk, uint64_t name, GError **error)
     g_autoptr(GArray) line = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     for (; is_in_file(walk, name) && !process_of(walk, name); name = parent_stream(walk, name)) {
         if (line->len == trace_file_streams(walk->file)->len)
-            return fail_corrupt(error, "a stream descends from itself");
+            return set_corrupt_error(error, "a stream descends from itself");
         g_array_append_val(line, name);
     }
     for (guint i = line->len; i-- > 0;) {

@@ -9,8 +9,6 @@
 enum {
     /* The digest covers whole chunks, so changing their size changes every digest. */
     CHUNK_BYTES = 4 << 20,
-    /* A record is at most as large as the chunk that it came in, but for its DELTA fields. */
-    BUFFER_BYTES = CHUNK_BYTES + 2 * VGT_MAX_CHUNK_BYTES,
     COMPRESSION_LEVEL = 1
 };
 
@@ -21,7 +19,8 @@ struct TraceWriter {
     uint64_t stream, sequence, chunk_count;
     VgtSection section;
     VgtCodec codec;
-    uint8_t *raw, *at, *compressed;
+    uint8_t *raw;
+    size_t size, capacity;
 };
 
 TraceWriter *trace_writer_new(FILE *out)
@@ -33,8 +32,6 @@ TraceWriter *trace_writer_new(FILE *out)
     if (!writer->compressor || !writer->hash)
         g_error("out of memory");
     XXH3_128bits_reset(writer->hash);
-    writer->at = writer->raw = g_malloc(BUFFER_BYTES);
-    writer->compressed = g_malloc(BUFFER_BYTES);
     if (out) {
         VgtFileHeader header = {.version = VGT_FORMAT_VERSION, .state = VGT_FILE_SEALED};
         memcpy(header.magic, VGT_FILE_MAGIC, sizeof header.magic);
@@ -54,19 +51,21 @@ static void write_chunk(TraceWriter *writer, VgtChunkHeader header, const void *
 
 static void compress_and_write(TraceWriter *writer, VgtChunkHeader header)
 {
-    size_t size = ZSTD_compressCCtx(writer->compressor, writer->compressed, BUFFER_BYTES,
-                                    writer->raw, header.raw_bytes, COMPRESSION_LEVEL);
+    size_t bound = ZSTD_compressBound(header.raw_bytes);
+    g_autofree void *compressed = g_malloc(bound);
+    size_t size = ZSTD_compressCCtx(writer->compressor, compressed, bound, writer->raw,
+                                    header.raw_bytes, COMPRESSION_LEVEL);
     bool smaller = !ZSTD_isError(size) && size < header.raw_bytes;
     if (smaller) {
         header.encoding = VGT_ENCODING_ZSTD;
         header.stored_bytes = size;
     }
-    write_chunk(writer, header, smaller ? writer->compressed : writer->raw);
+    write_chunk(writer, header, smaller ? compressed : writer->raw);
 }
 
 static void flush(TraceWriter *writer)
 {
-    uint32_t size = writer->at - writer->raw;
+    uint32_t size = writer->size;
     if (size == 0)
         return;
     VgtChunkHeader header = {.section = writer->section,
@@ -79,7 +78,7 @@ static void flush(TraceWriter *writer)
     XXH3_128bits_update(writer->hash, writer->raw, size);
     if (writer->out)
         compress_and_write(writer, header);
-    writer->at = writer->raw;
+    writer->size = 0;
     writer->codec = (VgtCodec){0};
 }
 
@@ -93,11 +92,16 @@ void trace_writer_start_stream(TraceWriter *writer, uint64_t name)
 void trace_writer_add(TraceWriter *writer, const VgtRecord *record)
 {
     VgtSection section = vgt_record_section(record->kind);
-    if (section != writer->section ||
-        (size_t)(writer->at - writer->raw) + vgt_record_bound(record) > CHUNK_BYTES)
+    size_t bound = vgt_record_bound(record);
+    if (section != writer->section || writer->size + bound > CHUNK_BYTES)
         flush(writer);
+    if (writer->size + bound > writer->capacity) {
+        writer->capacity = 2 * (writer->size + bound);
+        writer->raw = g_realloc(writer->raw, writer->capacity);
+    }
     writer->section = section;
-    writer->at = vgt_record_encode(&writer->codec, record, writer->at);
+    writer->size =
+        vgt_record_encode(&writer->codec, record, writer->raw + writer->size) - writer->raw;
 }
 
 TraceDigest trace_writer_finish(TraceWriter *writer)
@@ -117,7 +121,6 @@ TraceDigest trace_writer_finish(TraceWriter *writer)
     ZSTD_freeCCtx(writer->compressor);
     XXH3_freeState(writer->hash);
     g_free(writer->raw);
-    g_free(writer->compressed);
     g_free(writer);
     return digest;
 }

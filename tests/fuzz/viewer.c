@@ -1,0 +1,208 @@
+/* Feeds damaged traces, with checksums that hold, through the reader, sealing and every view.
+ * Whatever opens must add up, and must read the same once sealed.
+ *
+ *     tests/fuzz/viewer [ROUNDS [SEED]]
+ */
+#include <jansson.h>
+#include <string.h>
+
+#include "analysis/events.h"
+#include "analysis/neighbours.h"
+#include "analysis/report.h"
+#include "analysis/tree.h"
+#include "viewer_synthetic.h"
+
+enum {
+    DEFAULT_ROUNDS = 3000,
+    MAX_MUTATIONS = 3
+};
+
+static GRand *dice;
+
+static guint roll(guint sides)
+{
+    return g_rand_int_range(dice, 0, (gint32)sides);
+}
+
+static void mutate_NUMBER(uint64_t *field)
+{
+    const uint64_t values[] = {0,          *field + 1,     *field - 1,        roll(8),   roll(500),
+                               VGT_MAX_ID, VGT_MAX_ID + 1, UINT64_C(1) << 55, UINT64_MAX};
+    *field = values[roll(G_N_ELEMENTS(values))];
+}
+
+#define mutate_DELTA mutate_NUMBER
+
+static void mutate_SIGNED(int64_t *field)
+{
+    mutate_NUMBER((uint64_t *)field);
+}
+
+static void mutate_BYTES(VgtBytes *field)
+{
+    static const char junk[] =
+        "_ZN1a<\0>>;\n\033\xff\xe2\x80 operator<<\xe6\xbc\xa2\\\"&_Z1fIiEvv.cold@";
+    guint start = roll(sizeof junk);
+    *field = (VgtBytes){(const uint8_t *)junk + start, roll(sizeof junk - start)};
+}
+
+static void mutate_COSTS(VgtCosts *field)
+{
+    mutate_NUMBER(&field->of[roll(VGT_STORED_METRIC_COUNT)]);
+}
+
+static void mutate_field(VgtRecord *record)
+{
+#define COUNT(type, name) +1
+#define MUTATE(type, name) \
+    if (chosen-- == 0)     \
+        mutate_##type(&fields->name);
+#define X(identifier, member, section)                            \
+    if (record->kind == VGT_RECORD_##identifier) {                \
+        __typeof__(&record->member) fields = &record->member;     \
+        int chosen = (int)roll(0 VGT_FIELDS_##identifier(COUNT)); \
+        VGT_FIELDS_##identifier(MUTATE)                           \
+    }
+    VGT_RECORD_KINDS(X)
+#undef X
+}
+
+static void mutate_records(GArray *records)
+{
+    guint index = roll(records->len);
+    VgtRecord record = g_array_index(records, VgtRecord, index);
+    switch (roll(8)) {
+    case 0:
+        g_array_remove_index(records, index);
+        break;
+    case 1:
+        g_array_insert_val(records, roll(records->len), record);
+        break;
+    case 2:
+        g_array_set_size(records, index);
+        break;
+    default:
+        mutate_field(&g_array_index(records, VgtRecord, index));
+        break;
+    }
+}
+
+/* Changes one byte of a chunk's header or payload, compressed or not, and mends its checksum. */
+static GBytes *mutate_chunk(GBytes *trace)
+{
+    size_t size;
+    uint8_t *data = g_bytes_unref_to_data(trace, &size);
+    size_t target = roll(size);
+    VgtChunkHeader header;
+    for (size_t at = sizeof(VgtFileHeader); at <= target;) {
+        memcpy(&header, data + at, sizeof header);
+        size_t end = at + sizeof header + header.stored_bytes;
+        if (target < end) {
+            data[target] = roll(256);
+            memcpy(&header, data + at, sizeof header);
+            if (header.stored_bytes <= size - at - sizeof header)
+                header.checksum = vgt_chunk_checksum(&header, data + at + sizeof header);
+            memcpy(data + at, &header, sizeof header);
+        }
+        at = end;
+    }
+    return g_bytes_new_take(data, size);
+}
+
+static GBytes *damaged_trace(void)
+{
+    g_autoptr(GPtrArray) run = sample_run();
+    if (roll(4) == 0) {
+        g_autoptr(GBytes) streams = run_encode(run, 1 + roll(20));
+        return mutate_chunk(roll(2) ? seal_bytes(streams, NULL) : g_bytes_ref(streams));
+    }
+    for (guint left = 1 + roll(MAX_MUTATIONS); left > 0; left--) {
+        const Script *script = run->pdata[roll(2) ? 0 : roll(run->len)];
+        if (script->records->len)
+            mutate_records(script->records);
+    }
+    return run_encode(run, 1 + roll(20));
+}
+
+static void check_document(Document *document)
+{
+    if (!document)
+        return;
+    Renderer *const renderers[] = {render_text, render_json, render_xml};
+    Renderer *render = renderers[roll(G_N_ELEMENTS(renderers))];
+    g_autofree char *text = render_to_string(document, render, 40 + roll(80));
+    g_assert_true(g_utf8_validate(text, -1, NULL));
+    for (const char *at = text; *at; at++)
+        g_assert_true(*at == '\n' || !g_ascii_iscntrl(*at));
+    if (render == render_json) {
+        json_t *json = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
+        g_assert_nonnull(json);
+        json_decref(json);
+    }
+}
+
+static uint64_t sum_of_folded(const char *folded)
+{
+    uint64_t sum = 0;
+    for (const char *end; (end = strchr(folded, '\n')); folded = end + 1)
+        sum += g_ascii_strtoull(memrchr(folded, ' ', end - folded), NULL, 10);
+    return sum;
+}
+
+static void check_views(const Model *model)
+{
+    Selection selection = selection_of_everything();
+    g_autofree char *folded = folded_string(model, &selection);
+    g_assert_cmpuint(sum_of_folded(folded), ==, model->totals.of[VGT_INSTRUCTIONS]);
+
+    selection.metric = &metrics[roll(VGT_STORED_METRIC_COUNT)];
+    TopQuery top = {selection, roll(2), roll(5)};
+    check_document(analyse_report(model, NULL));
+    check_document(analyse_top_functions(model, &top));
+    check_document(analyse_top_objects(model, &top));
+    check_document(analyse_top_instructions(model, &top));
+    check_document(analyse_neighbours(model, &top, "main", NULL));
+    check_document(analyse_tree(model, &(TreeQuery){selection, roll(2), 0.01 * roll(3), roll(4)}));
+    EventQuery events = {selection, UINT64_MAX, NULL, 0, UINT64_MAX, false, true};
+    check_document(analyse_events(model, &events, NULL));
+}
+
+static char *report_of(const Model *model)
+{
+    return render_to_string(analyse_report(model, NULL), render_json, 0);
+}
+
+static void check_sealing(GBytes *trace, const Model *model)
+{
+    g_autoptr(GBytes) sealed = seal_bytes(trace, NULL);
+    g_assert_nonnull(sealed);
+    g_autoptr(Model) sealed_model = load_bytes(sealed, TRACE_DETAIL_PATH_COSTS, NULL);
+    g_assert_nonnull(sealed_model);
+    /* Sealing drops torn chunks, and the notice about them. A stored digest is taken on trust. */
+    if (trace_file_is_torn(model->file) || trace_file_is_sealed(model->file))
+        return;
+    g_autofree char *before = report_of(model);
+    g_autofree char *after = report_of(sealed_model);
+    g_assert_cmpstr(before, ==, after);
+}
+
+int main(int argc, char **argv)
+{
+    guint64 rounds = argc > 1 ? g_ascii_strtoull(argv[1], NULL, 10) : DEFAULT_ROUNDS, opened = 0;
+    dice = g_rand_new_with_seed(argc > 2 ? g_ascii_strtoull(argv[2], NULL, 10) : 1);
+    for (guint64 round = 0; round < rounds; round++) {
+        g_autoptr(GBytes) trace = damaged_trace();
+        g_autoptr(GError) error = NULL;
+        model_free(load_bytes(trace, roll(TRACE_DETAIL_INSTRUCTION_COSTS), NULL));
+        g_autoptr(Model) model = load_bytes(trace, TRACE_DETAIL_INSTRUCTION_COSTS, &error);
+        g_assert_true(!model != !error);
+        if (model) {
+            check_views(model);
+            check_sealing(trace, model);
+            opened++;
+        }
+    }
+    printf("%" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " traces opened\n", opened, rounds);
+    /* A run in which nearly all are refused has not tested the views. */
+    return opened < rounds / 10;
+}
