@@ -1,0 +1,59 @@
+# The recorder: a static program with no C library, linked with Valgrind's core.
+#
+# The user's flags stay out of it. A stack protector, for one, needs thread-local storage that a
+# Valgrind tool does not have. RECORDER_CFLAGS adds flags on purpose.
+COMPILE = $(CC) -I$(srcdir) -I$(top_builddir) $(platform_flags) $(code_flags) $(RECORDER_CFLAGS)
+platform_flags = $(VALGRIND_CFLAGS:-I%=-isystem %) -DVGA_amd64=1 -DVGO_linux=1 \
+	-DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1
+# Translated code calls out with values live in vector registers; see tool/amd64_probes.c.
+code_flags = -std=gnu11 -O2 -g $(WARNING_CFLAGS) -Wno-unused-parameter -mgeneral-regs-only \
+	-ffreestanding -fno-stack-protector -fno-strict-aliasing -fno-pie -fcf-protection=none \
+	-U_FORTIFY_SOURCE
+
+tool = vgtimeline-amd64-linux
+preload = vgpreload_core-amd64-linux.so
+
+pkglibexec_PROGRAMS = vgtimeline-amd64-linux
+vgtimeline_amd64_linux_LINK = $(CC) -static -no-pie -nodefaultlibs -nostartfiles -u _start \
+	-Wl,--build-id=none -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) $(VALGRIND_WRAPS) -o $@
+vgtimeline_amd64_linux_LDADD = $(VALGRIND_LIBS)
+LIBS =
+vgtimeline_amd64_linux_SOURCES = \
+	format/chunk.c format/chunk.h format/codec.c format/codec.h format/metrics.h \
+	format/records.h format/syscalls.c format/syscalls.h \
+	core/cache.c core/cache.h core/code.c core/code.h core/code_cache.c core/code_cache.h \
+	core/containers.c core/containers.h core/elf_file.c core/elf_file.h core/host.h \
+	core/pages.c core/pages.h core/paths.c core/paths.h core/runs.c core/runs.h \
+	core/stack_registry.c core/stack_registry.h core/stacks.c core/stacks.h core/writer.c \
+	core/writer.h \
+	tool/amd64.c tool/amd64.h tool/amd64_probes.c tool/caches.c tool/caches.h \
+	tool/exec_target.c tool/exec_target.h tool/initial_stack.c tool/initial_stack.h \
+	tool/instrument.c tool/instrument.h tool/ir.h tool/main.c tool/objects.c tool/objects.h \
+	tool/options.c tool/options.h tool/phases.c tool/phases.h tool/probes.h tool/processes.c \
+	tool/processes.h tool/signals.c tool/signals.h tool/summary.c tool/summary.h \
+	tool/syscalls.c tool/syscalls.h tool/system.c tool/system.h tool/threads.c tool/threads.h \
+	tool/timeline.c tool/timeline.h tool/trace_file.c tool/trace_file.h tool/transfers.c \
+	tool/transfers.h tool/valgrind.h
+
+# Valgrind's launcher wants its preload beside the tool, and the recorder wants `vgt` there.
+all-local:
+	@ln -sf $(VALGRIND_TOOL_FOLDER)/$(preload) $(preload)
+	@ln -sf ../viewer-cli/vgt vgt
+CLEANFILES = $(preload) vgt
+
+install-exec-hook:
+	ln -sf "$(VALGRIND_TOOL_FOLDER)/$(preload)" "$(DESTDIR)$(pkglibexecdir)/$(preload)"
+	ln -sfr "$(DESTDIR)$(bindir)/vgt" "$(DESTDIR)$(pkglibexecdir)/vgt"
+if VALGRIND_LINK
+	@folder="$(DESTDIR)$(VALGRIND_TOOL_FOLDER)"; \
+	if $(MKDIR_P) "$$folder" 2>/dev/null && test -w "$$folder"; then \
+		ln -sfv "$(pkglibexecdir)/$(tool)" "$$folder/$(tool)"; \
+	else \
+		echo "$$folder is not writable: record with 'vgt record', not 'valgrind --tool'"; \
+	fi
+endif
+
+uninstall-hook:
+	rm -f "$(DESTDIR)$(pkglibexecdir)/$(preload)" "$(DESTDIR)$(pkglibexecdir)/vgt"
+	link="$(DESTDIR)$(VALGRIND_TOOL_FOLDER)/$(tool)"; \
+	if test "$$(readlink "$$link")" = "$(pkglibexecdir)/$(tool)"; then rm -f "$$link"; fi

@@ -1,0 +1,92 @@
+/* The program's code as the trace names it: objects, functions, and the calls between functions.
+ * None of these is ever freed, since paths refer to them after the code is unmapped. */
+#ifndef VGT_CORE_CODE_H
+#define VGT_CORE_CODE_H
+
+#include "core/containers.h"
+#include "core/writer.h"
+
+typedef struct {
+    uint32_t id;
+    WrittenMark written;
+    VgtObjectKind kind;
+    VgtBytes file, build_id;
+    uint64_t bias;
+} Object;
+
+typedef struct {
+    /* Where it lies now. Unmapping sets `mapped_bytes` to 0, which outdates every cached call. */
+    uint64_t address, mapped_bytes;
+    uint32_t id;
+    WrittenMark written;
+    /* A PLT or a lazy-binding resolver: what it jumps to takes its place on the stack. */
+    bool forwards;
+    VgtFunctionKind kind;
+    Object *object;
+    uint64_t offset, size;
+    VgtBytes name;
+} Function;
+
+typedef struct Call Call;
+
+/* An instruction that can leave its function. */
+typedef struct {
+    Call *last_call;
+    uint64_t return_address; /* 0 unless it is a call with more of its function after it */
+    Function *function;      /* NULL for the site of all VGT_CALL_ENTRY calls */
+    uint64_t start;
+    uint32_t id;
+    VgtCallKind kind;
+} Site;
+
+struct Call {
+    struct Path *last_from, *last_to; /* the step that it last made in the tree of paths */
+    Function *callee;
+    Site *site;
+    Call *last_forward; /* what last took its place, if the callee forwards */
+    uint32_t id;
+    WrittenMark written;
+    uint16_t depth_on_chain; /* belongs to paths.c */
+};
+
+/* Provided by the host. Never NULL. */
+Function *host_function_at(uint64_t address);
+
+/* Each copies its model, with the bytes that it points to, and gives the copy an id. */
+Object *code_add_object(Object model);
+Function *code_add_function(Function model);
+
+static inline bool function_holds(const Function *function, uint64_t address)
+{
+    return address - function->address < function->mapped_bytes;
+}
+
+/* How far into the function an address lies. For generated code that is the address itself. */
+static inline uint64_t function_start_of(const Function *function, uint64_t address)
+{
+    return address - function->object->bias - function->offset;
+}
+
+Site *code_site(Function *function, uint64_t address, unsigned length, VgtCallKind kind);
+Call *code_call(Site *site, Function *callee);
+Call *code_call_by_id(uint32_t id);
+/* The call that starts a thread, handler or coroutine in `callee`. */
+Call *code_entry(Function *callee);
+/* The entry to a function without code: a signal's, the coroutines' or the path limit's. */
+Call *code_marker(VgtFunctionKind kind, unsigned signal);
+
+Call *code_look_up_target(Site *site, uint64_t target);
+
+static inline Call *code_call_to(Site *site, uint64_t target)
+{
+    Call *call = site->last_call;
+    if (LIKELY(call && function_holds(call->callee, target)))
+        return call;
+    return site->last_call = code_look_up_target(site, target);
+}
+
+/* Each makes sure that the stream has the definition, and returns its id. */
+uint32_t code_define_function(Function *function);
+uint32_t code_define_call(Call *call);
+
+#endif

@@ -1,0 +1,58 @@
+/* The model of I1: exact LRU by time stamps.
+ *
+ * Code addresses are known when a block is translated, so each line of code has a record of its
+ * own. A fetch reads the line's stamp and overwrites it with the time, and only a line that was
+ * absent needs code_cache_fill. Keeping sets in order instead would call out on every switch
+ * between two hot lines of one set. */
+#ifndef VGT_CORE_CODE_CACHE_H
+#define VGT_CORE_CODE_CACHE_H
+
+#include "core/cache.h"
+
+enum {
+    CODE_LINE_ABSENT = -1
+};
+
+typedef struct {
+    int64_t last_use; /* in instructions, or CODE_LINE_ABSENT */
+    uint64_t number;
+} CodeLine;
+
+typedef struct {
+    CacheShape shape;
+    size_t slot_count;
+    CodeLine **slots; /* the ways of each set in turn */
+    CodeLine nothing; /* fills empty slots */
+} CodeCache;
+
+void code_cache_init(CodeCache *cache, CacheGeometry geometry);
+
+/* Makes room for a line that was absent and has just been stamped. */
+static inline void code_cache_fill(CodeCache *cache, CodeLine *line)
+{
+    CodeLine **set = &cache->slots[(line->number & cache->shape.set_mask) * cache->shape.ways];
+    unsigned oldest = 0;
+    int64_t oldest_use = set[0]->last_use;
+    for (unsigned way = 1; way < cache->shape.ways; way++) {
+        int64_t use = set[way]->last_use;
+        oldest = use < oldest_use ? way : oldest;
+        oldest_use = use < oldest_use ? use : oldest_use;
+    }
+    set[oldest]->last_use = CODE_LINE_ABSENT;
+    set[oldest] = line;
+}
+
+void code_cache_evict(CodeCache *cache, uint64_t address, uint64_t bytes);
+
+/* A thread's cache while another thread runs is `slot_count` of these, zeroed at first. */
+typedef struct {
+    CodeLine *line;
+    int64_t last_use;
+} ParkedLine;
+
+/* Empties the cache into `parked`. */
+void code_cache_park(CodeCache *cache, ParkedLine *parked);
+/* Fills an empty cache from `parked`. */
+void code_cache_unpark(CodeCache *cache, const ParkedLine *parked);
+
+#endif

@@ -1,0 +1,379 @@
+#include "core/elf_file.h"
+
+#include <elf.h>
+
+#include "core/containers.h"
+
+/* The pointer encodings that linkers use in unwind tables on amd64. */
+enum {
+    EH_UDATA4 = 0x03,
+    EH_DATAREL_SDATA4 = 0x3b,
+    EH_HEADER_BYTES = 12
+};
+
+typedef struct {
+    uint64_t start, size;
+    uint32_t name;
+    bool indirect; /* an ifunc: the code is its resolver, which has a better name of its own */
+} Symbol;
+
+/* Offsets from `unwind_base`, as in .eh_frame_hdr. */
+typedef struct {
+    int32_t start, description;
+} UnwindEntry;
+
+struct ElfFile {
+    VgtBytes file;
+    const Elf64_Phdr *segments;
+    const Elf64_Shdr *sections;
+    size_t segment_count, section_count;
+    VgtBytes section_names;
+
+    const Elf64_Sym *raw_symbols;
+    size_t raw_symbol_count;
+    VgtBytes symbol_names;
+    Symbol *symbols; /* by address, one for each */
+    size_t symbol_count;
+
+    const UnwindEntry *unwind; /* by address */
+    size_t unwind_count;
+    uint64_t unwind_base;
+    UnwindEntry *own_unwind;
+    size_t own_unwind_capacity;
+};
+
+bool bytes_equal_text(VgtBytes bytes, const char *text)
+{
+    size_t i = 0;
+    while (i < bytes.size && text[i] && bytes.data[i] == (uint8_t)text[i])
+        i++;
+    return i == bytes.size && !text[i];
+}
+
+/* Empty unless it lies within the file and is aligned. */
+static VgtBytes part_of(VgtBytes file, uint64_t offset, uint64_t size, unsigned alignment)
+{
+    if (offset > file.size || size > file.size - offset || offset % alignment)
+        return (VgtBytes){0};
+    return (VgtBytes){file.data + offset, size};
+}
+
+static VgtBytes contents_of(const ElfFile *elf, const Elf64_Shdr *section, unsigned alignment)
+{
+    if (!section || section->sh_type == SHT_NOBITS)
+        return (VgtBytes){0};
+    return part_of(elf->file, section->sh_offset, section->sh_size, alignment);
+}
+
+static VgtBytes string_at(VgtBytes strings, uint64_t offset, char terminator)
+{
+    if (offset >= strings.size)
+        return (VgtBytes){0};
+    size_t end = offset;
+    while (end < strings.size && strings.data[end] && strings.data[end] != (uint8_t)terminator)
+        end++;
+    return (VgtBytes){strings.data + offset, end - offset};
+}
+
+static VgtBytes section_name(const ElfFile *elf, const Elf64_Shdr *section)
+{
+    return string_at(elf->section_names, section->sh_name, 0);
+}
+
+static const Elf64_Shdr *section_named(const ElfFile *elf, const char *name)
+{
+    for (size_t i = 0; i < elf->section_count; i++)
+        if (bytes_equal_text(section_name(elf, &elf->sections[i]), name))
+            return &elf->sections[i];
+    return NULL;
+}
+
+bool elf_has_magic(VgtBytes file)
+{
+    return bytes_equal_text(part_of(file, 0, SELFMAG, 1), ELFMAG);
+}
+
+bool elf_is_amd64(VgtBytes file)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)file.data;
+    return file.size >= sizeof *header && elf_has_magic(file) &&
+           header->e_ident[EI_CLASS] == ELFCLASS64 && header->e_machine == EM_X86_64;
+}
+
+static bool use_unwind_index(ElfFile *elf)
+{
+    for (size_t i = 0; i < elf->segment_count; i++) {
+        const Elf64_Phdr *segment = &elf->segments[i];
+        VgtBytes index = part_of(elf->file, segment->p_offset, segment->p_filesz, 4);
+        if (segment->p_type != PT_GNU_EH_FRAME || index.size < EH_HEADER_BYTES ||
+            index.data[2] != EH_UDATA4 || index.data[3] != EH_DATAREL_SDATA4)
+            continue;
+        uint32_t count = ((const uint32_t *)index.data)[2];
+        if (count > (index.size - EH_HEADER_BYTES) / sizeof(UnwindEntry))
+            continue;
+        elf->unwind = (const UnwindEntry *)(index.data + EH_HEADER_BYTES);
+        elf->unwind_count = count;
+        elf->unwind_base = segment->p_vaddr;
+        return true;
+    }
+    return false;
+}
+
+static int compare_unwind_entries(const void *left, const void *right)
+{
+    const UnwindEntry *a = left, *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+/* Static programs have no index, so make one from the entries of .eh_frame. */
+static void build_unwind_index(ElfFile *elf)
+{
+    const Elf64_Shdr *section = section_named(elf, ".eh_frame");
+    VgtBytes frames = contents_of(elf, section, 4);
+    for (uint64_t at = 0; at + 3 * sizeof(uint32_t) <= frames.size;) {
+        /* Length, distance back to the common entry or 0, and the start relative to that field. */
+        const uint32_t *words = (const uint32_t *)(frames.data + at);
+        if (!words[0] || words[0] % 4)
+            break;
+        if (words[1]) {
+            elf->own_unwind = array_reserve(elf->own_unwind, &elf->own_unwind_capacity,
+                                            elf->unwind_count + 1, sizeof(UnwindEntry));
+            elf->own_unwind[elf->unwind_count++].start =
+                (int32_t)(at + 2 * sizeof *words + words[2]);
+        }
+        at += sizeof *words + words[0];
+    }
+    if (!elf->unwind_count)
+        return;
+    host_sort(elf->own_unwind, elf->unwind_count, sizeof(UnwindEntry), compare_unwind_entries);
+    elf->unwind = elf->own_unwind;
+    elf->unwind_base = section->sh_addr;
+}
+
+ElfFile *elf_open(VgtBytes file)
+{
+    if (!elf_is_amd64(file))
+        return NULL;
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)file.data;
+    VgtBytes segments = part_of(file, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr), 8);
+    VgtBytes sections = part_of(file, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr), 8);
+    ElfFile *elf = host_alloc(sizeof *elf);
+    elf->file = file;
+    elf->segments = (const Elf64_Phdr *)segments.data;
+    elf->segment_count = segments.size / sizeof(Elf64_Phdr);
+    elf->sections = (const Elf64_Shdr *)sections.data;
+    elf->section_count = sections.size / sizeof(Elf64_Shdr);
+    if (header->e_shstrndx < elf->section_count)
+        elf->section_names = contents_of(elf, &elf->sections[header->e_shstrndx], 1);
+    if (!use_unwind_index(elf))
+        build_unwind_index(elf);
+    return elf;
+}
+
+void elf_close(ElfFile *elf)
+{
+    if (!elf)
+        return;
+    host_free(elf->symbols, elf->raw_symbol_count * sizeof(Symbol));
+    host_free(elf->own_unwind, elf->own_unwind_capacity * sizeof(UnwindEntry));
+    host_free(elf, sizeof *elf);
+}
+
+VgtBytes elf_build_id(const ElfFile *elf)
+{
+    VgtBytes note = contents_of(elf, section_named(elf, ".note.gnu.build-id"), 4);
+    if (note.size < sizeof(Elf64_Nhdr))
+        return (VgtBytes){0};
+    return part_of(note, sizeof(Elf64_Nhdr) + sizeof ELF_NOTE_GNU,
+                   ((const Elf64_Nhdr *)note.data)->n_descsz, 1);
+}
+
+VgtBytes elf_debug_link(const ElfFile *elf)
+{
+    return string_at(contents_of(elf, section_named(elf, ".gnu_debuglink"), 1), 0, '/');
+}
+
+bool elf_is_stripped(const ElfFile *elf)
+{
+    return !section_named(elf, ".symtab");
+}
+
+/* Without any "@VERSION". */
+static VgtBytes symbol_name(const ElfFile *elf, uint32_t offset)
+{
+    return string_at(elf->symbol_names, offset, '@');
+}
+
+static bool names_code(const ElfFile *elf, const ElfFile *source, const Elf64_Sym *symbol)
+{
+    if (!symbol->st_name || symbol->st_shndx >= source->section_count ||
+        !(source->sections[symbol->st_shndx].sh_flags & SHF_EXECINSTR))
+        return false;
+    unsigned type = ELF64_ST_TYPE(symbol->st_info);
+    /* Assembly often leaves functions untyped. Labels within them tend to have a dot. */
+    if (type == STT_NOTYPE)
+        return string_at(elf->symbol_names, symbol->st_name, '.').size ==
+               symbol_name(elf, symbol->st_name).size;
+    return type == STT_FUNC || type == STT_GNU_IFUNC;
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+    const Symbol *a = left, *b = right;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    return (a->name > b->name) - (a->name < b->name);
+}
+
+/* Lower for the alias that a programmer would have written: `write`, not `__libc_write`. */
+static uint64_t obscurity(const ElfFile *elf, const Symbol *symbol)
+{
+    VgtBytes name = symbol_name(elf, symbol->name);
+    uint64_t underscores = 0;
+    while (underscores < name.size && underscores < 3 && name.data[underscores] == '_')
+        underscores++;
+    return (uint64_t)!symbol->size << 40 | (uint64_t)symbol->indirect << 36 | underscores << 32 |
+           (uint32_t)name.size;
+}
+
+void elf_load_symbols(ElfFile *elf, const ElfFile *source)
+{
+    const Elf64_Shdr *table =
+        section_named(source, elf_is_stripped(source) ? ".dynsym" : ".symtab");
+    VgtBytes raw = contents_of(source, table, 8);
+    if (raw.size < sizeof(Elf64_Sym) || table->sh_link >= source->section_count)
+        return;
+    elf->raw_symbols = (const Elf64_Sym *)raw.data;
+    elf->raw_symbol_count = raw.size / sizeof(Elf64_Sym);
+    elf->symbol_names = contents_of(source, &source->sections[table->sh_link], 1);
+    elf->symbols = host_alloc(elf->raw_symbol_count * sizeof(Symbol));
+
+    size_t count = 0;
+    for (size_t i = 0; i < elf->raw_symbol_count; i++) {
+        const Elf64_Sym *symbol = &elf->raw_symbols[i];
+        if (names_code(elf, source, symbol))
+            elf->symbols[count++] = (Symbol){symbol->st_value, symbol->st_size, symbol->st_name,
+                                             ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC};
+    }
+    host_sort(elf->symbols, count, sizeof(Symbol), compare_symbols);
+
+    for (size_t i = 0; i < count; i++) {
+        const Symbol *symbol = &elf->symbols[i];
+        Symbol *last = elf->symbol_count ? &elf->symbols[elf->symbol_count - 1] : NULL;
+        if (last && last->start == symbol->start) {
+            if (obscurity(elf, symbol) < obscurity(elf, last))
+                *last = *symbol;
+        } else if (!last || symbol->size || symbol->start - last->start >= last->size) {
+            elf->symbols[elf->symbol_count++] = *symbol;
+        }
+    }
+}
+
+bool elf_mentions_symbol(const ElfFile *elf, const char *name)
+{
+    for (size_t i = 0; i < elf->raw_symbol_count; i++) {
+        uint32_t offset = elf->raw_symbols[i].st_name;
+        if (offset < elf->symbol_names.size && elf->symbol_names.data[offset] == (uint8_t)*name &&
+            bytes_equal_text(symbol_name(elf, offset), name))
+            return true;
+    }
+    return false;
+}
+
+bool elf_address_of(const ElfFile *elf, uint64_t file_offset, uint64_t *address)
+{
+    for (size_t i = 0; i < elf->segment_count; i++) {
+        const Elf64_Phdr *segment = &elf->segments[i];
+        if (segment->p_type == PT_LOAD && file_offset - segment->p_offset < segment->p_filesz) {
+            *address = segment->p_vaddr + (file_offset - segment->p_offset);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Narrows `function` so that it stays on `address`'s side of a boundary. */
+static void bound(ElfFunction *function, uint64_t address, uint64_t boundary)
+{
+    if (boundary <= address && boundary > function->start)
+        function->start = boundary;
+    if (boundary > address && boundary < function->end)
+        function->end = boundary;
+}
+
+static void bound_by_unwind_entries(const ElfFile *elf, ElfFunction *function, uint64_t address)
+{
+    size_t low = 0, high = elf->unwind_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (elf->unwind_base + (uint64_t)elf->unwind[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (size_t i = low ? low - 1 : 0; i <= low && i < elf->unwind_count; i++)
+        bound(function, address, elf->unwind_base + (uint64_t)elf->unwind[i].start);
+}
+
+static void bound_by_sections(const ElfFile *elf, ElfFunction *function, uint64_t address)
+{
+    for (size_t i = 0; i < elf->segment_count; i++)
+        if (elf->segments[i].p_type == PT_LOAD) {
+            bound(function, address, elf->segments[i].p_vaddr);
+            bound(function, address, elf->segments[i].p_vaddr + elf->segments[i].p_memsz);
+        }
+    for (size_t i = 0; i < elf->section_count; i++) {
+        const Elf64_Shdr *section = &elf->sections[i];
+        if (!(section->sh_flags & SHF_EXECINSTR))
+            continue;
+        bound(function, address, section->sh_addr);
+        bound(function, address, section->sh_addr + section->sh_size);
+        VgtBytes name = section_name(elf, section);
+        if (address - section->sh_addr < section->sh_size &&
+            (bytes_equal_text(part_of(name, 0, 4, 1), ".plt") || bytes_equal_text(name, ".iplt")))
+            function->kind = VGT_FUNCTION_PLT;
+    }
+}
+
+ElfFunction elf_function_at(const ElfFile *elf, uint64_t address)
+{
+    ElfFunction function = {.kind = VGT_FUNCTION_UNNAMED, .end = UINT64_MAX};
+    size_t next = 0, high = elf->symbol_count;
+    while (next < high) {
+        size_t middle = (next + high) / 2;
+        if (elf->symbols[middle].start <= address)
+            next = middle + 1;
+        else
+            high = middle;
+    }
+    if (next < elf->symbol_count)
+        function.end = elf->symbols[next].start;
+    const Symbol *symbol = next ? &elf->symbols[next - 1] : NULL;
+    if (symbol) {
+        function.start = symbol->start;
+        bound(&function, address, symbol->start + symbol->size);
+    }
+    if (!symbol || address - symbol->start >= symbol->size) {
+        ElfFunction section = {.kind = VGT_FUNCTION_UNNAMED, .end = UINT64_MAX};
+        bound_by_sections(elf, &section, address);
+        if (section.kind == VGT_FUNCTION_PLT)
+            return section;
+        bound(&function, address, section.start);
+        bound(&function, address, section.end);
+        bound_by_unwind_entries(elf, &function, address);
+    }
+    if (symbol && symbol->start == function.start) {
+        function.kind = VGT_FUNCTION_NAMED;
+        function.name = symbol_name(elf, symbol->name);
+    }
+    return function;
+}
+
+ElfRange elf_init_section(const ElfFile *elf, ElfInitSection which)
+{
+    static const char *const names[] = {[ELF_INIT] = ".init",
+                                        [ELF_PREINIT_ARRAY] = ".preinit_array",
+                                        [ELF_INIT_ARRAY] = ".init_array"};
+    const Elf64_Shdr *section = section_named(elf, names[which]);
+    return section ? (ElfRange){section->sh_addr, section->sh_size} : (ElfRange){0};
+}

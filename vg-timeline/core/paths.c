@@ -1,0 +1,266 @@
+#include "core/paths.h"
+
+/* Only a stack with this many different call sites on it is so deep. */
+enum {
+    MAX_DEPTH = 30000
+};
+
+typedef struct {
+    uint32_t of[VGT_STORED_METRIC_COUNT];
+} RareCosts;
+
+/* Stands in until the first thread has a root. */
+static Path nowhere;
+Spending spending = {.current = &nowhere};
+
+static Pool paths, rare_costs;
+static uint32_t path_limit = UINT32_MAX;
+
+/* All paths but roots, hashed by parent and call. */
+static uint32_t *buckets, bucket_count;
+
+/* The ancestors of the path that was last extended, by depth. Successive new paths share most of
+ * theirs, so keeping them tells in constant time whether a call is already on a path. */
+static Path *chain[MAX_DEPTH + 1];
+static unsigned chain_depth;
+
+static Path *path_at(uint32_t id)
+{
+    return pool_at(&paths, id, sizeof(Path));
+}
+
+void paths_set_limit(uint32_t max_paths)
+{
+    path_limit = max_paths;
+}
+
+static uint32_t *bucket_for(uint32_t parent, uint32_t call)
+{
+    return &buckets[hash_key(pair_key(parent, call)) & (bucket_count - 1)];
+}
+
+static void link_to_bucket(Path *path)
+{
+    uint32_t *bucket = bucket_for(path->parent, path->call);
+    path->next_in_bucket = *bucket;
+    *bucket = path->id;
+}
+
+static Path *add_path(void)
+{
+    if (paths.last_id >= bucket_count / 2) {
+        host_free(buckets, bucket_count * sizeof *buckets);
+        bucket_count = bucket_count ? 4 * bucket_count : 4096;
+        buckets = host_alloc(bucket_count * sizeof *buckets);
+        for (uint32_t id = 1; id <= paths.last_id; id++)
+            if (path_at(id)->parent)
+                link_to_bucket(path_at(id));
+    }
+    Path *path = pool_add(&paths, sizeof *path);
+    path->id = paths.last_id;
+    return path;
+}
+
+Path *paths_add_root(uint32_t thread, VgtPhase phase)
+{
+    Path *root = add_path();
+    root->call = thread * VGT_PHASE_COUNT + phase;
+    return root;
+}
+
+static Path *existing_child(uint32_t parent, const Call *call)
+{
+    for (uint32_t id = *bucket_for(parent, call->id); id;) {
+        Path *path = path_at(id);
+        if (path->parent == parent && path->call == call->id)
+            return path;
+        id = path->next_in_bucket;
+    }
+    return NULL;
+}
+
+static Path *add_child(const Path *parent, const Call *call, bool reentry)
+{
+    Path *path = add_path();
+    path->parent = parent->id;
+    path->call = call->id;
+    path->depth = parent->depth + 1;
+    path->reentry = reentry;
+    link_to_bucket(path);
+    return path;
+}
+
+static void make_chain_end_at(Path *end)
+{
+    for (Path *path = end; path->depth > chain_depth || chain[path->depth] != path;
+         path = path_at(path->parent)) {
+        chain[path->depth] = path;
+        if (!path->parent)
+            break;
+        if (!path->reentry)
+            code_call_by_id(path->call)->depth_on_chain = path->depth;
+    }
+    chain_depth = end->depth;
+}
+
+static bool is_on_chain(const Call *call)
+{
+    unsigned depth = call->depth_on_chain;
+    return depth && depth <= chain_depth && chain[depth]->call == call->id;
+}
+
+static Path *child_past_limit(const Path *parent, const Call *call)
+{
+    Path *path = existing_child(parent->id, call);
+    return path ? path : add_child(parent, call, false);
+}
+
+Path *paths_find_child(Path *from, Call *call)
+{
+    if (from->call == call->id && from->parent)
+        return from;
+    Path *path = existing_child(from->id, call);
+    if (path)
+        return path;
+
+    make_chain_end_at(from);
+    bool reentry = is_on_chain(call);
+    if (reentry && from->reentry) {
+        from = path_at(from->parent);
+        if (from->call == call->id)
+            return from;
+        path = existing_child(from->id, call);
+        if (path)
+            return path;
+    }
+    if (!from->parent || (paths.last_id < path_limit && from->depth < MAX_DEPTH))
+        return add_child(from, call, reentry);
+
+    Call *marker = code_marker(VGT_FUNCTION_PATH_LIMIT, 0);
+    return child_past_limit(child_past_limit(chain[0], marker), call);
+}
+
+/* Fills a scratch array with `path` and its ancestors, by depth. */
+static Path **ancestors_of(Path *path)
+{
+    static Path *ancestors[MAX_DEPTH + 1];
+    for (; path->parent; path = path_at(path->parent))
+        ancestors[path->depth] = path;
+    ancestors[0] = path;
+    return ancestors;
+}
+
+Path *paths_under_root(Path *path, Path *root)
+{
+    Path **ancestors = ancestors_of(path);
+    for (unsigned depth = 1; depth <= path->depth; depth++)
+        root = paths_child(root, code_call_by_id(ancestors[depth]->call));
+    return root;
+}
+
+static uint32_t *counter_for(Path *path, VgtMetric metric)
+{
+    if (!path->rare_costs) {
+        pool_add(&rare_costs, sizeof(RareCosts));
+        path->rare_costs = rare_costs.last_id;
+    }
+    return &((RareCosts *)pool_at(&rare_costs, path->rare_costs, sizeof(RareCosts)))->of[metric];
+}
+
+void paths_spend(VgtMetric metric, uint32_t amount)
+{
+    spending.totals.of[metric] += amount;
+    *counter_for(spending.current, metric) += amount;
+}
+
+OUT_OF_LINE void paths_charge_rep_iterations(void)
+{
+    uint64_t total = spending.totals.of[VGT_REP_ITERATIONS];
+    *counter_for(spending.current, VGT_REP_ITERATIONS) +=
+        (uint32_t)(total - spending.charged.rep_iterations);
+    spending.charged.rep_iterations = total;
+}
+
+static void write_definition(Path *path)
+{
+    if (!writer_claim(&path->written))
+        return;
+    VgtRecord record;
+    if (path->parent) {
+        record.kind = VGT_RECORD_PATH;
+        record.path.id = path->id;
+        record.path.parent_distance = path->id - path->parent;
+        record.path.call = code_define_call(code_call_by_id(path->call));
+        record.path.reentry = path->reentry;
+    } else {
+        record.kind = VGT_RECORD_ROOT;
+        record.root.id = path->id;
+        record.root.thread = path->call / VGT_PHASE_COUNT;
+        record.root.phase = path->call % VGT_PHASE_COUNT;
+    }
+    writer_put(&record);
+}
+
+uint32_t paths_define(Path *path)
+{
+    if (path->written == writer_generation)
+        return path->id;
+    if (path->parent && path_at(path->parent)->written != writer_generation) {
+        Path **ancestors = ancestors_of(path);
+        for (unsigned depth = 0; depth < path->depth; depth++)
+            write_definition(ancestors[depth]);
+    }
+    write_definition(path);
+    return path->id;
+}
+
+/* Moves the path's counters into a record. False if all were zero. */
+static bool take_costs(Path *path, VgtRecord *record)
+{
+    uint32_t any = path->calls | path->instructions | path->reads | path->writes | path->i1_misses |
+                   path->d1_misses;
+    if (!any && !path->rare_costs)
+        return false;
+    uint64_t *costs = record->path_cost.costs.of;
+    RareCosts none = {0};
+    RareCosts *rare =
+        path->rare_costs ? pool_at(&rare_costs, path->rare_costs, sizeof *rare) : &none;
+    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++) {
+        costs[metric] = rare->of[metric];
+        any |= rare->of[metric];
+    }
+    if (!any)
+        return false;
+    record->path_cost.calls = path->calls;
+    costs[VGT_INSTRUCTIONS] += path->instructions;
+    costs[VGT_READS] += path->reads;
+    costs[VGT_WRITES] += path->writes;
+    costs[VGT_I1_MISSES] += path->i1_misses;
+    costs[VGT_D1_MISSES] += path->d1_misses;
+    *rare = (RareCosts){0};
+    path->calls = path->instructions = path->reads = path->writes = 0;
+    path->i1_misses = path->d1_misses = 0;
+    return true;
+}
+
+static void empty_counters(bool write)
+{
+    paths_make_current(spending.current);
+    VgtRecord record = {.kind = VGT_RECORD_PATH_COST};
+    for (uint32_t id = 1; id <= paths.last_id; id++)
+        if (take_costs(path_at(id), &record) && write) {
+            record.path_cost.path = paths_define(path_at(id));
+            writer_put(&record);
+        }
+}
+
+void paths_write_costs(void)
+{
+    empty_counters(true);
+}
+
+void paths_drop_costs(void)
+{
+    empty_counters(false);
+    spending = (Spending){.current = spending.current};
+}

@@ -1,0 +1,82 @@
+/* The tree of call paths, and what has been spent on each.
+ *
+ * Generated code adds instructions, reads, writes and rep iterations to the process's totals only.
+ * They are charged to the current path when it changes. Rarer costs go to both at once.
+ *
+ * Counters have 32 bits, to keep millions of paths small. paths_write_costs empties them, and must
+ * run before any could overflow. */
+#ifndef VGT_CORE_PATHS_H
+#define VGT_CORE_PATHS_H
+
+#include "core/code.h"
+
+typedef struct Path {
+    uint32_t calls, instructions, reads, writes, i1_misses, d1_misses;
+    uint32_t rare_costs; /* id of the other metrics' counters, or 0 */
+    uint32_t id;
+    uint32_t parent; /* 0 for a root */
+    uint32_t call;   /* for a root: thread * VGT_PHASE_COUNT + phase */
+    uint32_t next_in_bucket;
+    uint16_t depth : 15;
+    uint16_t reentry : 1;
+    WrittenMark written;
+} Path;
+
+typedef struct {
+    Path *current;
+    VgtCosts totals;
+    struct {
+        uint64_t instructions, reads, writes, rep_iterations;
+    } charged;
+} Spending;
+
+extern Spending spending;
+
+/* Past `max_paths`, new calls hang under their root's path-limit marker. */
+void paths_set_limit(uint32_t max_paths);
+
+Path *paths_add_root(uint32_t thread, VgtPhase phase);
+
+Path *paths_find_child(Path *from, Call *call);
+
+/* Where `call` leads from `from`. records.h says how cycles fold. */
+static inline Path *paths_child(Path *from, Call *call)
+{
+    if (UNLIKELY(call->last_from != from)) {
+        call->last_to = paths_find_child(from, call);
+        call->last_from = from;
+    }
+    return call->last_to;
+}
+
+/* The same calls under another root. */
+Path *paths_under_root(Path *path, Path *root);
+
+/* Charges the current path with a metric that generated code does not count. */
+void paths_spend(VgtMetric metric, uint32_t amount);
+void paths_charge_rep_iterations(void);
+
+static inline void paths_make_current(Path *next)
+{
+    Path *path = spending.current;
+    const uint64_t *totals = spending.totals.of;
+    path->instructions += (uint32_t)(totals[VGT_INSTRUCTIONS] - spending.charged.instructions);
+    path->reads += (uint32_t)(totals[VGT_READS] - spending.charged.reads);
+    path->writes += (uint32_t)(totals[VGT_WRITES] - spending.charged.writes);
+    spending.charged.instructions = totals[VGT_INSTRUCTIONS];
+    spending.charged.reads = totals[VGT_READS];
+    spending.charged.writes = totals[VGT_WRITES];
+    if (UNLIKELY(totals[VGT_REP_ITERATIONS] != spending.charged.rep_iterations))
+        paths_charge_rep_iterations();
+    spending.current = next;
+}
+
+/* Makes sure that the stream has the definition, and returns its id. */
+uint32_t paths_define(Path *path);
+
+/* Writes what each path has gained since the last time. */
+void paths_write_costs(void);
+/* Starts again from zero: a forked child must not repeat its parent's costs. */
+void paths_drop_costs(void);
+
+#endif

@@ -1,0 +1,233 @@
+#include "core/runs.h"
+
+typedef struct {
+    Run *runs;
+} Translation;
+
+uint32_t run_counts[RUN_SLOTS];
+
+static Run **slots;
+static size_t slot_capacity;
+static uint32_t slots_used = 1; /* slot 0 means no run */
+static uint32_t *free_slots;
+static size_t free_slot_capacity, free_slot_count;
+static uint32_t last_run_id;
+
+static Pool translations, instruction_costs;
+static Table translations_by_address, costs_by_place;
+
+static Run *discarded;
+static size_t discarded_count;
+
+static size_t run_bytes(unsigned instruction_count)
+{
+    return sizeof(Run) + instruction_count * sizeof(Instruction);
+}
+
+static uint32_t take_slot(void)
+{
+    if (free_slot_count)
+        return free_slots[--free_slot_count];
+    if (slots_used == RUN_SLOTS)
+        host_give_up("the program has too much code in use at once");
+    slots = array_reserve(slots, &slot_capacity, slots_used + 1, sizeof(Run *));
+    return slots_used++;
+}
+
+Run *runs_add(uint64_t translation, Function *function, uint64_t address,
+              const Instruction *instructions, unsigned count)
+{
+    Translation *owner = table_find(&translations_by_address, translation);
+    if (!owner) {
+        owner = pool_add(&translations, sizeof *owner);
+        table_add(&translations_by_address, translation, owner);
+    }
+    if (++last_run_id >= VGT_MAX_ID)
+        host_give_up("the program has generated more code than a trace can number");
+    Run *run = host_alloc(run_bytes(count));
+    run->next_in_translation = owner->runs;
+    run->function = function;
+    run->address = address;
+    run->id = last_run_id;
+    run->slot = take_slot();
+    run->instruction_count = (uint8_t)count;
+    for (unsigned i = 0; i < count; i++) {
+        run->instructions[i] = instructions[i];
+        run->instructions[i].index = (uint8_t)i;
+    }
+    return owner->runs = slots[run->slot] = run;
+}
+
+Run *runs_in_slot(uint32_t slot)
+{
+    return slots[slot];
+}
+
+void runs_discard(uint64_t translation)
+{
+    Translation *owner = table_find(&translations_by_address, translation);
+    while (owner && owner->runs) {
+        Run *run = owner->runs;
+        owner->runs = run->next_in_translation;
+        run->next_in_translation = discarded;
+        discarded = run;
+        discarded_count++;
+    }
+}
+
+size_t runs_awaiting_release(void)
+{
+    return discarded_count;
+}
+
+static void release_discarded(void)
+{
+    free_slots = array_reserve(free_slots, &free_slot_capacity, free_slot_count + discarded_count,
+                               sizeof *free_slots);
+    while (discarded) {
+        Run *run = discarded;
+        discarded = run->next_in_translation;
+        free_slots[free_slot_count++] = run->slot;
+        host_free(run, run_bytes(run->instruction_count));
+    }
+    discarded_count = 0;
+}
+
+/* A macro, because `counters` may have 32 or 64 bits. */
+#define ADD_IMPLIED_COSTS(counters, instruction)                                                  \
+    do {                                                                                          \
+        (counters)[VGT_INSTRUCTIONS] += !((instruction)->length_and_flags & VGT_RUN_UNFINISHED);  \
+        (counters)[VGT_REP_ITERATIONS] += !!((instruction)->length_and_flags & VGT_RUN_ITERATES); \
+        (counters)[VGT_READS] += (instruction)->reads;                                            \
+        (counters)[VGT_WRITES] += (instruction)->writes;                                          \
+    } while (0)
+
+VgtCosts runs_implied_costs(const Run *run, unsigned count)
+{
+    VgtCosts costs = {0};
+    for (unsigned i = 0; i < count; i++)
+        ADD_IMPLIED_COSTS(costs.of, &run->instructions[i]);
+    return costs;
+}
+
+InstructionCosts *runs_costs_at(Function *function, uint64_t address)
+{
+    uint64_t key = function->kind == VGT_FUNCTION_GENERATED
+                       ? ~address
+                       : pair_key(function->id, (uint32_t)address);
+    InstructionCosts *costs = table_find(&costs_by_place, key);
+    if (!costs) {
+        costs = pool_add(&instruction_costs, sizeof *costs);
+        costs->function = function;
+        costs->address = address;
+        table_add(&costs_by_place, key, costs);
+    }
+    return costs;
+}
+
+static uint64_t address_of(const Run *run, unsigned index)
+{
+    uint64_t address = run->address;
+    for (unsigned i = 0; i < index; i++)
+        address += run->instructions[i].length_and_flags & VGT_RUN_LENGTH_MASK;
+    return address;
+}
+
+static const Run *run_of(const Instruction *instruction)
+{
+    const Instruction *first = instruction - instruction->index;
+    return (const Run *)((const char *)first - offsetof(Run, instructions));
+}
+
+uint64_t runs_address_of(const Instruction *instruction)
+{
+    return address_of(run_of(instruction), instruction->index);
+}
+
+InstructionCosts *runs_costs_of(Instruction *instruction)
+{
+    if (!instruction->costs)
+        instruction->costs =
+            runs_costs_at(run_of(instruction)->function, runs_address_of(instruction));
+    return instruction->costs;
+}
+
+VgtCosts runs_count_until(Run *run, uint64_t address)
+{
+    unsigned completed = 0;
+    for (; completed < run->instruction_count && address_of(run, completed) < address;
+         completed++) {
+        Instruction *instruction = &run->instructions[completed];
+        InstructionCosts *costs = runs_costs_of(instruction);
+        ADD_IMPLIED_COSTS(costs->of, instruction);
+    }
+    return runs_implied_costs(run, completed);
+}
+
+static uint32_t define_run(Run *run)
+{
+    if (!writer_claim(&run->written))
+        return run->id;
+    uint8_t entries[RUN_MAX_INSTRUCTIONS * VGT_RUN_ENTRY_BYTES], *end = entries;
+    for (unsigned i = 0; i < run->instruction_count; i++) {
+        *end++ = run->instructions[i].length_and_flags;
+        *end++ = run->instructions[i].reads;
+        *end++ = run->instructions[i].writes;
+    }
+    writer_put(&(VgtRecord){.kind = VGT_RECORD_RUN,
+                            .run = {.id = run->id,
+                                    .function = code_define_function(run->function),
+                                    .start = function_start_of(run->function, run->address),
+                                    .instructions = {entries, (size_t)(end - entries)}}});
+    return run->id;
+}
+
+static void empty_run_counts(bool write)
+{
+    VgtRecord record = {.kind = VGT_RECORD_RUN_COUNT};
+    for (uint32_t slot = 1; slot < slots_used; slot++) {
+        if (!run_counts[slot])
+            continue;
+        if (write) {
+            record.run_count.run = define_run(slots[slot]);
+            record.run_count.count = run_counts[slot];
+            writer_put(&record);
+        }
+        run_counts[slot] = 0;
+    }
+    release_discarded();
+}
+
+static void empty_instruction_costs(bool write)
+{
+    VgtRecord record = {.kind = VGT_RECORD_INSTRUCTION_COST};
+    for (uint32_t id = 1; id <= instruction_costs.last_id; id++) {
+        InstructionCosts *costs = pool_at(&instruction_costs, id, sizeof *costs);
+        uint32_t any = 0;
+        for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
+            any |= costs->of[metric];
+        if (!any)
+            continue;
+        for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++) {
+            record.instruction_cost.costs.of[metric] = costs->of[metric];
+            costs->of[metric] = 0;
+        }
+        if (write) {
+            record.instruction_cost.function = code_define_function(costs->function);
+            record.instruction_cost.start = function_start_of(costs->function, costs->address);
+            writer_put(&record);
+        }
+    }
+}
+
+void runs_write_costs(void)
+{
+    empty_run_counts(true);
+    empty_instruction_costs(true);
+}
+
+void runs_drop_costs(void)
+{
+    empty_run_counts(false);
+    empty_instruction_costs(false);
+}

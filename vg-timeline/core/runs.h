@@ -1,0 +1,69 @@
+/* Costs per instruction.
+ *
+ * A run is a stretch of a translation that executes whole or, after a fault, in part. One counter
+ * per run gives every instruction's count, reads and writes. Misses and other rare costs have
+ * counters per instruction, made on first use. As in paths.h, all have 32 bits. */
+#ifndef VGT_CORE_RUNS_H
+#define VGT_CORE_RUNS_H
+
+#include "core/code.h"
+
+typedef struct {
+    uint32_t of[VGT_STORED_METRIC_COUNT];
+    Function *function;
+    uint64_t address;
+} InstructionCosts;
+
+typedef struct {
+    InstructionCosts *costs;  /* NULL until runs_costs_of */
+    uint8_t length_and_flags; /* as in a RUN record */
+    uint8_t reads, writes;
+    uint8_t index; /* in its run */
+} __attribute__((packed, aligned(4))) Instruction;
+
+enum {
+    RUN_MAX_INSTRUCTIONS = 255
+};
+
+typedef struct Run {
+    struct Run *next_in_translation;
+    Function *function;
+    uint64_t address;
+    uint32_t id, slot;
+    WrittenMark written;
+    uint8_t instruction_count;
+    Instruction instructions[];
+} Run;
+
+/* Far more than Valgrind's translation cache can hold. Slots of discarded runs are used again. */
+enum {
+    RUN_SLOTS = 1 << 24
+};
+
+/* Executions of each run, by slot. Dense and at a fixed address, for generated code's sake. */
+extern uint32_t run_counts[RUN_SLOTS];
+
+/* `translation` is the address by which Valgrind will report the block's end. */
+Run *runs_add(uint64_t translation, Function *function, uint64_t address,
+              const Instruction *instructions, unsigned count);
+Run *runs_in_slot(uint32_t slot);
+
+/* The translation's runs are freed once their counts have been written. */
+void runs_discard(uint64_t translation);
+size_t runs_awaiting_release(void);
+
+/* What the run's first `count` instructions add to the totals. */
+VgtCosts runs_implied_costs(const Run *run, unsigned count);
+
+uint64_t runs_address_of(const Instruction *instruction);
+InstructionCosts *runs_costs_at(Function *function, uint64_t address);
+InstructionCosts *runs_costs_of(Instruction *instruction);
+
+/* Counts the instructions that completed before the one at `address` faulted. Returns their sum. */
+VgtCosts runs_count_until(Run *run, uint64_t address);
+
+/* Writes what each run and instruction has gained since the last time. */
+void runs_write_costs(void);
+void runs_drop_costs(void);
+
+#endif

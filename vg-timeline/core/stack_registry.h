@@ -1,0 +1,41 @@
+/* The shadow stack's own types, and the suspended stacks in order of address. For stacks.c. */
+#ifndef VGT_CORE_STACK_REGISTRY_H
+#define VGT_CORE_STACK_REGISTRY_H
+
+#include "core/stacks.h"
+
+/* The slot of frames that no stack pointer can pop: a stack's first, and its tail calls. */
+#define NO_SLOT UINT64_MAX
+
+typedef struct {
+    uint64_t slot;
+    uint64_t return_address;
+    Path *path;
+    Call *call; /* NULL for a thread's first frame, whose path is the root */
+} Frame;
+
+struct Stack {
+    Frame *frames, *top; /* slots never rise from `frames` to `top` */
+    size_t capacity;
+    Path *root;
+    uint64_t base;         /* no stack pointer on this stack is higher */
+    uint64_t suspended_sp; /* where it was when last left */
+    StackLoad load;        /* what was undecided when a signal or another thread came between */
+    Stack *interrupted;    /* for a running handler: what it will return to */
+    unsigned signal;       /* for a running handler */
+    bool registered;
+    bool in_use;       /* some thread's current stack, or interrupted by it */
+    bool under_thread; /* its paths continue those of a thread's home stack */
+};
+
+Stack *stack_new(uint64_t base, Path *root, Frame first);
+void stack_free(Stack *stack);
+
+/* Keeps a suspended stack until another starts in its memory. */
+void registry_add(Stack *stack);
+/* Frees the suspended stacks that began where a new one now begins. */
+void registry_evict_at(uint64_t base);
+/* The `rank`th stack, from 0, whose base is at or above `sp`, or NULL. */
+Stack *registry_above(uint64_t sp, size_t rank);
+
+#endif

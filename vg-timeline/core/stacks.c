@@ -1,0 +1,422 @@
+#include "core/stacks.h"
+
+#include "core/stack_registry.h"
+
+enum {
+    SLOT_BYTES = 8,
+    /* A PLT's first entry pushes two words before it jumps to the resolver. */
+    RESOLVER_ARGUMENT_BYTES = 2 * SLOT_BYTES,
+    /* How far a switching routine may be below the point where its stack was left. */
+    SWITCH_SLACK_BYTES = 512,
+    /* Stacks can lie inside the frames of other stacks, so the nearest may not be the one. */
+    NEAR_STACKS = 3,
+    /* Threaded interpreters chain tail calls without end; past this many, each replaces the last.
+     */
+    MAX_TAIL_CALLS = 16
+};
+
+/* Where a transfer leads, for finding the frame that it continues. */
+typedef struct {
+    uint64_t sp;
+    const Function *function;
+    enum {
+        RESUMES,
+        ENTERS_FUNCTION,
+        MAKES_CALL
+    } how;
+} Landing;
+
+StackLoad stack_load;
+
+static ThreadStacks *thread;
+/* Copies for the current stack, whose own `top` is out of date while it runs. */
+static Frame *top, *last_frame;
+
+static void put_away(void)
+{
+    thread->current->top = top;
+    thread->current->load = stack_load;
+}
+
+static void recompute_paths(Stack *stack)
+{
+    stack->root = thread->root;
+    stack->frames->path = paths_under_root(stack->frames->path, stack->root);
+    for (Frame *frame = stack->frames + 1; frame <= stack->top; frame++)
+        frame->path = paths_child(frame[-1].path, frame->call);
+}
+
+static void take_up(Stack *stack)
+{
+    if (stack->root != thread->root)
+        recompute_paths(stack);
+    thread->current = stack;
+    stack->in_use = true;
+    stack_load = stack->load;
+    top = stack->top;
+    last_frame = stack->frames + stack->capacity - 1;
+    paths_make_current(top->path);
+}
+
+static OUT_OF_LINE void grow(void)
+{
+    Stack *stack = thread->current;
+    size_t depth = stack->capacity;
+    stack->frames = array_reserve(stack->frames, &stack->capacity, depth + 1, sizeof(Frame));
+    top = stack->frames + depth - 1;
+    last_frame = stack->frames + stack->capacity - 1;
+}
+
+static inline void push(Call *call, uint64_t slot, uint64_t return_address)
+{
+    if (UNLIKELY(top == last_frame))
+        grow();
+    Path *path = paths_child(top->path, call);
+    *++top = (Frame){slot, return_address, path, call};
+    path->calls++;
+    paths_make_current(path);
+}
+
+static void replace_top(Call *call)
+{
+    const Frame *old = top--;
+    push(call, old->slot, old->return_address);
+}
+
+static const Function *function_of(const Frame *frame)
+{
+    return frame->call ? frame->call->callee : NULL;
+}
+
+/* Among `frame` and the frames that it was tail-called from, the one that runs `function`. */
+static Frame *sharing_slot(const Stack *stack, Frame *frame, const Function *function)
+{
+    for (; function_of(frame) != function; frame--)
+        if (frame == stack->frames || frame[-1].slot != frame->slot)
+            return NULL;
+    return frame;
+}
+
+/* The innermost frame that is still there when the stack pointer is `sp`. */
+static Frame *owner_of(const Stack *stack, uint64_t sp)
+{
+    Frame *outer = stack->frames, *inner = stack->top;
+    while (outer < inner) {
+        Frame *middle = inner - (inner - outer) / 2;
+        if (middle->slot >= sp)
+            outer = middle;
+        else
+            inner = middle - 1;
+    }
+    return outer;
+}
+
+/* An exact match is a stack pointer just as one of the stack's pending calls will leave it. */
+static bool continues(const Stack *stack, Landing landing, bool exact)
+{
+    if (landing.sp > stack->base)
+        return false;
+    Frame *owner = owner_of(stack, landing.sp);
+    if (exact)
+        return owner < stack->top && owner[1].slot + SLOT_BYTES == landing.sp &&
+               (landing.how != MAKES_CALL || sharing_slot(stack, owner, landing.function));
+    return landing.sp + SWITCH_SLACK_BYTES >= stack->suspended_sp &&
+           sharing_slot(stack, owner, landing.function);
+}
+
+static Stack *find_stack(Landing landing, bool exact)
+{
+    for (Stack *stack = thread->current; stack; stack = stack->interrupted)
+        if (continues(stack, landing, exact))
+            return stack;
+    for (size_t rank = 0; rank < NEAR_STACKS; rank++) {
+        Stack *stack = registry_above(landing.sp, rank);
+        if (stack && !stack->in_use && continues(stack, landing, exact))
+            return stack;
+    }
+    return continues(thread->home, landing, exact) ? thread->home : NULL;
+}
+
+static void suspend(Stack *stack)
+{
+    stack->in_use = false;
+    stack->interrupted = NULL;
+    stack->signal = 0;
+    if (stack == thread->home)
+        return;
+    if (stack->top == stack->frames)
+        stack_free(stack);
+    else
+        registry_add(stack);
+}
+
+/* Leaves the current stack, which has been put away, and any handlers on the way to `next`. */
+static void switch_to(Stack *next)
+{
+    bool unwinds = false;
+    for (const Stack *stack = thread->current; stack; stack = stack->interrupted)
+        unwinds |= stack == next;
+
+    for (Stack *stack = thread->current, *outer; stack && stack != next; stack = outer) {
+        outer = stack->interrupted;
+        if (stack->signal)
+            host_handler_left(stack->signal, false);
+        /* A handler that switches elsewhere may be a scheduler's, and be resumed. */
+        if (unwinds)
+            stack_free(stack);
+        else
+            suspend(stack);
+    }
+    next->load.old_sp = 0;
+    take_up(next);
+}
+
+static Stack *new_marked_stack(uint64_t base, Call *marker)
+{
+    return stack_new(base, thread->root,
+                     (Frame){NO_SLOT, 0, paths_child(thread->root, marker), marker});
+}
+
+static void start_coroutine(Landing landing)
+{
+    uint64_t base = landing.sp + SLOT_BYTES;
+    registry_evict_at(base);
+    /* Calling on another stack is still a call, but one coroutine is not another's caller. */
+    if (landing.how == MAKES_CALL && thread->current->under_thread) {
+        Stack *stack = stack_new(base, thread->root, (Frame){NO_SLOT, 0, top->path, top->call});
+        stack->under_thread = true;
+        switch_to(stack);
+        return;
+    }
+    switch_to(new_marked_stack(base, code_marker(VGT_FUNCTION_COROUTINE, 0)));
+    push(code_entry((Function *)landing.function),
+         landing.how == ENTERS_FUNCTION ? landing.sp : NO_SLOT, 0);
+}
+
+/* Most loads of the stack pointer are a `leave`, or the end of a variable-length array. */
+static bool stays_in_frame(Landing landing, StackLoad load)
+{
+    return landing.sp == top->slot ||
+           (landing.sp < top->slot && landing.sp <= thread->current->base &&
+            load.new_sp + SWITCH_SLACK_BYTES >= load.old_sp &&
+            sharing_slot(thread->current, top, landing.function));
+}
+
+/* Makes current the stack and frame that a transfer continues. */
+static OUT_OF_LINE void settle(Landing landing)
+{
+    StackLoad load = stack_load;
+    stack_load.old_sp = 0;
+    Stack *stack = thread->current;
+    if (load.old_sp ? !stays_in_frame(landing, load) : landing.sp > stack->base) {
+        put_away();
+        stack->suspended_sp = load.old_sp ? load.old_sp : landing.sp;
+        Stack *found = NULL;
+        if (landing.how != ENTERS_FUNCTION && !(found = find_stack(landing, true)))
+            found = find_stack(landing, false);
+        if (found)
+            switch_to(found);
+        else if (load.old_sp)
+            start_coroutine(landing);
+        else if (!stack->registered) /* It has returned past the point where it was first seen. */
+            stack->base = landing.sp;
+    }
+    while (top->slot < landing.sp)
+        top--;
+    paths_make_current(top->path);
+}
+
+static inline bool is_unsettled(uint64_t sp)
+{
+    return UNLIKELY(stack_load.old_sp || sp > top->slot);
+}
+
+/* Goes on in the callee of `jump`, without a new machine frame. */
+static void tail_call(Call *jump, uint64_t sp, uint64_t target)
+{
+    Function *callee = jump->callee;
+    Call *pending = top->call;
+    if (pending && pending->callee->forwards && pending->callee != callee &&
+        top != thread->current->frames) {
+        if (sp + RESOLVER_ARGUMENT_BYTES == top->slot)
+            callee->forwards = true;
+        if (!pending->last_forward || pending->last_forward->callee != callee)
+            pending->last_forward = code_call(pending->site, callee);
+        jump = pending->last_forward;
+        if (top[-1].slot != top->slot) {
+            replace_top(jump);
+            return;
+        }
+        top--;
+    }
+    Frame *earlier = sharing_slot(thread->current, top, callee);
+    if (earlier) {
+        top = earlier;
+        top->path->calls += target == callee->address;
+        paths_make_current(top->path);
+    } else if (top - thread->current->frames > MAX_TAIL_CALLS &&
+               top[-MAX_TAIL_CALLS].slot == top->slot) {
+        replace_top(jump);
+    } else {
+        push(jump, top->slot, top->return_address);
+    }
+}
+
+static Landing landing_at(uint64_t sp, const Function *function, uint64_t target)
+{
+    bool enters = target == function->address && function->kind != VGT_FUNCTION_GENERATED;
+    return (Landing){sp, function, enters ? ENTERS_FUNCTION : RESUMES};
+}
+
+void stacks_call(Call *call, uint64_t sp)
+{
+    if (is_unsettled(sp + SLOT_BYTES))
+        settle((Landing){sp + SLOT_BYTES, call->site->function, MAKES_CALL});
+    push(call, sp, call->site->return_address);
+}
+
+void stacks_call_indirect(Site *site, uint64_t sp, uint64_t target)
+{
+    stacks_call(code_call_to(site, target), sp);
+}
+
+void stacks_jump(Site *site, uint64_t sp, uint64_t target)
+{
+    Call *jump = code_call_to(site, target);
+    if (is_unsettled(sp)) {
+        settle(landing_at(sp, jump->callee, target));
+        if (function_of(top) == jump->callee)
+            return;
+    }
+    tail_call(jump, sp, target);
+}
+
+static OUT_OF_LINE void return_elsewhere(uint64_t from, uint64_t sp, uint64_t target)
+{
+    Function *function = host_function_at(target);
+    settle(landing_at(sp, function, target));
+    if (function_of(top) != function)
+        tail_call(code_call(code_site(host_function_at(from), from, 1, VGT_CALL_JUMP), function),
+                  sp, target);
+}
+
+void stacks_return(uint64_t from, uint64_t sp, uint64_t target)
+{
+    uint64_t slot = sp - SLOT_BYTES;
+    Frame *frame = top;
+    if (UNLIKELY(frame->slot != slot || frame->return_address != target)) {
+        return_elsewhere(from, sp, target);
+        return;
+    }
+    do
+        frame--;
+    while (UNLIKELY(frame->slot == slot));
+    top = frame;
+    stack_load.old_sp = 0;
+    paths_make_current(frame->path);
+}
+
+void stacks_enter_handler(unsigned signal, uint64_t interrupted_sp, uint64_t sp, uint64_t ip)
+{
+    put_away();
+    thread->current->suspended_sp = interrupted_sp;
+    registry_evict_at(sp + SLOT_BYTES);
+    Stack *handler = new_marked_stack(sp + SLOT_BYTES, code_marker(VGT_FUNCTION_SIGNAL, signal));
+    handler->interrupted = thread->current;
+    handler->signal = signal;
+    take_up(handler);
+    push(code_entry(host_function_at(ip)), sp, 0);
+}
+
+void stacks_return_from_handler(uint64_t sp, uint64_t ip)
+{
+    Stack *handler = thread->current;
+    bool same_sp = false;
+    if (handler->signal) {
+        host_handler_left(handler->signal, true);
+        take_up(handler->interrupted);
+        stack_free(handler);
+        same_sp = sp == thread->current->suspended_sp;
+    }
+    /* A handler can send the thread anywhere by changing the saved registers. */
+    if (!same_sp) {
+        stack_load = (StackLoad){thread->current->suspended_sp | 1, sp};
+        settle((Landing){sp, host_function_at(ip), RESUMES});
+    }
+    stacks_resume(sp, ip);
+}
+
+void stacks_resume(uint64_t sp, uint64_t ip)
+{
+    if (LIKELY(top->call && function_holds(top->call->callee, ip)))
+        return;
+    Function *function = host_function_at(ip);
+    if (function_of(top) != function)
+        tail_call(code_entry(function), sp, ip);
+}
+
+void stacks_select(ThreadStacks *next)
+{
+    if (thread && thread->current)
+        put_away();
+    thread = next;
+    if (thread->current)
+        take_up(thread->current);
+    else
+        paths_make_current(thread->root);
+}
+
+void stacks_start(uint64_t sp, uint64_t ip)
+{
+    /* Start-up code pops its arguments. */
+    thread->home =
+        stack_new(sp + SWITCH_SLACK_BYTES, thread->root, (Frame){NO_SLOT, 0, thread->root, NULL});
+    thread->home->under_thread = true;
+    take_up(thread->home);
+    stacks_restart(ip);
+}
+
+void stacks_restart(uint64_t ip)
+{
+    top = thread->current->frames;
+    push(code_entry(host_function_at(ip)), NO_SLOT, 0);
+}
+
+void stacks_finish(ThreadStacks *finished)
+{
+    for (Stack *stack = finished->current, *outer; stack; stack = outer) {
+        outer = stack->interrupted;
+        if (stack != finished->home)
+            stack_free(stack);
+    }
+    if (finished->home)
+        stack_free(finished->home);
+    if (thread == finished)
+        thread = NULL;
+}
+
+Path *stacks_path_of(const ThreadStacks *other)
+{
+    if (other == thread)
+        return spending.current;
+    Path *path = other->current ? other->current->top->path : other->root;
+    return other->current && other->current->root != other->root
+               ? paths_under_root(path, other->root)
+               : path;
+}
+
+void stacks_change_root(Path *root, bool just_called)
+{
+    /* The count may already have been written, in which case it stays where it is. */
+    uint32_t moved_calls = just_called && top->path->calls;
+    top->path->calls -= moved_calls;
+    put_away();
+    thread->root = root;
+    take_up(thread->current);
+    top->path->calls += moved_calls;
+}
+
+uint64_t stacks_return_address(void)
+{
+    return top->return_address;
+}

@@ -1,0 +1,136 @@
+#include "tool/amd64.h"
+
+#include "tool/system.h"
+
+UWord register_get(ThreadId tid, int offset)
+{
+    UWord value;
+    VG_(get_shadow_regs_area)(tid, (UChar *)&value, 0, offset, sizeof value);
+    return value;
+}
+
+void register_set(ThreadId tid, int offset, UWord value)
+{
+    VG_(set_shadow_regs_area)(tid, 0, offset, sizeof value, (const UChar *)&value);
+}
+
+long kernel_call(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r10 __asm__("r10") = d;
+    register long r8 __asm__("r8") = e;
+    register long r9 __asm__("r9") = f;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return number;
+}
+
+long kernel_spawn(const char *program, const char *const *arguments)
+{
+    static const char *const no_variables[] = {NULL};
+    long result = __NR_vfork;
+    /* The child shares this stack, so all that it does must be in here. */
+    __asm__ volatile("syscall\n"
+                     "test %%rax, %%rax\n"
+                     "jnz 1f\n"
+                     "mov %[execve], %%eax\n"
+                     "syscall\n"
+                     "mov %[exit], %%eax\n"
+                     "mov $127, %%edi\n"
+                     "syscall\n"
+                     "1:"
+                     : "+a"(result)
+                     : "D"(program), "S"(arguments),
+                       "d"(no_variables), [execve] "i"(__NR_execve), [exit] "i"(__NR_exit)
+                     : "rcx", "r11", "memory", "cc");
+    return result;
+}
+
+bool instruction_repeats(Addr address, unsigned length)
+{
+    const uint8_t *bytes = (const uint8_t *)address;
+    uint8_t opcode = bytes[length - 1];
+    bool moves_or_compares = opcode >= 0xa4 && opcode <= 0xa7;
+    bool stores_loads_or_scans = opcode >= 0xaa && opcode <= 0xaf;
+    if (!moves_or_compares && !stores_loads_or_scans)
+        return false;
+    bool repeats = false;
+    for (unsigned i = 0; i + 1 < length; i++) {
+        bool is_rex = bytes[i] >> 4 == 4, is_size_or_fs_gs = bytes[i] >= 0x64 && bytes[i] <= 0x67;
+        bool is_segment = (bytes[i] & 0xe7) == 0x26;
+        if (bytes[i] == 0xf2 || bytes[i] == 0xf3)
+            repeats = true;
+        else if (!is_rex && !is_size_or_fs_gs && !is_segment)
+            return false;
+    }
+    return repeats;
+}
+
+bool syscall_number_is_constant(Addr end, unsigned number)
+{
+    enum {
+        SEARCH_BYTES = 40,
+        MOV_TO_EAX = 0xb8
+    };
+    if (!program_can_read(end - SEARCH_BYTES, SEARCH_BYTES))
+        return false;
+    for (Addr at = end - SEARCH_BYTES; at + 1 + sizeof number <= end; at++)
+        if (*(const uint8_t *)at == MOV_TO_EAX &&
+            !VG_(memcmp)((const void *)(at + 1), &number, sizeof number))
+            return true;
+    return false;
+}
+
+/* The target of the last call in `call *%reg; mov %eax,%edi; call target`, or 0. */
+static Addr target_if_result_is_passed_on(Addr address)
+{
+    enum {
+        OPCODE_BYTES = 5,
+        TOTAL_BYTES = OPCODE_BYTES + sizeof(int32_t)
+    };
+    const uint8_t *bytes = (const uint8_t *)address;
+    if (bytes[0] != 0xff || (bytes[1] & 0xf8) != 0xd0 || bytes[2] != 0x89 || bytes[3] != 0xc7 ||
+        bytes[4] != 0xe8)
+        return 0;
+    int32_t distance;
+    VG_(memcpy)(&distance, bytes + OPCODE_BYTES, sizeof distance);
+    return address + TOTAL_BYTES + (Addr)distance;
+}
+
+Addr find_exit_near(Addr address)
+{
+    enum {
+        SEARCH_BYTES = 4096,
+        MARGIN_BYTES = 16
+    };
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+    if (!segment || !segment->hasR)
+        return 0;
+    Addr target = 0;
+    for (Addr distance = 0; !target && distance < SEARCH_BYTES; distance++) {
+        if (address + distance + MARGIN_BYTES <= segment->end)
+            target = target_if_result_is_passed_on(address + distance);
+        if (!target && address - distance >= segment->start &&
+            address - distance + MARGIN_BYTES <= segment->end)
+            target = target_if_result_is_passed_on(address - distance);
+    }
+    return target;
+}
+
+/* VEX keeps values in xmm3 to xmm12 only. */
+__asm__(".pushsection .text\n"
+        ".globl call_preserving_vectors\n"
+        "call_preserving_vectors:\n"
+        "sub $168, %rsp\n"
+        ".irp n, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12\n"
+        "movups %xmm\\n, 16 * (\\n - 3)(%rsp)\n"
+        ".endr\n"
+        "xchg %rdi, %rsi\n"
+        "call *%rsi\n"
+        ".irp n, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12\n"
+        "movups 16 * (\\n - 3)(%rsp), %xmm\\n\n"
+        ".endr\n"
+        "add $168, %rsp\n"
+        "ret\n"
+        ".popsection");

@@ -1,0 +1,47 @@
+/* What the recorder knows about amd64, apart from the code that amd64_probes.c generates. */
+#ifndef VGT_TOOL_AMD64_H
+#define VGT_TOOL_AMD64_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "tool/valgrind.h"
+
+enum {
+    SYSCALL_INSTRUCTION_BYTES = 2
+};
+
+/* Offsets in the guest state. */
+enum {
+    REGISTER_SP = offsetof(VexGuestAMD64State, guest_RSP),
+    REGISTER_IP = offsetof(VexGuestAMD64State, guest_RIP),
+    REGISTER_ARGUMENT0 = offsetof(VexGuestAMD64State, guest_RDI),
+    REGISTER_ARGUMENT1 = offsetof(VexGuestAMD64State, guest_RSI),
+    REGISTER_ARGUMENT2 = offsetof(VexGuestAMD64State, guest_RDX)
+};
+
+UWord register_get(ThreadId tid, int offset);
+void register_set(ThreadId tid, int offset, UWord value);
+
+/* A syscall of the recorder's own. Errors are negative numbers. */
+long kernel_call(long number, long a, long b, long c, long d, long e, long f);
+
+/* Runs a program with no environment, without copying this process. Returns its pid or an error. */
+long kernel_spawn(const char *program, const char *const *arguments);
+
+/* Whether the instruction is a string operation under rep, repe or repne. */
+bool instruction_repeats(Addr address, unsigned length);
+
+/* Whether the code before the syscall instruction that ends at `end` loads `number` as a constant,
+ * as the C library's wrappers do and its `syscall` function does not. */
+bool syscall_number_is_constant(Addr end, unsigned number);
+
+/* Finds `exit` in a stripped C library, from the code near `address` that passes it the result of
+ * main. Returns 0 if there is none. */
+Addr find_exit_near(Addr address);
+
+/* Calls a function that may use vector registers from one that must preserve them. */
+void call_preserving_vectors(void (*function)(void *), void *argument);
+
+#endif

@@ -1,0 +1,397 @@
+/* A block is cut into runs, each counted by one probe just before the exit that ends it. Nearly
+ * every block is a single run, because VEX is told to end blocks at branches. Cache probes follow
+ * their accesses, so an access that faults is never simulated.
+ *
+ * A fault leaves a run uncounted. A run that can fault therefore notes itself on entry, and
+ * instrument_count_until_fault counts the part before the faulting instruction.
+ *
+ * VEX turns `rep` and a failed atomic update into a jump back to the same instruction. Such an
+ * instruction is unfinished in the runs that lead back to it, and retires in a run of its own on
+ * the way out. */
+#include "tool/instrument.h"
+
+#include "core/paths.h"
+#include "tool/amd64.h"
+#include "tool/caches.h"
+#include "tool/ir.h"
+#include "tool/options.h"
+#include "tool/phases.h"
+#include "tool/probes.h"
+#include "tool/transfers.h"
+
+enum {
+    MAX_RUN_PROBES = 1024
+};
+
+typedef struct {
+    IRSB *out;
+    Addr translation;
+
+    /* The run that is being gathered. */
+    Addr run_address;
+    Instruction instructions[RUN_MAX_INSTRUCTIONS];
+    unsigned instruction_count, probe_count;
+    Probe *probes[MAX_RUN_PROBES];
+    bool run_is_noted;
+
+    /* The current instruction. */
+    Place place;
+    bool in_run, retired, repeats, is_atomic;
+    IRExpr *read_address; /* its last read, which a write to the same place is part of */
+    unsigned read_bytes;
+
+    const CodeLine *last_line;
+} Builder;
+
+void instrument_init(void)
+{
+    /* Chasing merges `a && b` and keeps the marks of instructions that do not run. */
+    VG_(clo_vex_control).guest_chase = False;
+    VG_(clo_vex_control).iropt_unroll_thresh = 0;
+    /* A fault must find the instruction pointer up to date, as it does under --tool=none. */
+    if (VG_(clo_vex_control).iropt_register_updates_default < VexRegUpdUnwindregsAtMemAccess)
+        VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdUnwindregsAtMemAccess;
+    if (VG_(clo_px_file_backed) == VexRegUpdSpAtMemAccess)
+        VG_(clo_px_file_backed) = VexRegUpdUnwindregsAtMemAccess;
+}
+
+/* Checking the IR takes a sixth of translation time. The tests ask for it. */
+void WRAP(sanityCheckIRSB)(const IRSB *block, const HChar *caller, Bool flat, IRType word)
+{
+    if (VG_(clo_sanity_level) > 1)
+        REAL(sanityCheckIRSB)(block, caller, flat, word);
+}
+
+/* The current instruction's entry in the current run. It retires later, if at all. */
+static Instruction *entry(Builder *builder)
+{
+    if (!builder->in_run) {
+        if (!builder->instruction_count)
+            builder->run_address = builder->place.address;
+        tl_assert(builder->instruction_count < RUN_MAX_INSTRUCTIONS &&
+                  builder->place.length <= VGT_RUN_LENGTH_MASK);
+        builder->instructions[builder->instruction_count++] =
+            (Instruction){.length_and_flags = builder->place.length | VGT_RUN_UNFINISHED};
+        builder->in_run = true;
+    }
+    return &builder->instructions[builder->instruction_count - 1];
+}
+
+static void retire(Builder *builder)
+{
+    if (!builder->retired && builder->place.length)
+        entry(builder)->length_and_flags &= ~VGT_RUN_UNFINISHED;
+    builder->retired = true;
+}
+
+static void add_probe(Builder *builder, Probe probe, IRExpr *operand)
+{
+    tl_assert(builder->probe_count < MAX_RUN_PROBES);
+    probe.instruction = builder->instruction_count - 1;
+    builder->probes[builder->probe_count++] = probes_add(builder->out, probe, operand);
+}
+
+/* Counts the run here, if `condition` holds or is NULL. */
+static void end_run(Builder *builder, IRExpr *condition)
+{
+    if (!builder->instruction_count)
+        return;
+    if (condition)
+        add_probe(builder, (Probe){.kind = PROBE_COUNT_IF},
+                  ir_value(builder->out, IRExpr_Unop(Iop_1Uto64, condition)));
+    else
+        add_probe(builder, (Probe){.kind = PROBE_COUNT}, NULL);
+    probes_flush(builder->out);
+    Run *run = runs_add(builder->translation, builder->place.function, builder->run_address,
+                        builder->instructions, builder->instruction_count);
+    for (unsigned i = 0; i < builder->probe_count; i++)
+        builder->probes[i]->run = run;
+    builder->instruction_count = builder->probe_count = 0;
+    builder->in_run = builder->run_is_noted = false;
+}
+
+static void before_possible_fault(Builder *builder)
+{
+    entry(builder);
+    if (builder->run_is_noted)
+        return;
+    add_probe(builder, (Probe){.kind = PROBE_ENTER}, NULL);
+    probes_flush(builder->out);
+    builder->run_is_noted = true;
+}
+
+static void fetch(Builder *builder, Addr address)
+{
+    const CodeLine *last = builder->last_line;
+    if (last && address / options.i1.line_bytes == last->number)
+        return;
+    CodeLine *line = caches_code_line(address);
+    add_probe(builder,
+              (Probe){.kind = PROBE_FETCH, .line = line, .retired = builder->instruction_count - 1},
+              NULL);
+    builder->last_line = line;
+}
+
+static void begin_instruction(Builder *builder, Addr address, unsigned length)
+{
+    Place previous = builder->place;
+    if (previous.function)
+        retire(builder);
+    Function *function = previous.function && function_holds(previous.function, address)
+                             ? previous.function
+                             : host_function_at(address);
+    if (previous.function && function != previous.function) {
+        end_run(builder, NULL);
+        transfers_add(builder->out, previous, Ijk_Boring, ir_word(address), NULL);
+    }
+    if (function != previous.function && phases_watches(function, address)) {
+        IR_CALL(builder->out, NULL, phases_reach, mkIRExprVec_1(ir_word(address)));
+    }
+    builder->place = (Place){function, address, length};
+    builder->in_run = builder->retired = builder->is_atomic = false;
+    builder->repeats = length && instruction_repeats(address, length);
+    builder->read_address = NULL;
+    if (length) {
+        entry(builder);
+        fetch(builder, address);
+        fetch(builder, address + length - 1);
+    }
+}
+
+/* A masked load or store, which a run's count cannot imply. */
+static void count_guarded_access(Function *function, Addr instruction_address, Addr address,
+                                 UWord bytes, VgtMetric metric)
+{
+    Instruction instruction = {.costs = runs_costs_at(function, instruction_address)};
+    instruction.costs->of[metric]++;
+    spending.totals.of[metric]++;
+    caches_access(&instruction, address, (unsigned)bytes);
+}
+
+static bool is_always(const IRExpr *guard)
+{
+    return !guard || (guard->tag == Iex_Const && guard->Iex.Const.con->Ico.U1);
+}
+
+/* As in Cachegrind, reading and then writing the same bytes is one access, a read. */
+static void add_access(Builder *builder, VgtMetric metric, IRExpr *address, unsigned bytes,
+                       IRExpr *guard)
+{
+    uint64_t shortest_line = VG_MIN(options.d1.line_bytes, options.ll.line_bytes);
+    bytes = (unsigned)VG_MIN(bytes, VG_MIN(shortest_line, 64));
+    if (!is_always(guard)) {
+        probes_flush(builder->out);
+        IR_CALL(builder->out, guard, count_guarded_access,
+                mkIRExprVec_5(ir_pointer(builder->place.function), ir_word(builder->place.address),
+                              address, ir_word(bytes), ir_word(metric)));
+        return;
+    }
+    if (metric == VGT_WRITES && builder->read_address && bytes == builder->read_bytes &&
+        eqIRAtom(address, builder->read_address))
+        return;
+    Instruction *instruction = entry(builder);
+    instruction->reads += metric == VGT_READS;
+    instruction->writes += metric == VGT_WRITES;
+    builder->read_address = metric == VGT_READS ? address : NULL;
+    builder->read_bytes = bytes;
+    add_probe(builder, (Probe){.kind = PROBE_ACCESS, .bytes = bytes}, address);
+}
+
+typedef struct {
+    IRExpr *address, *guard;
+    unsigned bytes;
+    VgtMetric metric;
+} Access;
+
+static unsigned bytes_of(const Builder *builder, const IRExpr *value)
+{
+    return (unsigned)sizeofIRType(typeOfIRExpr(builder->out->tyenv, value));
+}
+
+/* `address` is NULL if the statement touches no memory. */
+static Access access_of(const Builder *builder, const IRStmt *statement)
+{
+    switch (statement->tag) {
+    case Ist_WrTmp: {
+        const IRExpr *value = statement->Ist.WrTmp.data;
+        if (value->tag != Iex_Load)
+            break;
+        return (Access){value->Iex.Load.addr, NULL, bytes_of(builder, value), VGT_READS};
+    }
+    case Ist_Store:
+        return (Access){statement->Ist.Store.addr, NULL,
+                        bytes_of(builder, statement->Ist.Store.data), VGT_WRITES};
+    case Ist_LoadG: {
+        const IRLoadG *load = statement->Ist.LoadG.details;
+        IRType widened, loaded;
+        typeOfIRLoadGOp(load->cvt, &widened, &loaded);
+        return (Access){load->addr, load->guard, (unsigned)sizeofIRType(loaded), VGT_READS};
+    }
+    case Ist_StoreG: {
+        const IRStoreG *store = statement->Ist.StoreG.details;
+        return (Access){store->addr, store->guard, bytes_of(builder, store->data), VGT_WRITES};
+    }
+    case Ist_CAS: {
+        /* VEX loads first for most atomic operations, and the exchange is then the write. */
+        const IRCAS *exchange = statement->Ist.CAS.details;
+        return (Access){exchange->addr, NULL,
+                        bytes_of(builder, exchange->dataLo) * (exchange->dataHi ? 2 : 1),
+                        builder->read_address ? VGT_WRITES : VGT_READS};
+    }
+    case Ist_Dirty: {
+        const IRDirty *call = statement->Ist.Dirty.details;
+        if (call->mFx == Ifx_None)
+            break;
+        return (Access){call->mAddr, call->guard, (unsigned)call->mSize,
+                        call->mFx == Ifx_Write ? VGT_WRITES : VGT_READS};
+    }
+    default:
+        break;
+    }
+    return (Access){0};
+}
+
+static bool divides(const IRStmt *statement)
+{
+    if (statement->tag != Ist_WrTmp || statement->Ist.WrTmp.data->tag != Iex_Binop)
+        return false;
+    IROp operation = statement->Ist.WrTmp.data->Iex.Binop.op;
+    return operation == Iop_DivModU64to32 || operation == Iop_DivModS64to32 ||
+           operation == Iop_DivModU128to64 || operation == Iop_DivModS128to64;
+}
+
+/* VEX does not expect a division to fault: it leaves the instruction pointer stale, and may move
+ * the division to where its result is used. */
+static void add_division(Builder *builder, IRStmt *statement)
+{
+    IRSB *out = builder->out;
+    before_possible_fault(builder);
+    addStmtToIRSB(out, IRStmt_Put(REGISTER_IP, ir_word(builder->place.address)));
+    addStmtToIRSB(out, statement);
+    IRExpr *result = IRExpr_RdTmp(statement->Ist.WrTmp.tmp);
+    if (typeOfIRExpr(out->tyenv, result) == Ity_I128)
+        result = ir_value(out, IRExpr_Unop(Iop_128to64, result));
+    add_probe(builder, (Probe){.kind = PROBE_EVALUATE}, result);
+}
+
+static bool raises_signal(IRJumpKind kind)
+{
+    return kind == Ijk_SigSEGV || kind == Ijk_SigBUS || kind == Ijk_SigILL || kind == Ijk_SigFPE ||
+           kind == Ijk_SigFPE_IntDiv || kind == Ijk_SigFPE_IntOvf || kind == Ijk_NoDecode;
+}
+
+static bool stays_at_instruction(const Builder *builder, IRJumpKind kind, const IRExpr *target)
+{
+    return (builder->repeats || builder->is_atomic || raises_signal(kind)) &&
+           target->tag == Iex_Const && target->Iex.Const.con->Ico.U64 == builder->place.address;
+}
+
+static void before_side_exit(Builder *builder, const IRStmt *statement)
+{
+    IRExpr *target = IRExpr_Const(statement->Ist.Exit.dst), *guard = statement->Ist.Exit.guard;
+    IRJumpKind kind = statement->Ist.Exit.jk;
+    /* An alignment check. It is never taken in most programs, so it is treated as a fault. */
+    if (kind == Ijk_SigSEGV) {
+        before_possible_fault(builder);
+        return;
+    }
+    if (stays_at_instruction(builder, kind, target)) {
+        end_run(builder, NULL);
+        return;
+    }
+    if (builder->repeats) {
+        end_run(builder, NULL);
+        retire(builder);
+        end_run(builder, guard);
+        builder->retired = false;
+    } else {
+        retire(builder);
+        end_run(builder, NULL);
+    }
+    transfers_add(builder->out, builder->place, kind, target, guard);
+}
+
+static void add_statement(Builder *builder, IRStmt *statement)
+{
+    if (statement->tag == Ist_NoOp || statement->tag == Ist_AbiHint)
+        return;
+    transfers_watch_stack_pointer(builder->out, statement);
+    if (divides(statement)) {
+        add_division(builder, statement);
+        return;
+    }
+    if (statement->tag == Ist_IMark)
+        begin_instruction(builder, statement->Ist.IMark.addr, statement->Ist.IMark.len);
+    if (statement->tag == Ist_Exit)
+        before_side_exit(builder, statement);
+    builder->is_atomic |= statement->tag == Ist_CAS;
+
+    Access access = access_of(builder, statement);
+    if (access.address)
+        before_possible_fault(builder);
+    addStmtToIRSB(builder->out, statement);
+    if (!access.address)
+        return;
+    if (builder->repeats && !entry(builder)->reads && !entry(builder)->writes)
+        entry(builder)->length_and_flags |= VGT_RUN_ITERATES;
+    add_access(builder, access.metric, access.address, access.bytes, access.guard);
+}
+
+static void end_block(Builder *builder, const IRSB *in)
+{
+    bool stays = stays_at_instruction(builder, in->jumpkind, in->next);
+    if (!stays)
+        retire(builder);
+    end_run(builder, NULL);
+    if (raises_signal(in->jumpkind)) {
+        probes_add(builder->out, (Probe){.kind = PROBE_ENTER}, NULL);
+        probes_flush(builder->out);
+    }
+    /* A syscall belongs to the function that made it, even as its last instruction. */
+    if (!stays && in->jumpkind != Ijk_Sys_syscall)
+        transfers_add(builder->out, builder->place, in->jumpkind, in->next, NULL);
+}
+
+IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
+                 const VexGuestExtents *extents, const VexArchInfo *architecture, IRType guest_word,
+                 IRType host_word)
+{
+    static Builder builder;
+    builder.out = deepCopyIRSBExceptStmts(in);
+    builder.translation = closure->nraddr;
+    builder.place = (Place){0};
+    builder.last_line = NULL;
+    transfers_begin_block(in);
+
+    /* What precedes the first instruction is Valgrind's check for modified code. */
+    Int i = 0;
+    for (; i < in->stmts_used && in->stmts[i]->tag != Ist_IMark; i++)
+        addStmtToIRSB(builder.out, in->stmts[i]);
+    for (; i < in->stmts_used; i++)
+        add_statement(&builder, in->stmts[i]);
+    if (builder.place.function)
+        end_block(&builder, in);
+    return builder.out;
+}
+
+void instrument_discard(Addr translation, VexGuestExtents extents)
+{
+    runs_discard(translation);
+}
+
+void instrument_count_until_fault(ThreadId tid)
+{
+    if (!probed_run_slot)
+        return;
+    VgtCosts costs = runs_count_until(runs_in_slot(probed_run_slot), VG_(get_IP)(tid));
+    probed_run_slot = 0;
+    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
+        spending.totals.of[metric] += costs.of[metric];
+}
+
+/* The core raises SIGSEGV this way for a failed alignment check. */
+void WRAP(vgPlain_synth_fault)(ThreadId tid)
+{
+    instrument_count_until_fault(tid);
+    REAL(vgPlain_synth_fault)(tid);
+}

@@ -1,0 +1,122 @@
+#include "tool/options.h"
+
+#include "tool/system.h"
+
+#define HANDOVER_OPTION "--vgtimeline-handover"
+
+enum {
+    DEFAULT_MAX_PATHS = 4000000,
+    HIGHEST_MAX_PATHS = 100000000,
+    MAX_FIRST_LEVEL_BYTES = 16 << 20
+};
+#define MAX_LAST_LEVEL_BYTES (UINT64_C(4) << 30)
+
+Options options = {.out_file = "vgtimeline.out.%p",
+                   .i1 = {32 << 10, 8, 64},
+                   .d1 = {32 << 10, 8, 64},
+                   .ll = {8 << 20, 16, 64},
+                   .max_paths = DEFAULT_MAX_PATHS};
+
+/* Exactly `count` decimal numbers, separated by commas. */
+static bool parse_numbers(const char *text, uint64_t *numbers, int count)
+{
+    for (int i = 0; i < count; i++) {
+        HChar *end;
+        if (!VG_(isdigit)(*text))
+            return false;
+        numbers[i] = VG_(strtoull10)(text, &end);
+        if (*end != (i + 1 < count ? ',' : 0))
+            return false;
+        text = end + 1;
+    }
+    return true;
+}
+
+static CacheGeometry parse_geometry(const char *argument, const char *value, uint64_t max_bytes)
+{
+    uint64_t numbers[3] = {0};
+    if (!parse_numbers(value, numbers, 3))
+        VG_(fmsg_bad_option)(argument, "expected <size>,<associativity>,<line size>\n");
+    CacheGeometry geometry = {numbers[0], numbers[1], numbers[2]};
+    const char *problem = cache_geometry_problem(geometry, max_bytes);
+    if (problem)
+        VG_(fmsg_bad_option)(argument, "%s\n", problem);
+    return geometry;
+}
+
+static void parse_handover(const char *argument, const char *value)
+{
+    uint64_t numbers[6] = {0};
+    if (!parse_numbers(value, numbers, 6))
+        VG_(fmsg_bad_option)(argument, "only the recorder itself gives this option\n");
+    options.handover = (Handover){.stream = numbers[0],
+                                  .parent_stream = numbers[1],
+                                  .trace_fd = (int)numbers[2],
+                                  .log_fd = (int)numbers[3] - 1,
+                                  .is_first_process = numbers[4],
+                                  .prints_summary = numbers[5]};
+}
+
+Bool options_parse(const HChar *argument)
+{
+    const HChar *value;
+    if (VG_STR_CLO(argument, "--I1", value))
+        options.i1 = parse_geometry(argument, value, MAX_FIRST_LEVEL_BYTES);
+    else if (VG_STR_CLO(argument, "--D1", value))
+        options.d1 = parse_geometry(argument, value, MAX_FIRST_LEVEL_BYTES);
+    else if (VG_STR_CLO(argument, "--LL", value))
+        options.ll = parse_geometry(argument, value, MAX_LAST_LEVEL_BYTES);
+    else if (VG_STR_CLO(argument, HANDOVER_OPTION, value))
+        parse_handover(argument, value);
+    else
+        return VG_STR_CLO(argument, "--vgtimeline-out-file", options.out_file) ||
+               VG_BINT_CLO(argument, "--max-paths", options.max_paths, 1, HIGHEST_MAX_PATHS) ||
+               VG_STR_CLO(argument, HANDOVER_OPTION "-path", options.handover.trace_path) ||
+               VG_STR_CLO(argument, HANDOVER_OPTION "-name", options.handover.first_argument);
+    return True;
+}
+
+void options_print_usage(void)
+{
+    VG_(printf)
+    ("    --vgtimeline-out-file=<file>     where to write the trace [vgtimeline.out.%%p]\n"
+     "    --I1=<size>,<assoc>,<line_size>  each thread's instruction cache [32768,8,64]\n"
+     "    --D1=<size>,<assoc>,<line_size>  each thread's data cache [32768,8,64]\n"
+     "    --LL=<size>,<assoc>,<line_size>  the shared last-level cache [8388608,16,64]\n"
+     "    --max-paths=<number>             call paths to keep apart in each process [%d]\n"
+     "\n"
+     "  Children are followed through fork and exec, into the same trace; to stop at\n"
+     "  exec, give --trace-children=no. Read the trace with: vgt report <file>\n",
+     DEFAULT_MAX_PATHS);
+}
+
+void options_print_debug_usage(void)
+{
+    VG_(printf)("    --sanity-level=2                 also checks the IR of every translation\n");
+}
+
+static void pass_on(const char *option)
+{
+    VG_(addToXA)(VG_(args_for_valgrind), &option);
+}
+
+void options_hand_over(const Handover *handover)
+{
+    /* Drop what this image was handed, which all follows the first such option. */
+    XArray *passed = VG_(args_for_valgrind);
+    for (Word i = VG_(args_for_valgrind_noexecpass); i < VG_(sizeXA)(passed); i++)
+        if (!VG_(strncmp)(*(HChar **)VG_(indexXA)(passed, i), HANDOVER_OPTION "=",
+                          sizeof HANDOVER_OPTION))
+            VG_(dropTailXA)(passed, VG_(sizeXA)(passed) - i);
+
+    pass_on(text_printf(HANDOVER_OPTION "=%lu,%lu,%d,%d,%d,%d", handover->stream,
+                        handover->parent_stream, handover->trace_fd, handover->log_fd + 1,
+                        handover->is_first_process, handover->prints_summary));
+    pass_on(text_printf(HANDOVER_OPTION "-path=%s", handover->trace_path));
+    if (handover->first_argument)
+        pass_on(text_printf(HANDOVER_OPTION "-name=%s", handover->first_argument));
+    if (handover->log_fd >= 0)
+        pass_on(text_printf("--log-fd=%d", handover->log_fd));
+    /* A banner in the middle of the program's own output would change that output. */
+    pass_on("-q");
+}

@@ -1,0 +1,35 @@
+/* The recorder's command-line options. */
+#ifndef VGT_TOOL_OPTIONS_H
+#define VGT_TOOL_OPTIONS_H
+
+#include <stdbool.h>
+
+#include "core/cache.h"
+#include "tool/valgrind.h"
+
+/* What a recorder hands to its successor across exec, as options that users never give. */
+typedef struct {
+    uint64_t stream, parent_stream; /* `stream` is 0 in the run's first image */
+    int trace_fd, log_fd;           /* `log_fd` is -1 if the log is not inherited */
+    bool is_first_process, prints_summary;
+    const char *trace_path;
+    const char *first_argument; /* argv[0], which Valgrind would replace; may be NULL */
+} Handover;
+
+typedef struct {
+    const char *out_file;
+    CacheGeometry i1, d1, ll;
+    uint32_t max_paths;
+    Handover handover;
+} Options;
+
+extern Options options;
+
+Bool options_parse(const HChar *argument);
+void options_print_usage(void);
+void options_print_debug_usage(void);
+
+/* Sets the options that the next image's Valgrind is started with. */
+void options_hand_over(const Handover *handover);
+
+#endif

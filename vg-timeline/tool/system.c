@@ -1,0 +1,165 @@
+#include "tool/system.h"
+
+#include "core/host.h"
+#include "core/pages.h"
+#include "tool/amd64.h"
+
+enum {
+    /* Smaller blocks come from slabs, by size; Valgrind's allocator spends 32 bytes on each. */
+    SMALL_BYTES = 512,
+    SMALL_STEP = 8,
+    SLAB_BYTES = 1 << 20,
+    /* Larger ones are mappings of their own, which need no clearing. */
+    LARGE_BYTES = 64 << 10,
+    NEAR_BYTES = 64 << 20,
+    CACHE_LINE_BYTES = 64
+};
+
+typedef struct FreeBlock {
+    struct FreeBlock *next;
+} FreeBlock;
+
+static FreeBlock *free_blocks[SMALL_BYTES / SMALL_STEP + 1];
+
+_Noreturn void host_give_up(const char *reason)
+{
+    VG_(fmsg)("vgtimeline cannot go on: %s\n", reason);
+    VG_(exit)(1);
+}
+
+static void *map_memory(size_t bytes)
+{
+    SysRes result = VG_(am_mmap_anon_float_valgrind)(VG_PGROUNDUP(bytes));
+    if (sr_isError(result))
+        host_give_up("out of memory");
+    return (void *)sr_Res(result);
+}
+
+static void *alloc_small(size_t steps)
+{
+    static char *slab;
+    static size_t slab_left;
+    size_t bytes = steps * SMALL_STEP;
+    FreeBlock *block = free_blocks[steps];
+    if (block) {
+        free_blocks[steps] = block->next;
+        return VG_(memset)(block, 0, bytes);
+    }
+    if (slab_left < bytes) {
+        slab = map_memory(SLAB_BYTES);
+        slab_left = SLAB_BYTES;
+    }
+    slab += bytes;
+    slab_left -= bytes;
+    return slab - bytes;
+}
+
+static size_t steps_for(size_t bytes)
+{
+    return bytes ? (bytes + SMALL_STEP - 1) / SMALL_STEP : 1;
+}
+
+void *host_alloc(size_t bytes)
+{
+    if (bytes <= SMALL_BYTES)
+        return alloc_small(steps_for(bytes));
+    return bytes < LARGE_BYTES ? VG_(calloc)("vgtimeline", 1, bytes) : map_memory(bytes);
+}
+
+void host_free(void *block, size_t bytes)
+{
+    if (!block)
+        return;
+    if (bytes <= SMALL_BYTES) {
+        ((FreeBlock *)block)->next = free_blocks[steps_for(bytes)];
+        free_blocks[steps_for(bytes)] = block;
+    } else if (bytes < LARGE_BYTES) {
+        VG_(free)(block);
+    } else {
+        VG_(am_munmap_valgrind)((Addr)block, VG_PGROUNDUP(bytes));
+    }
+}
+
+void host_sort(void *elements, size_t count, size_t element_bytes,
+               int (*compare)(const void *, const void *))
+{
+    VG_(ssort)(elements, count, element_bytes, compare);
+}
+
+void *system_alloc_near(size_t bytes)
+{
+    /* The tool is linked at a fixed low address. */
+    static _Alignas(CACHE_LINE_BYTES) char arena[NEAR_BYTES];
+    static size_t used;
+    size_t start = VG_ROUNDUP(used, bytes < CACHE_LINE_BYTES ? SMALL_STEP : CACHE_LINE_BYTES);
+    if (start + bytes > NEAR_BYTES)
+        return host_alloc(bytes);
+    used = start + bytes;
+    return arena + start;
+}
+
+VgtBytes system_map_file(const char *path, struct vg_stat *status)
+{
+    struct vg_stat own_status;
+    if (!status)
+        status = &own_status;
+    /* Opening a device or a FIFO can have effects of its own. */
+    if (sr_isError(VG_(stat)(path, status)) || !VKI_S_ISREG(status->mode) || status->size <= 0)
+        return (VgtBytes){0};
+    Int fd = VG_(fd_open)(path, VKI_O_RDONLY, 0);
+    if (fd < 0)
+        return (VgtBytes){0};
+    SysRes result = VG_(am_mmap_file_float_valgrind)((SizeT)status->size, VKI_PROT_READ, fd, 0);
+    VG_(close)(fd);
+    if (sr_isError(result))
+        return (VgtBytes){0};
+    return (VgtBytes){(const uint8_t *)sr_Res(result), (size_t)status->size};
+}
+
+void system_unmap_file(VgtBytes file)
+{
+    if (file.size)
+        VG_(am_munmap_valgrind)((Addr)file.data, VG_PGROUNDUP(file.size));
+}
+
+uint64_t system_now(void)
+{
+    struct vki_timespec now = {0};
+    kernel_call(__NR_clock_gettime, VKI_CLOCK_MONOTONIC, (long)&now, 0, 0, 0, 0);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+bool program_can_read(Addr address, SizeT bytes)
+{
+    return address + bytes >= address && VG_(am_is_valid_for_client)(address, bytes, VKI_PROT_READ);
+}
+
+VgtBytes program_string(Addr address, SizeT max_bytes)
+{
+    const uint8_t *text = (const uint8_t *)address;
+    size_t size = 0;
+    for (; size < max_bytes; size++) {
+        bool new_page = !size || (address + size) % PAGE_BYTES == 0;
+        if ((new_page && !program_can_read(address + size, 1)) || !text[size])
+            break;
+    }
+    return (VgtBytes){text, size};
+}
+
+static void append_character(HChar character, void *text)
+{
+    VG_(addToXA)(text, &character);
+}
+
+char *text_printf(const char *format, ...)
+{
+    XArray *text = VG_(newXA)(VG_(malloc), "vgtimeline", VG_(free), sizeof(HChar));
+    va_list arguments;
+    va_start(arguments, format);
+    VG_(vcbprintf)(append_character, text, format, arguments);
+    va_end(arguments);
+    append_character(0, text);
+    char *result = VG_(strdup)("vgtimeline", VG_(indexXA)(text, 0));
+    VG_(deleteXA)(text);
+    return result;
+}

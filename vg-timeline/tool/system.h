@@ -1,0 +1,39 @@
+/* The kernel and the program's memory, as the recorder reaches them. Also implements core/host.h's
+ * memory functions. */
+#ifndef VGT_TOOL_SYSTEM_H
+#define VGT_TOOL_SYSTEM_H
+
+#include <stdbool.h>
+
+#include "format/codec.h"
+#include "tool/valgrind.h"
+
+enum {
+    MAX_PATH_BYTES = 4096,
+    MAX_ERROR_NUMBER = 4095
+};
+
+/* Zeroed memory that is never freed and, while it lasts, has addresses below 2 GiB. Generated code
+ * reaches those without loading the address first. */
+void *system_alloc_near(size_t bytes);
+
+/* Empty if the file is not a regular one or cannot be read. `status` may be NULL. */
+VgtBytes system_map_file(const char *path, struct vg_stat *status);
+void system_unmap_file(VgtBytes file);
+
+/* Nanoseconds of real time. */
+uint64_t system_now(void);
+
+bool program_can_read(Addr address, SizeT bytes);
+/* The string at `address`, as far as it can be read and without its NUL. */
+VgtBytes program_string(Addr address, SizeT max_bytes);
+
+static inline VgtBytes bytes_of_text(const char *text)
+{
+    return (VgtBytes){(const uint8_t *)text, VG_(strlen)(text)};
+}
+
+/* In memory that the caller may free with VG_(free). */
+char *text_printf(const char *format, ...) PRINTF_CHECK(1, 2);
+
+#endif

@@ -1,0 +1,23 @@
+/* Writes events, and decides when the costs so far go to the file, so that a killed run loses only
+ * its last moments. When that happens depends on real time; sealing erases the difference. */
+#ifndef VGT_TOOL_TIMELINE_H
+#define VGT_TOOL_TIMELINE_H
+
+#include "core/paths.h"
+
+/* Begins this image's stream, with all costs at zero. */
+void timeline_start(uint64_t stream, const VgtRecord *image);
+
+/* Fills in the event's path and elapsed costs, and writes it. */
+void timeline_add(VgtRecord *event, Path *path);
+
+/* Counts one syscall or signal for the current path and the instruction at `address`. */
+void timeline_count(VgtMetric metric, uint64_t address);
+
+/* Call between time slices. */
+void timeline_tick(void);
+/* Call when every thread is about to wait. */
+void timeline_before_waiting(void);
+void timeline_checkpoint(void);
+
+#endif

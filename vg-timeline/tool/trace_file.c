@@ -1,0 +1,165 @@
+#include "tool/trace_file.h"
+
+#include "core/host.h"
+#include "tool/amd64.h"
+#include "tool/system.h"
+
+enum {
+    LOCK_SHARED = 1,
+    LOCK_EXCLUSIVE = 2,
+    LOCK_NOW = 4,
+    NO_WAY_TO_RUN = 127
+};
+
+static int trace_fd = -1;
+static const char *trace_path;
+static bool failed;
+
+int trace_file_fd(void)
+{
+    return trace_fd;
+}
+
+const char *trace_file_path(void)
+{
+    return trace_path;
+}
+
+static const char *error_text(long error)
+{
+    /* Valgrind's list lacks the usual reasons for a failed write. */
+    enum {
+        NAME_TOO_LONG = 36,
+        QUOTA_EXCEEDED = 122
+    };
+    switch (error) {
+    case VKI_ENOSPC:
+        return "No space left on device";
+    case VKI_EFBIG:
+        return "File too large";
+    case VKI_EROFS:
+        return "Read-only file system";
+    case VKI_EISDIR:
+        return "Is a directory";
+    case VKI_ENOTDIR:
+        return "Not a directory";
+    case NAME_TOO_LONG:
+        return "File name too long";
+    case QUOTA_EXCEEDED:
+        return "Disk quota exceeded";
+    default:
+        return VG_(strerror)((UWord)error);
+    }
+}
+
+static void report_failure(const char *reason)
+{
+    failed = true;
+    VG_(umsg)("vgtimeline: cannot write %s: %s\n", trace_path, reason);
+}
+
+/* The signal that comes with a failed write is the recorder's, not the program's. */
+static void take_back_signal(int signal)
+{
+    uint64_t set = UINT64_C(1) << (signal - 1);
+    struct vki_timespec now = {0};
+    kernel_call(__NR_rt_sigtimedwait, (long)&set, 0, (long)&now, sizeof set, 0, 0);
+}
+
+void host_write_chunk(const void *chunk, size_t bytes)
+{
+    /* After a short write, the next one says why. */
+    for (const char *rest = chunk; bytes && !failed;) {
+        long written = kernel_call(__NR_write, trace_fd, (long)rest, (long)bytes, 0, 0, 0);
+        if (written == -VKI_EFBIG || written == -VKI_EPIPE)
+            take_back_signal(written == -VKI_EFBIG ? VKI_SIGXFSZ : VKI_SIGPIPE);
+        if (written > 0) {
+            rest += written;
+            bytes -= (size_t)written;
+        } else if (written != -VKI_EINTR) {
+            report_failure(error_text(written ? -written : VKI_ENOSPC));
+        }
+    }
+}
+
+static bool is_regular(int fd)
+{
+    struct vg_stat status;
+    return !VG_(fstat)(fd, &status) && VKI_S_ISREG(status.mode);
+}
+
+static long lock(int fd, int how)
+{
+    return kernel_call(__NR_flock, fd, how, 0, 0, 0, 0);
+}
+
+void trace_file_adopt(int fd, const char *path)
+{
+    /* In Valgrind's reserved range, the program can neither close it nor be given its number. */
+    trace_fd = VG_(safe_fd)(fd);
+    trace_path = path;
+}
+
+void trace_file_create(const char *path)
+{
+    trace_path = path;
+    SysRes opened = VG_(open)(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_APPEND, 0666);
+    if (sr_isError(opened)) {
+        report_failure(error_text((long)sr_Err(opened)));
+        VG_(exit)(1);
+    }
+    trace_file_adopt((int)sr_Res(opened), path);
+    if (is_regular(trace_fd)) {
+        if (lock(trace_fd, LOCK_EXCLUSIVE | LOCK_NOW) == -VKI_EAGAIN) {
+            report_failure("another recording is still writing to it");
+            VG_(exit)(1);
+        }
+        kernel_call(__NR_ftruncate, trace_fd, 0, 0, 0, 0, 0);
+        lock(trace_fd, LOCK_SHARED);
+    }
+    VgtFileHeader header = {VGT_FILE_MAGIC, VGT_FORMAT_VERSION, VGT_FILE_STREAMS};
+    host_write_chunk(&header, sizeof header);
+    if (failed)
+        VG_(exit)(1);
+}
+
+/* Every process shares one lock through the descriptor that it inherited, so the lock is free
+ * exactly when the last of them has closed it. */
+static bool close_as_last_writer(void)
+{
+    struct vg_stat written, named;
+    bool regular = !VG_(fstat)(trace_fd, &written) && VKI_S_ISREG(written.mode);
+    VG_(close)(trace_fd);
+    if (!regular || sr_isError(VG_(stat)(trace_path, &named)) || named.ino != written.ino ||
+        named.dev != written.dev)
+        return false;
+    int fd = VG_(fd_open)(trace_path, VKI_O_RDONLY, 0);
+    if (fd < 0)
+        return false;
+    bool is_last = !lock(fd, LOCK_EXCLUSIVE | LOCK_NOW);
+    VG_(close)(fd);
+    return is_last;
+}
+
+/* A trace that stays unsealed is larger, but every command reads it. */
+static void seal(void)
+{
+    /* `vgt` is linked beside the tool's own file, which Valgrind's folder may only link to. */
+    char tool[MAX_PATH_BYTES] = {0};
+    if (VG_(readlink)("/proc/self/exe", tool, sizeof tool - 1) <= 0)
+        return;
+    const char *viewer = text_printf("%s/vgt", VG_(dirname)(tool));
+    long child = kernel_spawn(viewer, (const char *[]){"vgt", "seal", trace_path, NULL});
+    int status = 0;
+    while (child > 0 && kernel_call(__NR_wait4, child, (long)&status, 0, 0, 0, 0) == -VKI_EINTR)
+        continue;
+    if (child < 0 || status >> 8 == NO_WAY_TO_RUN)
+        VG_(umsg)("vgtimeline: cannot run %s, so the trace is not compressed\n", viewer);
+}
+
+bool trace_file_finish(void)
+{
+    if (close_as_last_writer() && !failed)
+        seal();
+    return !failed;
+}
