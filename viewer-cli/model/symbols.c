@@ -133,7 +133,7 @@ static const Function *intern_function(Symbols *symbols, const TraceFunction *so
 const Function **symbols_add_stream(Symbols *symbols, const TraceStream *stream)
 {
     /* In order of id, so that sealing does not change the order of rows that tie. */
-    g_autofree const Object **objects = g_new(const Object *, stream->objects.ids.count + 1);
+    const Object **objects = g_new(const Object *, stream->objects.ids.count + 1);
     g_autofree uint32_t *object_order = id_map_sorted(&stream->objects.ids);
     objects[0] = symbols->no_object;
     for (const uint32_t *index = object_order; *index; index++)
@@ -145,6 +145,7 @@ const Function **symbols_add_stream(Symbols *symbols, const TraceStream *stream)
         const TraceFunction *source = STREAM_FUNCTION(stream, *index);
         functions[*index] = intern_function(symbols, source, objects[source->object]);
     }
+    g_free(objects);
     return functions;
 }
 

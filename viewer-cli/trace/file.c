@@ -166,15 +166,17 @@ static bool index_file(TraceFile *file, size_t size, GError **error)
 
 TraceFile *trace_file_new(GBytes *content, GError **error)
 {
-    g_autoptr(TraceFile) file = g_new0(TraceFile, 1);
+    TraceFile *file = g_new0(TraceFile, 1);
     size_t size;
     file->content = g_bytes_ref(content);
     file->start = g_bytes_get_data(content, &size);
     file->streams = g_hash_table_new_full(NULL, NULL, NULL, free_stream_chunks);
-    if (!index_file(file, size, error))
+    if (!index_file(file, size, error)) {
+        trace_file_free(file);
         return NULL;
+    }
     file->stream_names = sorted_integer_keys(file->streams);
-    return g_steal_pointer(&file);
+    return file;
 }
 
 TraceFile *trace_file_open_descriptor(int descriptor, GError **error)
