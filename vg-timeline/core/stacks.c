@@ -196,10 +196,12 @@ static void start_coroutine(Landing landing)
 /* Most loads of the stack pointer are a `leave`, or the end of a variable-length array. */
 static bool stays_in_frame(Landing landing, StackLoad load)
 {
-    return landing.sp == top->slot ||
-           (landing.sp < top->slot && landing.sp <= thread->current->base &&
-            load.new_sp + SWITCH_SLACK_BYTES >= load.old_sp &&
-            sharing_slot(thread->current, top, landing.function));
+    if (landing.sp >= top->slot)
+        return landing.sp == top->slot;
+    if (load.new_sp + SWITCH_SLACK_BYTES < load.old_sp || landing.sp > thread->current->base)
+        return false;
+    return load.new_sp < load.old_sp + SWITCH_SLACK_BYTES ||
+           sharing_slot(thread->current, top, landing.function);
 }
 
 /* Makes current the stack and frame that a transfer continues. */
