@@ -69,12 +69,36 @@ static bool path_record(const TraceStream *stream, uint32_t index, VgtRecord *re
     return true;
 }
 
-static bool path_cost_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
+/* A function does the same work under many callers, but meets the caches in a new state each time.
+ * Kept apart from misses, its work repeats, which makes a compiler's trace a tenth smaller. */
+static bool depends_on_history(VgtMetric metric)
 {
+    return metric == VGT_I1_MISSES || metric == VGT_D1_MISSES || metric == VGT_LL_MISSES ||
+           metric == VGT_PAGES;
+}
+
+static inline bool path_cost_record(const TraceStream *stream, uint32_t index, bool history,
+                                    VgtRecord *record)
+{
+    VgtCosts costs;
+    uint64_t calls = cost_table_get(stream->path_costs, index, &costs);
+    uint64_t any = record->path_cost.calls = history ? 0 : calls;
+    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
+        any |= record->path_cost.costs.of[metric] =
+            depends_on_history(metric) == history ? costs.of[metric] : 0;
     record->kind = VGT_RECORD_PATH_COST;
     record->path_cost.path = STREAM_PATH(stream, index)->id;
-    record->path_cost.calls = cost_table_get(stream->path_costs, index, &record->path_cost.costs);
-    return record->path_cost.calls || !costs_are_zero(&record->path_cost.costs);
+    return any != 0;
+}
+
+static bool path_work_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
+{
+    return path_cost_record(stream, index, false, record);
+}
+
+static bool path_misses_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
+{
+    return path_cost_record(stream, index, true, record);
 }
 
 static bool run_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
@@ -96,14 +120,16 @@ static bool run_count_record(const TraceStream *stream, uint32_t index, VgtRecor
     return record->run_count.count != 0;
 }
 
+/* A pass over the table, in order of id, for each of `passes` up to NULL. */
 static void write_rows(TraceWriter *writer, const TraceStream *stream, const Definitions *table,
-                       RowRecord *row_record)
+                       RowRecord *const *passes)
 {
     g_autofree uint32_t *order = id_map_sorted(&table->ids);
     VgtRecord record;
-    for (const uint32_t *index = order; *index; index++)
-        if (row_record(stream, *index, &record))
-            trace_writer_add(writer, &record);
+    for (; *passes; passes++)
+        for (const uint32_t *index = order; *index; index++)
+            if ((*passes)(stream, *index, &record))
+                trace_writer_add(writer, &record);
 }
 
 static void write_instruction_costs(TraceWriter *writer, const TraceStream *stream,
@@ -127,13 +153,12 @@ static void write_instruction_costs(TraceWriter *writer, const TraceStream *stre
 static void write_profile(TraceWriter *writer, const TraceStream *stream)
 {
     trace_writer_add(writer, &stream->image);
-    write_rows(writer, stream, &stream->objects, object_record);
-    write_rows(writer, stream, &stream->functions, function_record);
-    write_rows(writer, stream, &stream->calls, call_record);
-    write_rows(writer, stream, &stream->paths, path_record);
-    write_rows(writer, stream, &stream->paths, path_cost_record);
-    write_rows(writer, stream, &stream->runs, run_record);
-    write_rows(writer, stream, &stream->runs, run_count_record);
+    write_rows(writer, stream, &stream->objects, (RowRecord *[]){object_record, NULL});
+    write_rows(writer, stream, &stream->functions, (RowRecord *[]){function_record, NULL});
+    write_rows(writer, stream, &stream->calls, (RowRecord *[]){call_record, NULL});
+    write_rows(writer, stream, &stream->paths,
+               (RowRecord *[]){path_record, path_work_record, path_misses_record, NULL});
+    write_rows(writer, stream, &stream->runs, (RowRecord *[]){run_record, run_count_record, NULL});
     g_autofree uint32_t *functions = id_map_sorted(&stream->functions.ids);
     for (const uint32_t *index = functions; *index; index++)
         if (STREAM_FUNCTION(stream, *index)->instruction_rows)

@@ -41,15 +41,17 @@ void cost_table_free(CostTable *table)
     g_free(table);
 }
 
-static inline WideRow widen(const CostTable *table, const Row *row)
+static WideRow *widen(CostTable *table, Row *row)
 {
-    if (row->is_wide)
-        return g_array_index(table->wide_rows, WideRow, row->wide_index);
-    WideRow wide;
-    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
-        wide.costs.of[metric] = row->costs[metric];
-    wide.calls = row->calls;
-    return wide;
+    if (!row->is_wide) {
+        WideRow wide = {.calls = row->calls};
+        for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
+            wide.costs.of[metric] = row->costs[metric];
+        row->is_wide = true;
+        row->wide_index = table->wide_rows->len;
+        g_array_append_val(table->wide_rows, wide);
+    }
+    return &g_array_index(table->wide_rows, WideRow, row->wide_index);
 }
 
 void cost_table_add(CostTable *table, uint32_t row, const VgtCosts *costs, uint64_t calls)
@@ -57,31 +59,30 @@ void cost_table_add(CostTable *table, uint32_t row, const VgtCosts *costs, uint6
     if (row >= table->rows->len)
         g_array_set_size(table->rows, row + ROWS_PER_STEP);
     Row *stored = &g_array_index(table->rows, Row, row);
-    WideRow sum = widen(table, stored);
-    costs_add(&sum.costs, costs);
-    sum.calls += calls;
-
-    uint64_t bits = sum.calls;
+    uint64_t bits = stored->calls + calls;
     for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
-        bits |= sum.costs.of[metric];
-    if (stored->is_wide) {
-        g_array_index(table->wide_rows, WideRow, stored->wide_index) = sum;
-    } else if (bits > UINT16_MAX) {
-        stored->is_wide = true;
-        stored->wide_index = table->wide_rows->len;
-        g_array_append_val(table->wide_rows, sum);
-    } else {
-        for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
-            stored->costs[metric] = (uint16_t)sum.costs.of[metric];
-        stored->calls = (uint16_t)sum.calls;
+        bits |= stored->costs[metric] + costs->of[metric];
+    if (stored->is_wide || bits > UINT16_MAX) {
+        WideRow *wide = widen(table, stored);
+        costs_add(&wide->costs, costs);
+        wide->calls += calls;
+        return;
     }
+    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
+        stored->costs[metric] += costs->of[metric];
+    stored->calls += calls;
 }
 
 uint64_t cost_table_get(const CostTable *table, uint32_t row, VgtCosts *costs)
 {
     static const Row empty;
-    WideRow wide =
-        widen(table, row < table->rows->len ? &g_array_index(table->rows, Row, row) : &empty);
-    *costs = wide.costs;
-    return wide.calls;
+    const Row *stored = row < table->rows->len ? &g_array_index(table->rows, Row, row) : &empty;
+    if (stored->is_wide) {
+        const WideRow *wide = &g_array_index(table->wide_rows, WideRow, stored->wide_index);
+        *costs = wide->costs;
+        return wide->calls;
+    }
+    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
+        costs->of[metric] = stored->costs[metric];
+    return stored->calls;
 }

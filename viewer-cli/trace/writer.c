@@ -9,27 +9,38 @@
 enum {
     /* The digest covers whole chunks, so changing their size changes every digest. */
     CHUNK_BYTES = 4 << 20,
-    COMPRESSION_LEVEL = 1
+    /* On a compiler's trace, level 1 gives 15% more bytes, and level 5 takes twice the time for 5%
+     * fewer. */
+    COMPRESSION_LEVEL = 3,
+    MIN_BYTES_FOR_A_THREAD = 256 << 10
 };
+
+/* The previous chunk, which is compressed while the next one fills. */
+typedef struct {
+    VgtChunkHeader header;
+    uint8_t *payload; /* NULL if there is no such chunk */
+    ZSTD_CCtx *compressor;
+    GThread *thread;
+} Outgoing;
 
 struct TraceWriter {
     FILE *out;
-    ZSTD_CCtx *compressor;
     XXH3_state_t *hash;
     uint64_t stream, sequence, chunk_count;
     VgtSection section;
     VgtCodec codec;
     uint8_t *raw;
     size_t size, capacity;
+    Outgoing outgoing;
 };
 
 TraceWriter *trace_writer_new(FILE *out)
 {
     TraceWriter *writer = g_new0(TraceWriter, 1);
     writer->out = out;
-    writer->compressor = ZSTD_createCCtx();
+    writer->outgoing.compressor = ZSTD_createCCtx();
     writer->hash = XXH3_createState();
-    if (!writer->compressor || !writer->hash)
+    if (!writer->outgoing.compressor || !writer->hash)
         g_error("out of memory");
     XXH3_128bits_reset(writer->hash);
     if (out) {
@@ -49,35 +60,62 @@ static void write_chunk(TraceWriter *writer, VgtChunkHeader header, const void *
     writer->chunk_count++;
 }
 
-static void compress_and_write(TraceWriter *writer, VgtChunkHeader header)
+/* Leaves the chunk raw if it does not shrink. */
+static gpointer compress(gpointer data)
 {
-    size_t bound = ZSTD_compressBound(header.raw_bytes);
-    g_autofree void *compressed = g_malloc(bound);
-    size_t size = ZSTD_compressCCtx(writer->compressor, compressed, bound, writer->raw,
-                                    header.raw_bytes, COMPRESSION_LEVEL);
-    bool smaller = !ZSTD_isError(size) && size < header.raw_bytes;
-    if (smaller) {
-        header.encoding = VGT_ENCODING_ZSTD;
-        header.stored_bytes = size;
+    Outgoing *chunk = data;
+    size_t bound = ZSTD_compressBound(chunk->header.raw_bytes);
+    uint8_t *compressed = g_malloc(bound);
+    size_t size = ZSTD_compressCCtx(chunk->compressor, compressed, bound, chunk->payload,
+                                    chunk->header.raw_bytes, COMPRESSION_LEVEL);
+    if (ZSTD_isError(size) || size >= chunk->header.raw_bytes) {
+        g_free(compressed);
+        return NULL;
     }
-    write_chunk(writer, header, smaller ? compressed : writer->raw);
+    g_free(chunk->payload);
+    chunk->payload = compressed;
+    chunk->header.encoding = VGT_ENCODING_ZSTD;
+    chunk->header.stored_bytes = size;
+    return NULL;
+}
+
+static void write_outgoing(TraceWriter *writer)
+{
+    Outgoing *chunk = &writer->outgoing;
+    if (chunk->thread)
+        g_thread_join(g_steal_pointer(&chunk->thread));
+    if (chunk->payload)
+        write_chunk(writer, chunk->header, chunk->payload);
+    g_clear_pointer(&chunk->payload, g_free);
+}
+
+static void send_off(TraceWriter *writer, VgtChunkHeader header)
+{
+    write_outgoing(writer);
+    Outgoing *chunk = &writer->outgoing;
+    chunk->header = header;
+    chunk->payload = g_steal_pointer(&writer->raw);
+    writer->capacity = 0;
+    if (header.raw_bytes >= MIN_BYTES_FOR_A_THREAD)
+        chunk->thread = g_thread_try_new("compress", compress, chunk, NULL);
+    if (!chunk->thread)
+        compress(chunk);
 }
 
 static void flush(TraceWriter *writer)
 {
-    uint32_t size = writer->size;
-    if (size == 0)
+    if (writer->size == 0)
         return;
     VgtChunkHeader header = {.section = writer->section,
                              .encoding = VGT_ENCODING_RAW,
-                             .stored_bytes = size,
-                             .raw_bytes = size,
+                             .stored_bytes = writer->size,
+                             .raw_bytes = writer->size,
                              .stream = writer->stream,
                              .sequence = writer->sequence++};
     XXH3_128bits_update(writer->hash, &header, sizeof header);
-    XXH3_128bits_update(writer->hash, writer->raw, size);
+    XXH3_128bits_update(writer->hash, writer->raw, writer->size);
     if (writer->out)
-        compress_and_write(writer, header);
+        send_off(writer, header);
     writer->size = 0;
     writer->codec = (VgtCodec){0};
 }
@@ -107,6 +145,7 @@ void trace_writer_add(TraceWriter *writer, const VgtRecord *record)
 TraceDigest trace_writer_finish(TraceWriter *writer)
 {
     flush(writer);
+    write_outgoing(writer);
     XXH128_canonical_t hash;
     XXH128_canonicalFromHash(&hash, XXH3_128bits_digest(writer->hash));
     TraceDigest digest;
@@ -118,7 +157,7 @@ TraceDigest trace_writer_finish(TraceWriter *writer)
                               .sequence = writer->chunk_count};
         write_chunk(writer, end, &digest);
     }
-    ZSTD_freeCCtx(writer->compressor);
+    ZSTD_freeCCtx(writer->outgoing.compressor);
     XXH3_freeState(writer->hash);
     g_free(writer->raw);
     g_free(writer);
