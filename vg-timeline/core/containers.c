@@ -20,7 +20,7 @@ void *pool_add(Pool *pool, size_t element_bytes)
         host_give_up("the program has more code or threads than a trace can number");
     char **block = &pool->blocks[id >> POOL_BLOCK_BITS];
     if (!*block)
-        *block = host_alloc(POOL_BLOCK_ELEMENTS * element_bytes);
+        *block = host_alloc_for_good(POOL_BLOCK_ELEMENTS * element_bytes);
     return pool_at(pool, id, element_bytes);
 }
 

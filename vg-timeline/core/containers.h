@@ -10,7 +10,7 @@ void *array_reserve(void *array, size_t *capacity, size_t count, size_t element_
 
 /* Elements that never move and are numbered from 1. */
 enum {
-    POOL_BLOCK_BITS = 14,
+    POOL_BLOCK_BITS = 12,
     POOL_BLOCK_ELEMENTS = 1 << POOL_BLOCK_BITS
 };
 

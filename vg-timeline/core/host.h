@@ -13,6 +13,8 @@
 
 /* Zeroed memory; never fails. Large blocks cost nothing until they are touched. */
 void *host_alloc(size_t bytes);
+/* The same, for blocks that are never freed. They lie close together. */
+void *host_alloc_for_good(size_t bytes);
 /* `bytes` is the size that was asked for. Freeing NULL is allowed. */
 void host_free(void *block, size_t bytes);
 

@@ -19,7 +19,14 @@ static uint64_t bit_of(uint64_t page)
     return UINT64_C(1) << page % WORD_PAGES;
 }
 
-bool pages_touch(PageSet *pages, uint64_t address)
+bool pages_touched(const PageSet *pages, uint64_t address)
+{
+    uint64_t page = address >> PAGE_BITS;
+    Region *region = table_find(&pages->regions, page / REGION_PAGES);
+    return region && *word_of(region, page) & bit_of(page);
+}
+
+void pages_touch(PageSet *pages, uint64_t address)
 {
     uint64_t page = address >> PAGE_BITS;
     Region *region = table_find(&pages->regions, page / REGION_PAGES);
@@ -27,9 +34,7 @@ bool pages_touch(PageSet *pages, uint64_t address)
         region = host_alloc(sizeof *region);
         table_add(&pages->regions, page / REGION_PAGES, region);
     }
-    bool first = !(*word_of(region, page) & bit_of(page));
     *word_of(region, page) |= bit_of(page);
-    return first;
 }
 
 /* Moves `*page` on to the next touched page before `end`, and returns the word with its bit.

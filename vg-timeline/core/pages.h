@@ -15,8 +15,9 @@ typedef struct {
     Table regions;
 } PageSet;
 
-/* Adds the page that holds `address`. True if this is its first touch. */
-bool pages_touch(PageSet *pages, uint64_t address);
+/* Both are about the page that holds `address`. */
+bool pages_touched(const PageSet *pages, uint64_t address);
+void pages_touch(PageSet *pages, uint64_t address);
 
 /* Removes a page-aligned range, and reports each stretch of it that had been touched. */
 void pages_forget(PageSet *pages, uint64_t address, uint64_t bytes,

@@ -2,7 +2,7 @@
 
 /* Only a stack with this many different call sites on it is so deep. */
 enum {
-    MAX_DEPTH = 30000
+    MAX_DEPTH = 16000
 };
 
 typedef struct {
@@ -16,7 +16,13 @@ Spending spending = {.current = &nowhere};
 static Pool paths, rare_costs;
 static uint32_t path_limit = UINT32_MAX;
 
-/* All paths but roots, hashed by parent and call. */
+/* All paths but roots, hashed by parent and call. Paths that are made together are used together,
+ * so a child's bucket is one of a few that lie in order of the parent's id. Only when those fill up
+ * does it go to a far one, anywhere in the table. */
+enum {
+    NEAR_BUCKETS = 16,
+    MAX_PATHS_IN_NEAR_BUCKET = 3
+};
 static uint32_t *buckets, bucket_count;
 
 /* The ancestors of the path that was last extended, by depth. Successive new paths share most of
@@ -34,14 +40,27 @@ void paths_set_limit(uint32_t max_paths)
     path_limit = max_paths;
 }
 
-static uint32_t *bucket_for(uint32_t parent, uint32_t call)
+static uint32_t *near_bucket(const Path *parent, uint32_t call)
 {
-    return &buckets[hash_key(pair_key(parent, call)) & (bucket_count - 1)];
+    return &buckets[(2 * parent->id + hash_key(call) % NEAR_BUCKETS) & (bucket_count - 1)];
+}
+
+static uint32_t *far_bucket(const Path *parent, uint32_t call)
+{
+    return &buckets[hash_key(pair_key(parent->id, call)) & (bucket_count - 1)];
 }
 
 static void link_to_bucket(Path *path)
 {
-    uint32_t *bucket = bucket_for(path->parent, path->call);
+    Path *parent = path_at(path->parent);
+    uint32_t *bucket = near_bucket(parent, path->call);
+    unsigned length = 0;
+    for (uint32_t id = *bucket; id; id = path_at(id)->next_in_bucket)
+        if (++length == MAX_PATHS_IN_NEAR_BUCKET) {
+            parent->has_far_children = true;
+            bucket = far_bucket(parent, path->call);
+            break;
+        }
     path->next_in_bucket = *bucket;
     *bucket = path->id;
 }
@@ -68,15 +87,23 @@ Path *paths_add_root(uint32_t thread, VgtPhase phase)
     return root;
 }
 
-static Path *existing_child(uint32_t parent, const Call *call)
+static Path *find_in_bucket(const uint32_t *bucket, const Path *parent, const Call *call)
 {
-    for (uint32_t id = *bucket_for(parent, call->id); id;) {
+    for (uint32_t id = *bucket; id;) {
         Path *path = path_at(id);
-        if (path->parent == parent && path->call == call->id)
+        if (path->parent == parent->id && path->call == call->id)
             return path;
         id = path->next_in_bucket;
     }
     return NULL;
+}
+
+static Path *existing_child(const Path *parent, const Call *call)
+{
+    Path *path = find_in_bucket(near_bucket(parent, call->id), parent, call);
+    if (!path && parent->has_far_children)
+        return find_in_bucket(far_bucket(parent, call->id), parent, call);
+    return path;
 }
 
 static Path *add_child(const Path *parent, const Call *call, bool reentry)
@@ -111,7 +138,7 @@ static bool is_on_chain(const Call *call)
 
 static Path *child_past_limit(const Path *parent, const Call *call)
 {
-    Path *path = existing_child(parent->id, call);
+    Path *path = existing_child(parent, call);
     return path ? path : add_child(parent, call, false);
 }
 
@@ -119,7 +146,7 @@ Path *paths_find_child(Path *from, Call *call)
 {
     if (from->call == call->id && from->parent)
         return from;
-    Path *path = existing_child(from->id, call);
+    Path *path = existing_child(from, call);
     if (path)
         return path;
 
@@ -129,7 +156,7 @@ Path *paths_find_child(Path *from, Call *call)
         from = path_at(from->parent);
         if (from->call == call->id)
             return from;
-        path = existing_child(from->id, call);
+        path = existing_child(from, call);
         if (path)
             return path;
     }
@@ -218,7 +245,7 @@ uint32_t paths_define(Path *path)
 static bool take_costs(Path *path, VgtRecord *record)
 {
     uint32_t any = path->calls | path->instructions | path->reads | path->writes | path->i1_misses |
-                   path->d1_misses;
+                   path->d1_misses | path->ll_misses;
     if (!any && !path->rare_costs)
         return false;
     uint64_t *costs = record->path_cost.costs.of;
@@ -237,9 +264,10 @@ static bool take_costs(Path *path, VgtRecord *record)
     costs[VGT_WRITES] += path->writes;
     costs[VGT_I1_MISSES] += path->i1_misses;
     costs[VGT_D1_MISSES] += path->d1_misses;
+    costs[VGT_LL_MISSES] += path->ll_misses;
     *rare = (RareCosts){0};
     path->calls = path->instructions = path->reads = path->writes = 0;
-    path->i1_misses = path->d1_misses = 0;
+    path->i1_misses = path->d1_misses = path->ll_misses = 0;
     return true;
 }
 

@@ -11,13 +11,14 @@
 #include "core/code.h"
 
 typedef struct Path {
-    uint32_t calls, instructions, reads, writes, i1_misses, d1_misses;
+    uint32_t calls, instructions, reads, writes, i1_misses, d1_misses, ll_misses;
     uint32_t rare_costs; /* id of the other metrics' counters, or 0 */
     uint32_t id;
     uint32_t parent; /* 0 for a root */
     uint32_t call;   /* for a root: thread * VGT_PHASE_COUNT + phase */
     uint32_t next_in_bucket;
-    uint16_t depth : 15;
+    uint16_t depth : 14;
+    uint16_t has_far_children : 1;
     uint16_t reentry : 1;
     WrittenMark written;
 } Path;

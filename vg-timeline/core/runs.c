@@ -4,6 +4,12 @@ typedef struct {
     Run *runs;
 } Translation;
 
+typedef struct {
+    uint32_t of[VGT_STORED_METRIC_COUNT];
+    Function *function;
+    uint64_t address;
+} InstructionCosts;
+
 uint32_t run_counts[RUN_SLOTS];
 
 static Run **slots;
@@ -93,25 +99,46 @@ static void release_discarded(void)
     discarded_count = 0;
 }
 
-/* A macro, because `counters` may have 32 or 64 bits. */
-#define ADD_IMPLIED_COSTS(counters, instruction)                                                  \
-    do {                                                                                          \
-        (counters)[VGT_INSTRUCTIONS] += !((instruction)->length_and_flags & VGT_RUN_UNFINISHED);  \
-        (counters)[VGT_REP_ITERATIONS] += !!((instruction)->length_and_flags & VGT_RUN_ITERATES); \
-        (counters)[VGT_READS] += (instruction)->reads;                                            \
-        (counters)[VGT_WRITES] += (instruction)->writes;                                          \
-    } while (0)
+static void add_implied_costs(VgtCosts *costs, const Instruction *instruction)
+{
+    costs->of[VGT_INSTRUCTIONS] += !(instruction->length_and_flags & VGT_RUN_UNFINISHED);
+    costs->of[VGT_REP_ITERATIONS] += !!(instruction->length_and_flags & VGT_RUN_ITERATES);
+    costs->of[VGT_READS] += instruction->reads;
+    costs->of[VGT_WRITES] += instruction->writes;
+}
 
 VgtCosts runs_implied_costs(const Run *run, unsigned count)
 {
     VgtCosts costs = {0};
     for (unsigned i = 0; i < count; i++)
-        ADD_IMPLIED_COSTS(costs.of, &run->instructions[i]);
+        add_implied_costs(&costs, &run->instructions[i]);
     return costs;
 }
 
-InstructionCosts *runs_costs_at(Function *function, uint64_t address)
+static unsigned length_of(const Instruction *instruction)
 {
+    return instruction->length_and_flags & VGT_RUN_LENGTH_MASK;
+}
+
+const Run *runs_run_of(const Instruction *instruction)
+{
+    const Instruction *first = instruction - instruction->index;
+    return (const Run *)((const char *)first - offsetof(Run, instructions));
+}
+
+uint64_t runs_address_of(const Instruction *instruction)
+{
+    const Run *run = runs_run_of(instruction);
+    uint64_t address = run->address;
+    for (const Instruction *earlier = run->instructions; earlier < instruction; earlier++)
+        address += length_of(earlier);
+    return address;
+}
+
+void runs_spend_at(Function *function, uint64_t address, VgtMetric metric, uint32_t amount)
+{
+    if (!amount)
+        return;
     uint64_t key = function->kind == VGT_FUNCTION_GENERATED
                        ? ~address
                        : pair_key(function->id, (uint32_t)address);
@@ -122,46 +149,63 @@ InstructionCosts *runs_costs_at(Function *function, uint64_t address)
         costs->address = address;
         table_add(&costs_by_place, key, costs);
     }
-    return costs;
+    costs->of[metric] += amount;
 }
 
-static uint64_t address_of(const Run *run, unsigned index)
+static void forget_misses(Instruction *instruction)
 {
-    uint64_t address = run->address;
-    for (unsigned i = 0; i < index; i++)
-        address += run->instructions[i].length_and_flags & VGT_RUN_LENGTH_MASK;
-    return address;
+    instruction->i1_misses = instruction->d1_misses = instruction->ll_misses = 0;
 }
 
-static const Run *run_of(const Instruction *instruction)
+void runs_move_misses(Instruction *instruction, Function *function, uint64_t address)
 {
-    const Instruction *first = instruction - instruction->index;
-    return (const Run *)((const char *)first - offsetof(Run, instructions));
-}
-
-uint64_t runs_address_of(const Instruction *instruction)
-{
-    return address_of(run_of(instruction), instruction->index);
-}
-
-InstructionCosts *runs_costs_of(Instruction *instruction)
-{
-    if (!instruction->costs)
-        instruction->costs =
-            runs_costs_at(run_of(instruction)->function, runs_address_of(instruction));
-    return instruction->costs;
+    runs_spend_at(function, address, VGT_I1_MISSES, instruction->i1_misses);
+    runs_spend_at(function, address, VGT_D1_MISSES, instruction->d1_misses);
+    runs_spend_at(function, address, VGT_LL_MISSES, instruction->ll_misses);
+    forget_misses(instruction);
 }
 
 VgtCosts runs_count_until(Run *run, uint64_t address)
 {
     unsigned completed = 0;
-    for (; completed < run->instruction_count && address_of(run, completed) < address;
-         completed++) {
-        Instruction *instruction = &run->instructions[completed];
-        InstructionCosts *costs = runs_costs_of(instruction);
-        ADD_IMPLIED_COSTS(costs->of, instruction);
+    uint64_t at = run->address;
+    for (unsigned i = 0; i < run->instruction_count; at += length_of(&run->instructions[i++])) {
+        /* Only runs that have been counted are searched for misses later. */
+        runs_move_misses(&run->instructions[i], run->function, at);
+        if (at >= address)
+            continue;
+        VgtCosts costs = {0};
+        add_implied_costs(&costs, &run->instructions[i]);
+        for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
+            runs_spend_at(run->function, at, metric, (uint32_t)costs.of[metric]);
+        completed++;
     }
     return runs_implied_costs(run, completed);
+}
+
+static void write_instruction_cost(VgtRecord *record, Function *function, uint64_t address)
+{
+    record->instruction_cost.function = code_define_function(function);
+    record->instruction_cost.start = function_start_of(function, address);
+    writer_put(record);
+}
+
+static void empty_misses(Run *run, bool write)
+{
+    static VgtRecord record = {.kind = VGT_RECORD_INSTRUCTION_COST};
+    uint64_t *costs = record.instruction_cost.costs.of, address = run->address;
+    for (unsigned i = 0; i < run->instruction_count;
+         address += length_of(&run->instructions[i++])) {
+        Instruction *instruction = &run->instructions[i];
+        if (!instruction->i1_misses && !instruction->d1_misses && !instruction->ll_misses)
+            continue;
+        costs[VGT_I1_MISSES] = instruction->i1_misses;
+        costs[VGT_D1_MISSES] = instruction->d1_misses;
+        costs[VGT_LL_MISSES] = instruction->ll_misses;
+        forget_misses(instruction);
+        if (write)
+            write_instruction_cost(&record, run->function, address);
+    }
 }
 
 static uint32_t define_run(Run *run)
@@ -194,6 +238,7 @@ static void empty_run_counts(bool write)
             writer_put(&record);
         }
         run_counts[slot] = 0;
+        empty_misses(slots[slot], write);
     }
     release_discarded();
 }
@@ -212,11 +257,8 @@ static void empty_instruction_costs(bool write)
             record.instruction_cost.costs.of[metric] = costs->of[metric];
             costs->of[metric] = 0;
         }
-        if (write) {
-            record.instruction_cost.function = code_define_function(costs->function);
-            record.instruction_cost.start = function_start_of(costs->function, costs->address);
-            writer_put(&record);
-        }
+        if (write)
+            write_instruction_cost(&record, costs->function, costs->address);
     }
 }
 

@@ -1,25 +1,19 @@
 /* Costs per instruction.
  *
  * A run is a stretch of a translation that executes whole or, after a fault, in part. One counter
- * per run gives every instruction's count, reads and writes. Misses and other rare costs have
- * counters per instruction, made on first use. As in paths.h, all have 32 bits. */
+ * per run gives every instruction's count, reads and writes. Misses are counted beside that, and
+ * the rarest costs in a table by address. As in paths.h, all counters have 32 bits. */
 #ifndef VGT_CORE_RUNS_H
 #define VGT_CORE_RUNS_H
 
 #include "core/code.h"
 
 typedef struct {
-    uint32_t of[VGT_STORED_METRIC_COUNT];
-    Function *function;
-    uint64_t address;
-} InstructionCosts;
-
-typedef struct {
-    InstructionCosts *costs;  /* NULL until runs_costs_of */
+    uint32_t i1_misses, d1_misses, ll_misses;
     uint8_t length_and_flags; /* as in a RUN record */
     uint8_t reads, writes;
     uint8_t index; /* in its run */
-} __attribute__((packed, aligned(4))) Instruction;
+} Instruction;
 
 enum {
     RUN_MAX_INSTRUCTIONS = 255
@@ -55,9 +49,13 @@ size_t runs_awaiting_release(void);
 /* What the run's first `count` instructions add to the totals. */
 VgtCosts runs_implied_costs(const Run *run, unsigned count);
 
+const Run *runs_run_of(const Instruction *instruction);
 uint64_t runs_address_of(const Instruction *instruction);
-InstructionCosts *runs_costs_at(Function *function, uint64_t address);
-InstructionCosts *runs_costs_of(Instruction *instruction);
+
+/* Adds costs that no run implies to the instruction at `address`. */
+void runs_spend_at(Function *function, uint64_t address, VgtMetric metric, uint32_t amount);
+/* The same for all the misses of `instruction`, which it then forgets. */
+void runs_move_misses(Instruction *instruction, Function *function, uint64_t address);
 
 /* Counts the instructions that completed before the one at `address` faulted. Returns their sum. */
 VgtCosts runs_count_until(Run *run, uint64_t address);

@@ -197,7 +197,7 @@ static void start_coroutine(Landing landing)
 static bool stays_in_frame(Landing landing, StackLoad load)
 {
     if (landing.sp >= top->slot)
-        return landing.sp == top->slot;
+        return landing.sp - top->slot <= SLOT_BYTES;
     if (load.new_sp + SWITCH_SLACK_BYTES < load.old_sp || landing.sp > thread->current->base)
         return false;
     return load.new_sp < load.old_sp + SWITCH_SLACK_BYTES ||

@@ -13,13 +13,10 @@ struct ThreadCaches {
     ParkedLine *i1_lines;
 };
 
-/* An access that missed a first-level cache or met a remapped page. */
 typedef struct {
-    Instruction *instruction;
+    const Instruction *instruction;
     uint64_t address;
-    unsigned bytes;
-    bool counts_ll_miss;
-} Outcome;
+} Touch;
 
 Cache caches_d1;
 static Cache ll;
@@ -49,43 +46,40 @@ CodeLine *caches_code_line(uint64_t address)
     return line;
 }
 
-static void spend(InstructionCosts *costs, VgtMetric metric, uint32_t amount)
+static void count_first_touch(void *argument)
 {
-    if (amount) {
-        costs->of[metric] += amount;
-        paths_spend(metric, amount);
-    }
+    const Touch *touch = argument;
+    pages_touch(&pages, touch->address);
+    paths_spend(VGT_PAGES, 1);
+    runs_spend_at(runs_run_of(touch->instruction)->function, runs_address_of(touch->instruction),
+                  VGT_PAGES, 1);
 }
 
-/* The part that can allocate. A page's first touch always gets here: its lines are either in no
- * cache or marked as remapped. */
-static void count_outcome(void *argument)
+/* Every first touch of a page gets here: its lines are in no cache, or are marked as remapped. */
+static OUT_OF_LINE void touch_page(const Instruction *instruction, uint64_t address)
 {
-    const Outcome *outcome = argument;
-    InstructionCosts *costs = runs_costs_of(outcome->instruction);
-    spend(costs, VGT_LL_MISSES, outcome->counts_ll_miss);
-    uint64_t last = outcome->address + outcome->bytes - 1;
-    spend(costs, VGT_PAGES, pages_touch(&pages, outcome->address));
-    if (last >> PAGE_BITS != outcome->address >> PAGE_BITS)
-        spend(costs, VGT_PAGES, pages_touch(&pages, last));
+    if (!pages_touched(&pages, address))
+        call_preserving_vectors(count_first_touch, &(Touch){instruction, address});
 }
 
-static OUT_OF_LINE void count_slowly(Outcome outcome)
-{
-    call_preserving_vectors(count_outcome, &outcome);
-}
+#define COUNT_MISS(instruction, counter, metric) \
+    ((instruction)->counter++, spending.current->counter++, spending.totals.of[metric]++)
 
 static OUT_OF_LINE void miss_d1(Instruction *instruction, uint64_t address, unsigned bytes,
                                 unsigned d1_result)
 {
-    unsigned ll_result = d1_result & CACHE_MISS ? cache_access(&ll, address, bytes) : CACHE_HIT;
-    if (UNLIKELY(ll_result || d1_result != CACHE_MISS || !instruction->costs))
-        count_slowly((Outcome){instruction, address, bytes, ll_result & CACHE_MISS});
+    unsigned ll_result = CACHE_HIT;
     if (d1_result & CACHE_MISS) {
-        instruction->costs->of[VGT_D1_MISSES]++;
-        spending.current->d1_misses++;
-        spending.totals.of[VGT_D1_MISSES]++;
+        COUNT_MISS(instruction, d1_misses, VGT_D1_MISSES);
+        ll_result = cache_access(&ll, address, bytes);
     }
+    if (ll_result == CACHE_HIT && d1_result == CACHE_MISS)
+        return;
+    if (ll_result & CACHE_MISS)
+        COUNT_MISS(instruction, ll_misses, VGT_LL_MISSES);
+    touch_page(instruction, address);
+    if (address % PAGE_BYTES + bytes > PAGE_BYTES)
+        touch_page(instruction, address + bytes - 1);
 }
 
 void caches_access(Instruction *instruction, uint64_t address, unsigned bytes)
@@ -97,29 +91,31 @@ void caches_access(Instruction *instruction, uint64_t address, unsigned bytes)
 
 void caches_fetch_absent(Instruction *instruction, CodeLine *line)
 {
-    /* An instruction that straddles two lines fetches them at the same time, and misses once. */
+    /* An instruction that straddles two lines fetches both at one time, and misses once. */
     static struct {
         const Instruction *instruction;
         int64_t time;
-        bool missed_ll;
-    } last;
-    bool again = last.instruction == instruction && last.time == line->last_use;
-    code_cache_fill(&i1, line);
+    } last_i1_miss, last_ll_miss;
     uint64_t address = line->number << i1.shape.line_bits;
     /* Where LL's lines are the shorter ones, it matters where in the line the fetch began. */
     if (UNLIKELY(ll.shape.line_bits < i1.shape.line_bits) && runs_address_of(instruction) > address)
         address = runs_address_of(instruction);
+    __builtin_prefetch(cache_set(&ll, address >> ll.shape.line_bits));
+
+    code_cache_fill(&i1, line);
+    if (last_i1_miss.time != line->last_use || last_i1_miss.instruction != instruction)
+        COUNT_MISS(instruction, i1_misses, VGT_I1_MISSES);
+    last_i1_miss.instruction = instruction;
+    last_i1_miss.time = line->last_use;
+
     unsigned ll_result = cache_use_line(&ll, address >> ll.shape.line_bits);
-    bool misses_ll = ll_result == CACHE_MISS && !(again && last.missed_ll);
-    if (UNLIKELY(ll_result || !instruction->costs))
-        count_slowly((Outcome){instruction, address, 1, misses_ll});
-    last.instruction = instruction;
-    last.time = line->last_use;
-    last.missed_ll = misses_ll;
-    if (!again) {
-        instruction->costs->of[VGT_I1_MISSES]++;
-        spending.current->i1_misses++;
-        spending.totals.of[VGT_I1_MISSES]++;
+    if (LIKELY(ll_result == CACHE_HIT))
+        return;
+    touch_page(instruction, address);
+    if (ll_result == CACHE_MISS &&
+        (last_ll_miss.time != line->last_use || last_ll_miss.instruction != instruction)) {
+        COUNT_MISS(instruction, ll_misses, VGT_LL_MISSES);
+        last_ll_miss = last_i1_miss;
     }
 }
 

@@ -162,10 +162,17 @@ static void begin_instruction(Builder *builder, Addr address, unsigned length)
 static void count_guarded_access(Function *function, Addr instruction_address, Addr address,
                                  UWord bytes, VgtMetric metric)
 {
-    Instruction instruction = {.costs = runs_costs_at(function, instruction_address)};
-    instruction.costs->of[metric]++;
+    runs_spend_at(function, instruction_address, metric, 1);
     spending.totals.of[metric]++;
-    caches_access(&instruction, address, (unsigned)bytes);
+    /* A run of one, since the real one did not exist when this call was made. */
+    static union {
+        Run run;
+        char room[sizeof(Run) + sizeof(Instruction)];
+    } lone;
+    lone.run.function = function;
+    lone.run.address = instruction_address;
+    caches_access(lone.run.instructions, address, (unsigned)bytes);
+    runs_move_misses(lone.run.instructions, function, instruction_address);
 }
 
 static bool is_always(const IRExpr *guard)

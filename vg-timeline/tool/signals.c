@@ -15,6 +15,9 @@ void signals_before_delivery(ThreadId tid, Int signal, Bool alternate_stack)
     /* The core reports no end for a syscall that it is going to make again. */
     threads_end_syscall(thread, VGT_SYSCALL_INTERRUPTED, 0);
     timeline_count(VGT_SIGNALS, VG_(get_IP)(tid));
+    /* The core says only whether the thread switches to the alternate stack now. */
+    alternate_stack |=
+        VG_(get_SP)(tid) - VG_(thread_get_altstack_min)(tid) < VG_(thread_get_altstack_size)(tid);
     timeline_add(
         &(VgtRecord){.kind = VGT_RECORD_SIGNAL,
                      .signal = {.number = (uint64_t)signal, .alternate_stack = alternate_stack}},

@@ -60,19 +60,39 @@ static bool is_ready(UWord fd, short events)
     return kernel_call(__NR_poll, (long)&request, 1, 0, 0, 0, 0) > 0;
 }
 
+static bool is_regular_file(UWord fd)
+{
+    struct vg_stat status;
+    return !VG_(fstat)((Int)fd, &status) && VKI_S_ISREG(status.mode);
+}
+
+static bool names_fifo(UWord folder, UWord path)
+{
+    struct vki_stat status;
+    return !kernel_call(__NR_newfstatat, (long)folder, (long)path, (long)&status, 0, 0, 0) &&
+           VKI_S_ISFIFO(status.st_mode);
+}
+
 static bool may_wait(UInt number, const VgtSyscall *known, const UWord *arguments)
 {
     if (number == __NR_futex) {
         UWord operation = arguments[1] & ~(VKI_FUTEX_PRIVATE_FLAG | VKI_FUTEX_CLOCK_REALTIME);
         return operation != VKI_FUTEX_WAKE && operation != VKI_FUTEX_WAKE_BITSET;
     }
+    if (number == __NR_open)
+        return names_fifo((UWord)VKI_AT_FDCWD, arguments[0]);
+    if (number == __NR_openat)
+        return names_fifo(arguments[0], arguments[1]);
     switch (known ? known->waits : VGT_WAITS_MAYBE) {
     case VGT_WAITS_NEVER:
         return false;
     case VGT_WAITS_READABLE:
         return !is_ready(arguments[0], POLL_READABLE);
     case VGT_WAITS_WRITABLE:
-        return !is_ready(arguments[0], POLL_WRITABLE);
+        /* A descriptor that is ready has room for one page, and perhaps no more. */
+        return number == __NR_write && arguments[2] <= VKI_PAGE_SIZE
+                   ? !is_ready(arguments[0], POLL_WRITABLE)
+                   : !is_regular_file(arguments[0]);
     default:
         return true;
     }

@@ -8,7 +8,10 @@ enum {
     /* Smaller blocks come from slabs, by size; Valgrind's allocator spends 32 bytes on each. */
     SMALL_BYTES = 512,
     SMALL_STEP = 8,
-    SLAB_BYTES = 1 << 20,
+    FIRST_SLAB_BYTES = 1 << 20,
+    LAST_SLAB_BYTES = 32 << 20,
+    HUGE_PAGES_FROM_BYTES = 4 << 20,
+    ADVICE_HUGE_PAGES = 14,
     /* Larger ones are mappings of their own, which need no clearing. */
     LARGE_BYTES = 64 << 10,
     NEAR_BYTES = 64 << 20,
@@ -27,31 +30,45 @@ _Noreturn void host_give_up(const char *reason)
     VG_(exit)(1);
 }
 
+/* Translated code and the tree of paths are large and read at random, and each miss in the TLB is
+ * dear, most of all in a virtual machine. This holds for the core's large mappings as for ours. */
+SysRes WRAP(vgPlain_am_mmap_anon_float_valgrind)(SizeT bytes)
+{
+    SysRes result = REAL(vgPlain_am_mmap_anon_float_valgrind)(bytes);
+    if (!sr_isError(result) && bytes >= HUGE_PAGES_FROM_BYTES)
+        kernel_call(__NR_madvise, (long)sr_Res(result), (long)bytes, ADVICE_HUGE_PAGES, 0, 0, 0);
+    return result;
+}
+
 static void *map_memory(size_t bytes)
 {
-    SysRes result = VG_(am_mmap_anon_float_valgrind)(VG_PGROUNDUP(bytes));
+    SysRes result = WRAP(vgPlain_am_mmap_anon_float_valgrind)(VG_PGROUNDUP(bytes));
     if (sr_isError(result))
         host_give_up("out of memory");
     return (void *)sr_Res(result);
 }
 
-static void *alloc_small(size_t steps)
+void *host_alloc_for_good(size_t bytes)
 {
     static char *slab;
-    static size_t slab_left;
-    size_t bytes = steps * SMALL_STEP;
-    FreeBlock *block = free_blocks[steps];
-    if (block) {
-        free_blocks[steps] = block->next;
-        return VG_(memset)(block, 0, bytes);
-    }
+    static size_t slab_left, slab_bytes = FIRST_SLAB_BYTES;
     if (slab_left < bytes) {
-        slab = map_memory(SLAB_BYTES);
-        slab_left = SLAB_BYTES;
+        slab_left = VG_MAX(bytes, slab_bytes);
+        slab = map_memory(slab_left);
+        slab_bytes = VG_MIN(2 * slab_bytes, LAST_SLAB_BYTES);
     }
     slab += bytes;
     slab_left -= bytes;
     return slab - bytes;
+}
+
+static void *alloc_small(size_t steps)
+{
+    FreeBlock *block = free_blocks[steps];
+    if (!block)
+        return host_alloc_for_good(steps * SMALL_STEP);
+    free_blocks[steps] = block->next;
+    return VG_(memset)(block, 0, steps * SMALL_STEP);
 }
 
 static size_t steps_for(size_t bytes)

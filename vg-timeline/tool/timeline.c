@@ -10,6 +10,8 @@ enum {
     MAX_WORK_BETWEEN_CHECKPOINTS = 1 << 30,
     WORK_BETWEEN_CLOCK_READS = 1 << 20,
     MAX_DISCARDED_RUNS = 1 << 18,
+    /* Events can fill a small disk long before a checkpoint is due. */
+    EVENTS_BEFORE_FIRST_CHECKPOINT = 1000,
     /* Checkpoints take at most this small a part of the time. */
     TIME_PER_CHECKPOINT_TIME = 50,
     /* They grow rarer as a run goes on, since each makes the unsealed file longer. */
@@ -21,6 +23,7 @@ enum {
 #define LONGEST_INTERVAL (2000 * MILLISECOND)
 
 static VgtCosts at_last_event;
+static uint64_t event_count;
 static uint64_t work_at_checkpoint, work_at_clock_read;
 static uint64_t start_time, checkpoint_time, checkpoint_duration;
 /* When the checkpoints so far would have been due at the steady rate. */
@@ -31,7 +34,7 @@ void timeline_start(uint64_t stream, const VgtRecord *image)
     paths_drop_costs();
     runs_drop_costs();
     at_last_event = (VgtCosts){0};
-    work_at_checkpoint = work_at_clock_read = checkpoint_duration = 0;
+    event_count = work_at_checkpoint = work_at_clock_read = checkpoint_duration = 0;
     start_time = checkpoint_time = paid_until = system_now();
     writer_start(stream);
     writer_put(image);
@@ -44,12 +47,14 @@ void timeline_add(VgtRecord *event, Path *path)
         event->event.elapsed.of[metric] = spending.totals.of[metric] - at_last_event.of[metric];
     at_last_event = spending.totals;
     writer_put(event);
+    if (++event_count == EVENTS_BEFORE_FIRST_CHECKPOINT && !work_at_checkpoint)
+        timeline_checkpoint();
 }
 
 void timeline_count(VgtMetric metric, uint64_t address)
 {
     paths_spend(metric, 1);
-    runs_costs_at(host_function_at(address), address)->of[metric]++;
+    runs_spend_at(host_function_at(address), address, metric, 1);
 }
 
 static uint64_t work(void)
