@@ -11,7 +11,7 @@ SOURCE=$(realpath "$BATS_TEST_DIRNAME/../..")
 BUILD=$(realpath "${VGT_BUILD:-$SOURCE/build}")
 VGT=$BUILD/viewer-cli/vgt
 PROBES=$BUILD/tests/probes/bin
-VALGRIND=${VALGRIND:-valgrind}
+VALGRIND=$(sed -n 's/^VALGRIND = //p' "$BUILD/Makefile")
 TRACE=trace.vgt
 export LC_ALL=C
 
@@ -54,9 +54,9 @@ assert_lacks() {
     [[ $1 != *"$2"* ]] || fail "did not expect: $2" "in: $1"
 }
 
-# wait_until COMMAND...: polls for up to a minute.
+# wait_until COMMAND...: polls for up to half a minute.
 wait_until() {
-    local deadline=$((SECONDS + 60))
+    local deadline=$((SECONDS + 30))
     until "$@"; do
         [ "$SECONDS" -lt "$deadline" ] || fail "still not true: $*" || return
         sleep 0.05
@@ -204,7 +204,8 @@ assert_adds_up() {
             | select(.sum != .total)]' <<<"$json")" "[]" "parts that do not add up" || return
 
     while read -r metric expected; do
-        assert_equal "$(sum_paths 1 "$metric")" "$expected" "$metric over all paths" || return
+        assert_equal "$(sum_paths 1 "$metric" 2>/dev/null)" "$expected" "$metric over paths" ||
+            return
     done < <(jq -r '.totals | to_entries[] | "\(.key) \(.value)"' <<<"$json")
 
     # Cycles depend on instructions, rep iterations and all misses.

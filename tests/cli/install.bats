@@ -5,7 +5,8 @@ load helpers
 setup_file() {
     export RELEASE=$BATS_FILE_TMPDIR/release
     unset MAKEFLAGS
-    make -s -C "$BUILD" distdir distdir="$RELEASE"
+    make -s -C "$BUILD" distdir distdir="release-$$"
+    mv "$BUILD/release-$$" "$RELEASE"
 }
 
 @test "a release holds every file of the repository" {

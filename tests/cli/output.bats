@@ -153,9 +153,14 @@ assert_descriptor_is_safe() {
 
 @test "the trace holds no buffer contents and no environment values" {
     echo secret-in-a-file >input
-    # The size limit ends the recording before it is sealed and compressed.
-    SECRET=secret-in-the-environment run ! prlimit --fsize=1000000 "$VGT" record -q -o "$TRACE" \
-        -- sh -c 'cat input; exec "$0"' "$PROBES/syscall_storm"
-    grep -aq input "$TRACE"
-    run ! grep -ac secret-in "$TRACE"
+    # Without a viewer to seal it, the file stays uncompressed.
+    mkdir tool
+    cp "$BUILD"/vg-timeline/*-amd64-linux* tool
+    SECRET=secret-in-the-environment VALGRIND_LIB=$PWD/tool PATH=/nonexistent \
+        "$VALGRIND" --tool=vgtimeline --vgtimeline-out-file="$TRACE" \
+        /bin/sh -c '/bin/cat input | /bin/cat'
+    run ! is_sealed
+    assert_equal "$(report .complete)" true
+    grep -aq /bin/cat "$TRACE"
+    assert_equal "$(grep -ac secret-in "$TRACE")" 0
 }
