@@ -162,7 +162,8 @@ static void check_views(const Model *model)
     check_document(analyse_top_objects(model, &top));
     check_document(analyse_top_instructions(model, &top));
     check_document(analyse_neighbours(model, &top, "main", NULL));
-    check_document(analyse_tree(model, &(TreeQuery){selection, roll(2), 0.01 * roll(3), roll(4)}));
+    check_document(
+        analyse_tree(model, &(TreeQuery){selection, roll(2), 0.01 * roll(4) - 0.01, roll(4)}));
     EventQuery events = {selection, UINT64_MAX, NULL, 0, UINT64_MAX, false, true};
     check_document(analyse_events(model, &events, NULL));
 }

@@ -64,6 +64,7 @@ TEST(names_lose_inner_templates_first)
     assert_text(fit_name(name, 41), "map<string<...>, vector<...>>::operator<<");
     assert_text(fit_name(name, 40), "map<...>::operator<<");
     assert_text(fit_name("abcdefghijklmnopqrstuvwxyz", 13), "abcd...uvwxyz");
+    assert_text(fit_command("/usr/bin/cc -c /tmp/a.c", 12), "cc -c /tm...");
     assert_int_equal(text_width("a\xe6\xbc\xa2"
                                 "e\xcc\x81"),
                      4);

@@ -170,12 +170,15 @@ TEST(trees_keep_what_they_prune)
     TreeQuery query = {selection_of_everything(), false, 0.1, 3};
     g_autoptr(json_t) down = as_json(analyse_tree(model, &query));
     assert_rows(down, "nodes", "depth function inclusive",
-                "0 main 1000|1 even 930|2 odd 920|1 (1 more) 69");
+                "0 main 1000|1 even 930|2 odd 920|1 fib 69");
     query = (TreeQuery){selection_of_everything(), true, 0.05, 2};
     g_autoptr(json_t) up = as_json(analyse_tree(model, &query));
     assert_rows(up, "nodes", "depth function self",
-                "0 odd 510|1 even 510|0 even 420|1 odd 410|1 (1 more) 10|0 fib 69|1 main 69|"
-                "0 (1 more) 1");
+                "0 odd 510|1 even 510|0 even 420|1 odd 410|1 main 10|0 fib 69|1 main 69|"
+                "0 main 1");
+    query.threshold = 0.5;
+    g_autoptr(json_t) pruned = as_json(analyse_tree(model, &query));
+    assert_rows(pruned, "nodes", "depth function self", "0 odd 510|1 even 510|0 (3 more) 490");
 }
 
 TEST(selections_narrow_paths)

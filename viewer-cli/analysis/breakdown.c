@@ -122,8 +122,8 @@ static void add_ending(Table *table, const Process *process)
     static const struct {
         const char *key, *words;
     } endings[] = {
-        [ENDING_EXITED] = {"exited"},
-        [ENDING_KILLED] = {"killed"},
+        [ENDING_EXITED] = {"exited", NULL},
+        [ENDING_KILLED] = {"killed", NULL},
         [ENDING_UNTRACED] = {"untraced", "not traced"},
         [ENDING_CUT_SHORT] = {"cut_short", "cut short"},
         [ENDING_MISSING] = {"missing", "missing"},
@@ -156,7 +156,7 @@ void add_processes(Document *document, const Model *model)
     table->shown_rows = SHOWN_ROWS;
     table_add_column(table, "process", "process", 0);
     table_add_column(table, "parent", "parent", COLUMN_MINOR);
-    table_add_column(table, "command", "command", COLUMN_WORDS | COLUMN_ELASTIC);
+    table_add_column(table, "command", "command", COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_COMMAND);
     table_add_column(table, "images", NULL, 0);
     add_ending_columns(table);
     add_metric_columns(table, model, task_metrics);

@@ -33,7 +33,7 @@ static char *describe_ending(const Process *process)
 static void find_outcome(Document *document, const Model *model)
 {
     const Image *first = model->images->pdata[0];
-    g_autofree char *command = fit_name(first->command, COMMAND_WIDTH);
+    g_autofree char *command = fit_command(first->command, COMMAND_WIDTH);
     g_autofree char *ending = describe_ending(first->process);
     g_autoptr(GString) spread = g_string_new(NULL);
     if (model->processes->len > 1)

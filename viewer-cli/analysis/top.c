@@ -123,7 +123,8 @@ Document *analyse_top_instructions(const Model *model, const TopQuery *query)
         table_add_printf(table, "0x%" PRIx64, row->address);
         if (i == 0) {
             g_autofree char *function = function_in_prose(row->function);
-            g_autofree char *name = g_strdup_printf("%s + 0x%" PRIx64, function, offset);
+            g_autofree char *name =
+                g_strdup_printf("The instruction at 0x%" PRIx64 " in %s", row->address, function);
             find_leader(document, query, name, row->cost, table->whole);
             suggest_neighbours(document, &query->selection, row->function);
         }

@@ -6,6 +6,10 @@
 #include "model/call_tree.h"
 #include "output/numbers.h"
 
+enum {
+    SCREEN_ROWS = 50
+};
+
 typedef struct {
     uint32_t node;
     uint64_t cost;
@@ -15,7 +19,8 @@ typedef struct {
     const Function *function; /* NULL for a remainder */
     guint depth, pruned;
     uint64_t cost;
-    GArray *samples;
+    uint32_t node;   /* top-down, where a row has only one */
+    GArray *samples; /* until the row is opened */
 } Branch;
 
 typedef struct {
@@ -27,9 +32,8 @@ typedef struct {
     const Model *model;
     const TreeQuery *query;
     const CallNode *nodes;
-    Group *groups;   /* by function; all zero between rows */
-    GArray *waiting; /* Branches, the next to show last */
-    Table *table;
+    Group *groups; /* by function; all zero between rows */
+    double threshold;
 } Grower;
 
 static GArray *samples_new(void)
@@ -96,24 +100,38 @@ static GArray *sum_groups(const Grower *grower, const GArray *samples)
     return functions;
 }
 
-/* Groups `samples` into the rows of one level, and queues them. */
-static void queue_branches(const Grower *grower, const GArray *samples, guint depth)
+static bool is_minor(const Grower *grower, const Group *group)
 {
-    const TreeQuery *query = grower->query;
-    bool too_deep = query->max_depth && depth >= query->max_depth;
+    return ratio_of(group->cost, grower->nodes[0].inclusive) < grower->threshold;
+}
+
+/* Groups `samples` into the rows of one level, and queues them so that the first to show is last.
+ */
+static void queue_branches(const Grower *grower, GArray *waiting, const GArray *samples,
+                           guint depth)
+{
     g_autoptr(GArray) functions = sum_groups(grower, samples);
+    guint minor_count = 0;
+    for (guint i = 0; i < functions->len; i++)
+        minor_count += is_minor(grower, &grower->groups[g_array_index(functions, guint, i)]);
+    /* A lone minor row takes no more room than its remainder would. */
+    bool prunes = minor_count > 1 || minor_count == functions->len;
     g_autoptr(GArray) branches = g_array_new(FALSE, FALSE, sizeof(Branch));
     Branch remainder = {.depth = depth};
     for (guint i = 0; i < functions->len; i++) {
         guint function = g_array_index(functions, guint, i);
         Group *group = &grower->groups[function];
-        if (too_deep || ratio_of(group->cost, grower->table->whole) < query->threshold) {
+        if (prunes && is_minor(grower, group)) {
             remainder.cost += group->cost;
             remainder.pruned++;
             continue;
         }
         group->samples = samples_new();
-        Branch branch = {grower->model->symbols->functions->pdata[function], depth, 0, group->cost,
+        Branch branch = {grower->model->symbols->functions->pdata[function],
+                         depth,
+                         0,
+                         group->cost,
+                         0,
                          group->samples};
         g_array_append_val(branches, branch);
     }
@@ -128,9 +146,9 @@ static void queue_branches(const Grower *grower, const GArray *samples, guint de
 
     /* Under a row with nothing else shown, a remainder would only repeat that row's figures. */
     if (remainder.pruned && (branches->len || depth == 0))
-        g_array_append_val(grower->waiting, remainder);
+        g_array_append_val(waiting, remainder);
     g_array_sort(branches, cheapest_first);
-    g_array_append_vals(grower->waiting, branches->data, branches->len);
+    g_array_append_vals(waiting, branches->data, branches->len);
 }
 
 static void add_columns(Table *table, bool bottom_up)
@@ -146,15 +164,12 @@ static void add_columns(Table *table, bool bottom_up)
     table_add_column(table, "pruned", NULL, 0);
 }
 
-static void add_row(const Grower *grower, const Branch *branch)
+static void add_row(Table *table, const Grower *grower, const Branch *branch)
 {
-    Table *table = grower->table;
     table_add(table, COUNT_VALUE(branch->depth));
     table_add(table, COUNT_VALUE(branch->cost));
     if (!grower->query->bottom_up) {
-        const CallNode *node = branch->function
-                                   ? &grower->nodes[g_array_index(branch->samples, Sample, 0).node]
-                                   : NULL;
+        const CallNode *node = branch->function ? &grower->nodes[branch->node] : NULL;
         table_add(table, node ? COUNT_VALUE(node->self) : NO_VALUE);
         table_add(table, node ? COUNT_VALUE(node->calls) : NO_VALUE);
     }
@@ -168,80 +183,107 @@ static void add_row(const Grower *grower, const Branch *branch)
     }
 }
 
-/* The end of the chain of first rows that each hold over half of the total. If there is no such
- * chain, the first row. */
-typedef struct {
-    const Function *function;
-    uint64_t cost;
-    guint rows_seen;
-} Trunk;
-
-static void follow_trunk(Trunk *trunk, const Grower *grower, const Branch *branch)
+static void clear_branch(gpointer branch)
 {
-    bool is_first = trunk->rows_seen++ == 0;
-    bool holds_most = !grower->query->bottom_up && branch->cost > grower->table->whole / 2;
-    if (branch->function && (is_first || holds_most)) {
-        trunk->function = branch->function;
-        trunk->cost = branch->cost;
-    }
+    g_clear_pointer(&((Branch *)branch)->samples, g_array_unref);
 }
 
-static Trunk grow(const Grower *grower, GArray *samples)
+/* Returns the Branches in preorder, or NULL if there are more than `max_rows`. */
+static GArray *grow(Grower *grower, const GArray *samples, double threshold, guint max_rows)
 {
-    Trunk trunk = {0};
-    queue_branches(grower, samples, 0);
-    while (grower->waiting->len) {
-        Branch branch = g_array_index(grower->waiting, Branch, grower->waiting->len - 1);
-        g_array_set_size(grower->waiting, grower->waiting->len - 1);
-        add_row(grower, &branch);
-        follow_trunk(&trunk, grower, &branch);
-        if (branch.function) {
-            g_autoptr(GArray) next = take_step(grower, branch.samples);
-            queue_branches(grower, next, branch.depth + 1);
+    grower->threshold = threshold;
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Branch));
+    g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(Branch));
+    g_array_set_clear_func(waiting, clear_branch);
+    queue_branches(grower, waiting, samples, 0);
+    while (waiting->len && rows->len + waiting->len <= max_rows) {
+        Branch *next = &g_array_index(waiting, Branch, waiting->len - 1);
+        next->node = next->function ? g_array_index(next->samples, Sample, 0).node : 0;
+        g_autoptr(GArray) stepped =
+            next->function ? take_step(grower, g_steal_pointer(&next->samples)) : NULL;
+        guint depth = next->depth + 1;
+        g_array_append_vals(rows, next, 1);
+        g_array_set_size(waiting, waiting->len - 1);
+        if (stepped && depth != grower->query->max_depth)
+            queue_branches(grower, waiting, stepped, depth);
+    }
+    return waiting->len ? NULL : g_steal_pointer(&rows);
+}
+
+/* Finds the finest round threshold whose tree fits a screen. Coarse trees are the quick ones. */
+static GArray *grow_to_fit(Grower *grower, const GArray *samples)
+{
+    static const double thresholds[] = {0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001};
+    GArray *rows = grow(grower, samples, thresholds[0], G_MAXUINT);
+    for (size_t i = 1; i < G_N_ELEMENTS(thresholds); i++) {
+        GArray *finer = grow(grower, samples, thresholds[i], SCREEN_ROWS);
+        if (!finer) {
+            grower->threshold = thresholds[i - 1];
+            break;
         }
+        g_array_unref(rows);
+        rows = finer;
     }
-    return trunk;
+    return rows;
 }
 
-static void conclude(Document *document, const TreeQuery *query, Trunk trunk, uint64_t total)
+/* The deepest call that holds over half of the total, or else the first row. */
+static const Branch *find_trunk(const Grower *grower, const GArray *rows)
 {
-    g_autofree char *name = function_in_prose(trunk.function);
-    g_autofree char *where = selection_describe(&query->selection);
-    document_remark(document, REMARK_FINDING, "%s of the %s %s%s are %s %s.",
-                    spell_share(trunk.cost, total).text, spell_count(total).text,
-                    query->selection.metric->noun, where, query->bottom_up ? "in" : "under", name);
-    if (query->bottom_up)
+    const Branch *trunk = (const Branch *)rows->data;
+    for (guint i = 0; !grower->query->bottom_up && i < rows->len; i++) {
+        const Branch *branch = &g_array_index(rows, Branch, i);
+        if (branch->function && branch->cost > grower->nodes[0].inclusive / 2)
+            trunk = branch;
+    }
+    return rows->len && trunk->function ? trunk : NULL;
+}
+
+static void conclude(Document *document, const Grower *grower, const GArray *rows)
+{
+    const TreeQuery *query = grower->query;
+    uint64_t total = grower->nodes[0].inclusive;
+    const Branch *trunk = find_trunk(grower, rows);
+    if (trunk) {
+        g_autofree char *name = function_in_prose(trunk->function);
+        g_autofree char *where = selection_describe(&query->selection);
+        document_remark(document, REMARK_FINDING, "%s of the %s %s%s are %s %s.",
+                        spell_share(trunk->cost, total).text, spell_count(total).text,
+                        query->selection.metric->noun, where, query->bottom_up ? "in" : "under",
+                        name);
+        suggest_neighbours(document, &query->selection, trunk->function);
+    }
+    if (query->bottom_up && total)
         document_remark(document, REMARK_NOTE,
                         "Below each function are its callers, with the part of its cost that each "
                         "led to.");
-    if (query->threshold > 0)
+    if (grower->threshold * (double)total > 1)
         document_remark(document, REMARK_NOTE,
                         "Rows under %g%% are pruned; --threshold=PERCENT shows more or fewer.",
-                        100 * query->threshold);
-    suggest_neighbours(document, &query->selection, trunk.function);
+                        100 * grower->threshold);
 }
 
 Document *analyse_tree(const Model *model, const TreeQuery *query)
 {
-    Document *document = cost_document_new("tree", model, &query->selection);
-    document_set(document, "direction", text_value(query->bottom_up ? "bottom-up" : "top-down"));
     g_autoptr(GArray) tree = call_tree_build(model, &query->selection);
-    g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(Branch));
-    Grower grower = {model,
-                     query,
-                     (const CallNode *)tree->data,
-                     g_new0(Group, model->symbols->functions->len),
-                     waiting,
-                     document_add_table(document, "nodes")};
-    grower.table->whole = grower.nodes[0].inclusive;
-    add_columns(grower.table, query->bottom_up);
-
+    Grower grower = {model, query, (const CallNode *)tree->data,
+                     g_new0(Group, model->symbols->functions->len), 0};
     g_autoptr(GArray) samples = query->bottom_up ? samples_new() : children_of(&grower, 0);
     for (guint node = 1; query->bottom_up && node < tree->len; node++)
         add_sample(samples, node, grower.nodes[node].self);
-    Trunk trunk = grow(&grower, samples);
-    if (trunk.function)
-        conclude(document, query, trunk, grower.table->whole);
+    g_autoptr(GArray) rows = query->threshold < 0
+                                 ? grow_to_fit(&grower, samples)
+                                 : grow(&grower, samples, query->threshold, G_MAXUINT);
     g_free(grower.groups);
+
+    Document *document = cost_document_new("tree", model, &query->selection);
+    document_set(document, "direction", text_value(query->bottom_up ? "bottom-up" : "top-down"));
+    document_set(document, "threshold", RATIO_VALUE(grower.threshold));
+    Table *table = document_add_table(document, "nodes");
+    table->whole = grower.nodes[0].inclusive;
+    add_columns(table, query->bottom_up);
+    for (guint i = 0; i < rows->len; i++)
+        add_row(table, &grower, &g_array_index(rows, Branch, i));
+    conclude(document, &grower, rows);
     return document;
 }

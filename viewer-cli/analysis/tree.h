@@ -7,7 +7,8 @@
 typedef struct {
     Selection selection;
     bool bottom_up;   /* start from the functions that did the work, and branch to their callers */
-    double threshold; /* the share of the total below which a row is pruned */
+    double threshold; /* the share of the total below which a row is pruned; negative to fit a
+                         screen */
     guint max_depth;  /* 0 for any */
 } TreeQuery;
 

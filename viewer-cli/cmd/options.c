@@ -16,6 +16,18 @@ void arguments_clear(Arguments *arguments)
     g_clear_pointer(&arguments->unknown_options, g_ptr_array_unref);
 }
 
+/* Whether `word` is like -n5, which GLib only takes as two words. */
+static bool has_attached_value(const char *word, const GOptionEntry *const *tables)
+{
+    if (word[0] != '-' || !word[1] || !word[2])
+        return false;
+    for (; *tables; tables++)
+        for (const GOptionEntry *option = *tables; option->long_name; option++)
+            if (option->short_name == word[1])
+                return option->arg != G_OPTION_ARG_NONE;
+    return false;
+}
+
 bool arguments_parse(Arguments *arguments, char **words, const GOptionEntry *const *tables,
                      GError **error)
 {
@@ -23,8 +35,12 @@ bool arguments_parse(Arguments *arguments, char **words, const GOptionEntry *con
                              .unknown_options = g_ptr_array_new_with_free_func(g_free)};
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, "vgt");
-    for (; *words && !g_str_equal(*words, "--"); words++)
-        g_strv_builder_add(builder, *words);
+    for (; *words && !g_str_equal(*words, "--"); words++) {
+        if (has_attached_value(*words, tables))
+            g_strv_builder_add_many(builder, (char[]){'-', (*words)[1], '\0'}, *words + 2, NULL);
+        else
+            g_strv_builder_add(builder, *words);
+    }
     arguments->program = *words ? words + 1 : NULL;
 
     /* GLib's own help depends on the locale, and exits without checking its writes. */

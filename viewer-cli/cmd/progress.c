@@ -26,8 +26,9 @@ static gpointer tick(gpointer activity)
 
 void progress_start(const char *activity)
 {
-    /* Also false for a background job, whose terminal is somebody else's to write on. */
-    if (ticker || tcgetpgrp(STDERR_FILENO) != getpgrp())
+    /* The terminal is somebody else's for a background job, and for the `vgt seal` that the
+     * recorder starts with an empty environment. */
+    if (ticker || !g_getenv("TERM") || tcgetpgrp(STDERR_FILENO) != getpgrp())
         return;
     stop_requests = g_async_queue_new();
     /* The ticker must not take signals that the working thread holds back. */

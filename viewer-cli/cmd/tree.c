@@ -3,8 +3,6 @@
 #include "cmd/view.h"
 #include "model/printable.h"
 
-#define DEFAULT_THRESHOLD "2"
-
 static struct {
     char *threshold, *depth;
     gboolean bottom_up;
@@ -14,7 +12,7 @@ static const GOptionEntry options[] = {
     FLAG_OPTION("bottom-up", 'b', &given.bottom_up,
                 "start from the functions that did the work, and branch to their callers"),
     TEXT_OPTION("threshold", 't', &given.threshold, "PERCENT",
-                "prune rows below this share of the total (" DEFAULT_THRESHOLD ")"),
+                "prune rows below this share of the total, rather than to fit a screen"),
     TEXT_OPTION("depth", 'd', &given.depth, "N", "show at most N levels"),
     {0},
 };
@@ -36,9 +34,8 @@ static bool prepare(Request *request, GError **error)
     uint64_t depth = 0;
     if (!parse_number("--depth", given.depth, 1, G_MAXUINT, &depth, error))
         return false;
-    query = (TreeQuery){request->selection, given.bottom_up, 0, depth};
-    return parse_share(given.threshold ? given.threshold : DEFAULT_THRESHOLD, &query.threshold,
-                       error);
+    query = (TreeQuery){request->selection, given.bottom_up, -1, depth};
+    return !given.threshold || parse_share(given.threshold, &query.threshold, error);
 }
 
 static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSED,

@@ -8,7 +8,8 @@
 
 enum {
     ELLIPSIS_WIDTH = sizeof ELLIPSIS - 1,
-    DEEPEST_KEPT_TEMPLATE = 3
+    DEEPEST_KEPT_TEMPLATE = 3,
+    NAME_HEAD_PERCENT = 40 /* a qualified name says most at its end */
 };
 
 static unsigned character_width(const char *at)
@@ -61,12 +62,12 @@ char *drop_templates(const char *name, int kept)
     return g_string_free(text, FALSE);
 }
 
-/* Keeps more of the end, where a qualified name says most. */
-static char *drop_middle(const char *name, unsigned width)
+/* Gives `head_percent` of the room to the start, and the rest to the end. */
+static char *elide(const char *name, unsigned width, unsigned head_percent)
 {
     unsigned room = MAX(width, ELLIPSIS_WIDTH) - ELLIPSIS_WIDTH, used = 0;
     const char *head_end = name, *tail = name + strlen(name);
-    for (; *head_end && used + character_width(head_end) <= room * 2 / 5;
+    for (; *head_end && used + character_width(head_end) <= room * head_percent / 100;
          head_end = g_utf8_next_char(head_end))
         used += character_width(head_end);
     while (tail > head_end && used + character_width(g_utf8_prev_char(tail)) <= room) {
@@ -80,11 +81,20 @@ char *fit_name(const char *name, unsigned width)
 {
     char *text = g_strdup(name);
     for (int kept = DEEPEST_KEPT_TEMPLATE; kept >= -1 && text_width(text) > width; kept--) {
-        char *shorter = kept >= 0 ? drop_templates(name, kept) : drop_middle(text, width);
+        char *shorter =
+            kept >= 0 ? drop_templates(name, kept) : elide(text, width, NAME_HEAD_PERCENT);
         g_free(text);
         text = shorter;
     }
     return text;
+}
+
+char *fit_command(const char *command, unsigned width)
+{
+    const char *slash = memrchr(command, '/', strcspn(command, " '"));
+    if (slash && text_width(command) > width)
+        command = slash + 1;
+    return text_width(command) > width ? elide(command, width, 100) : g_strdup(command);
 }
 
 void write_wrapped(FILE *out, const char *text, unsigned column, unsigned indent, unsigned width)

@@ -39,16 +39,17 @@ typedef struct {
 Value text_value(const char *text);
 
 typedef enum {
-    COLUMN_WORDS = 1 << 0,     /* holds text rather than numbers */
-    COLUMN_ELASTIC = 1 << 1,   /* its text may be shortened to fit */
-    COLUMN_SUMMED = 1 << 2,    /* adds up over the rows */
-    COLUMN_SHARE = 1 << 3,     /* is a part of the table's `whole` */
-    COLUMN_MINOR = 1 << 4,     /* may be left out to fit */
-    COLUMN_BRIEF = 1 << 5,     /* gives way to a COLUMN_FULL when people ask for full names */
-    COLUMN_FULL = 1 << 6,      /* is shown to people only then */
-    COLUMN_DEPTH = 1 << 7,     /* the rows are a tree in preorder, and this is their depth from 0 */
-    COLUMN_RANK = 1 << 8,      /* decides which rows people see, if not all */
-    COLUMN_CALL_STACK = 1 << 9 /* lists of functions, outermost first */
+    COLUMN_WORDS = 1 << 0,   /* holds text rather than numbers */
+    COLUMN_ELASTIC = 1 << 1, /* its text may be shortened to fit */
+    COLUMN_SUMMED = 1 << 2,  /* adds up over the rows */
+    COLUMN_SHARE = 1 << 3,   /* is a part of the table's `whole` */
+    COLUMN_MINOR = 1 << 4,   /* may be left out to fit */
+    COLUMN_BRIEF = 1 << 5,   /* gives way to a COLUMN_FULL when people ask for full names */
+    COLUMN_FULL = 1 << 6,    /* is shown to people only then */
+    COLUMN_DEPTH = 1 << 7,   /* the rows are a tree in preorder, and this is their depth from 0 */
+    COLUMN_RANK = 1 << 8,    /* decides which rows people see, if not all */
+    COLUMN_COMMAND = 1 << 9, /* is elastic in the way of a command line */
+    COLUMN_CALL_STACK = 1 << 10 /* lists of functions, outermost first */
 } ColumnTraits;
 
 typedef struct {

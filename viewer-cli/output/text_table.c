@@ -10,6 +10,7 @@ enum {
     SHARE_WIDTH = sizeof " 99.9%" - 1,
     COMFORTABLE_NAME_WIDTH = 28, /* minor columns go before names get shorter than this */
     MIN_NAME_WIDTH = 12,
+    INDENTED_NAME_WIDTH = 20, /* a tree stops indenting rather than leave a name less */
     STACK_INDENT = 8
 };
 
@@ -180,7 +181,7 @@ static void fit_rows(Layout *layout, const GPtrArray *rows)
     uint64_t deepest = 0;
     for (guint index = 0; layout->depth_column >= 0 && index < rows->len; index++)
         deepest = MAX(deepest, ((const Value *)rows->pdata[index])[layout->depth_column].count);
-    layout->indent_per_level = 2 * deepest <= layout->style->width / 4 ? 2 : 1;
+    layout->indent_per_level = 2 * deepest <= layout->style->width / 3 ? 2 : 1;
     measure(layout, rows);
     if (!layout->style->full_names)
         fit_slots(layout);
@@ -203,16 +204,19 @@ static void append_aligned(GString *line, const char *text, unsigned width, bool
         g_string_append(line, text);
 }
 
-/* A row too deep to indent says its depth instead. Returns the width used. */
-static unsigned append_indent(const Layout *layout, uint64_t depth, unsigned width)
+/* A row too deep to leave room for its name says its depth instead. Returns the width used. */
+static unsigned append_indent(const Layout *layout, uint64_t depth, const char *name,
+                              unsigned width)
 {
+    if (depth == 0)
+        return 0;
     size_t start = layout->line->len;
-    unsigned most = width > COMFORTABLE_NAME_WIDTH ? width - COMFORTABLE_NAME_WIDTH / 2 : width / 2;
-    if (depth * layout->indent_per_level <= most) {
+    unsigned needed = MIN(text_width(name), INDENTED_NAME_WIDTH);
+    if (depth * layout->indent_per_level + needed <= width) {
         pad(layout->line, 0, depth * layout->indent_per_level);
     } else {
         g_autofree char *label = g_strdup_printf("%" PRIu64 "> ", depth);
-        append_aligned(layout->line, label, most, false);
+        append_aligned(layout->line, label, width - MIN(width, INDENTED_NAME_WIDTH), false);
     }
     return layout->line->len - start;
 }
@@ -221,12 +225,13 @@ static void append_cell(const Layout *layout, const Slot *slot, const Value *row
 {
     const Value *value = &row[slot->index];
     unsigned traits = slot->column->traits, width = slot->width;
-    unsigned indent = append_indent(layout, depth_of(layout, slot, row), width);
-    width -= MIN(indent, width);
     NumberText buffer;
     const char *text = value_text(value, &buffer);
+    unsigned indent = append_indent(layout, depth_of(layout, slot, row), text, width);
+    width -= MIN(indent, width);
     bool shortens = traits & COLUMN_ELASTIC && !layout->style->full_names;
-    g_autofree char *fitted = shortens ? fit_name(text, width) : NULL;
+    char *(*fit)(const char *, unsigned) = traits & COLUMN_COMMAND ? fit_command : fit_name;
+    g_autofree char *fitted = shortens ? fit(text, width) : NULL;
     append_aligned(layout->line, fitted ? fitted : text, width, traits & COLUMN_WORDS);
     if (traits & COLUMN_SHARE) {
         buffer = spell_share(value->count, layout->table->whole);
