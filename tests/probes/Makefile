@@ -76,14 +76,12 @@ $(OUT)/optimized: optimized.c probe.h | $(OUT)
 $(OUT)/foreign_i386: foreign_i386.S | $(OUT)
 	$(CC) -m32 -static -nostdlib -o $@ $<
 
-# One name goes through a file, because bear fails on a command line that is not UTF-8.
 $(OUT)/odd_names: odd_names.c probe.h | $(OUT)
 	$(CC) $(FLAGS) -o $@ $<
-	printf '%s name_bytes=bad\377\376utf8' --redefine-sym >$@.options
 	objcopy --redefine-sym "name_quote=q\"uo'te\\back" \
 	        --redefine-sym 'name_script=</script><script>alert(1)</script>' \
 	        --redefine-sym "name_newline=$$(printf 'two\nlines;a b')" \
-	        @$@.options $@
+	        --redefine-sym "name_bytes=$$(printf 'bad\377\376utf8')" $@
 
 .PHONY: all
 .DELETE_ON_ERROR:
