@@ -40,7 +40,9 @@
     X(PHASE, phase, TIMELINE)                      \
     X(FORK, fork, TIMELINE)                        \
     X(EXEC, exec, TIMELINE)                        \
-    X(EXIT, exit, TIMELINE)
+    X(EXIT, exit, TIMELINE)                        \
+    X(WAIT, wait, TIMELINE)                        \
+    X(INPUT, input, TIMELINE)
 
 /* ---- The profile: definitions ---- */
 
@@ -51,22 +53,29 @@ typedef enum {
 } VgtOrigin;
 
 /* A stream's first record. `parent` is the stream whose FORK or EXEC event names this one, or 0.
- * `command` holds the arguments, each ended by a NUL. */
-#define VGT_FIELDS_IMAGE(F)    \
-    F(NUMBER, origin)          \
-    F(NUMBER, parent)          \
-    F(BYTES, command)          \
-    F(BYTES, valgrind_version) \
-    F(NUMBER, i1_bytes)        \
-    F(NUMBER, i1_ways)         \
-    F(NUMBER, i1_line_bytes)   \
-    F(NUMBER, d1_bytes)        \
-    F(NUMBER, d1_ways)         \
-    F(NUMBER, d1_line_bytes)   \
-    F(NUMBER, ll_bytes)        \
-    F(NUMBER, ll_ways)         \
-    F(NUMBER, ll_line_bytes)   \
-    F(NUMBER, max_paths)
+ * `command` holds the arguments, each ended by a NUL. `seed` counts if `seeded` is 1.
+ * `variable_bytes` leaves out the values of PWD, OLDPWD and _, which cannot affect the counts. */
+#define VGT_FIELDS_IMAGE(F)      \
+    F(NUMBER, origin)            \
+    F(NUMBER, parent)            \
+    F(BYTES, command)            \
+    F(BYTES, valgrind_version)   \
+    F(NUMBER, i1_bytes)          \
+    F(NUMBER, i1_ways)           \
+    F(NUMBER, i1_line_bytes)     \
+    F(NUMBER, d1_bytes)          \
+    F(NUMBER, d1_ways)           \
+    F(NUMBER, d1_line_bytes)     \
+    F(NUMBER, ll_bytes)          \
+    F(NUMBER, ll_ways)           \
+    F(NUMBER, ll_line_bytes)     \
+    F(NUMBER, max_paths)         \
+    F(NUMBER, seeded)            \
+    F(NUMBER, seed)              \
+    F(NUMBER, clean_environment) \
+    F(NUMBER, variable_count)    \
+    F(NUMBER, variable_bytes)    \
+    F(NUMBER, wall_time)
 
 typedef enum {
     VGT_OBJECT_LIBRARY,
@@ -147,7 +156,10 @@ enum {
 
 /* `vdso` marks a call that natively never enters the kernel; it is not counted in `syscalls`.
  * Arguments that the call does not take are 0. `strings` holds each string argument in turn, ended
- * by a NUL, and empty if it could not be read. */
+ * by a NUL, and empty if it could not be read.
+ *
+ * Here and in results, process and thread ids are logical ones, the same in every run, from
+ * VGT_FIRST_LOGICAL_ID up; and `time` returns 0 unless the calendar is seeded. */
 #define VGT_FIELDS_SYSCALL(F) \
     VGT_EVENT_FIELDS(F)       \
     F(NUMBER, number)         \
@@ -160,14 +172,82 @@ enum {
     F(SIGNED, argument5)      \
     F(BYTES, strings)
 
+enum {
+    VGT_FIRST_LOGICAL_ID = 5000000, /* the first process; above any id that the kernel gives */
+    VGT_OUTSIDE_ID =
+        VGT_FIRST_LOGICAL_ID - 9 /* the lowest of those for processes outside the run */
+};
+
 typedef enum {
     VGT_SYSCALL_RETURNED,    /* `result` is valid; -4095 to -1 are error numbers */
     VGT_SYSCALL_INTERRUPTED, /* a handler runs, and the call is then made again */
     VGT_SYSCALL_NO_RETURN    /* exit, exec, rt_sigreturn, or the thread died inside it */
 } VgtSyscallOutcome;
 
-/* Ends the thread's open SYSCALL. Other threads' events may lie between the two. */
-#define VGT_FIELDS_SYSCALL_END(F) VGT_EVENT_FIELDS(F) F(NUMBER, outcome) F(SIGNED, result)
+/* Ends the thread's open SYSCALL. Other threads' events may lie between the two.
+ * `wall_nanoseconds` is the real time between them if the image's `wall_time` is 1, else 0. It is
+ * no part of a trace's digest. */
+#define VGT_FIELDS_SYSCALL_END(F) \
+    VGT_EVENT_FIELDS(F) F(NUMBER, outcome) F(SIGNED, result) F(NUMBER, wall_nanoseconds)
+
+/* X(IDENTIFIER, name) */
+#define VGT_WAIT_REASONS(X)                                              \
+    X(FUTEX, "futex")   /* a lock, condition, semaphore or barrier */    \
+    X(THREAD, "thread") /* a futex that a thread's end clears: a join */ \
+    X(SLEEP, "sleep")                                                    \
+    X(READ, "read")   /* for data or a connection */                     \
+    X(WRITE, "write") /* for room */                                     \
+    X(POLL, "poll")   /* the poll, select and epoll families */          \
+    X(SIGNAL, "signal")                                                  \
+    X(CHILD, "child")                                                    \
+    X(UNMODELLED, "unmodelled") /* in the kernel, while other threads were let run */
+
+typedef enum {
+#define X(identifier, name) VGT_WAIT_##identifier,
+    VGT_WAIT_REASONS(X)
+#undef X
+    VGT_WAIT_REASON_COUNT
+} VgtWaitReason;
+
+typedef enum {
+    VGT_WOKEN_BY_THREAD,
+    VGT_WOKEN_BY_TIME, /* its time-out, or a timer */
+    VGT_WOKEN_BY_SIGNAL,
+    VGT_WOKEN_BY_OUTSIDE, /* another process, or the kernel */
+    VGT_WOKEN_NEVER,      /* the process ended first */
+    VGT_WOKEN_COUNT
+} VgtWoken;
+
+/* The thread's open SYSCALL has waited, for `nanoseconds` of virtual time. One call can wait
+ * several times. `waker` is the path on which a thread of this process ended the wait, or 0. A wait
+ * for the outside is recorded even if that was ready at once, so that the trace does not depend on
+ * it. */
+#define VGT_FIELDS_WAIT(F) \
+    VGT_EVENT_FIELDS(F) F(NUMBER, reason) F(NUMBER, woken) F(NUMBER, waker) F(NUMBER, nanoseconds)
+
+/* X(IDENTIFIER, name, what it is, the option that pins it or NULL) */
+#define VGT_INPUT_KINDS(X)                                                           \
+    X(ENTROPY, "entropy", "real entropy", "--seed=N")                                \
+    X(DATE, "date", "the real date", "--seed=N")                                     \
+    X(PID, "pid", "a real process or thread id", "--seed=N")                         \
+    X(CPUS, "cpus", "the number of CPUs", "--seed=N")                                \
+    X(USAGE, "usage", "the real use of memory or time", "--seed=N")                  \
+    X(MACHINE, "machine", "a file under /proc or /sys", NULL)                        \
+    X(OUTSIDE_IO, "outside_io", "the timing of outside input or output", NULL)       \
+    X(OUTSIDE_TIME, "outside_time", "real time spent waiting for the outside", NULL) \
+    X(OUTSIDE_SIGNAL, "outside_signal", "a signal from outside", NULL)               \
+    X(CHILD, "child", "the timing of a child process", NULL)                         \
+    X(UNMODELLED_WAIT, "unmodelled_wait", "a wait that is not modelled", NULL)
+
+typedef enum {
+#define X(identifier, name, meaning, option) VGT_INPUT_##identifier,
+    VGT_INPUT_KINDS(X)
+#undef X
+    VGT_INPUT_KIND_COUNT
+} VgtInputKind;
+
+/* The program took something that can differ between runs. Recorded once for each kind and path. */
+#define VGT_FIELDS_INPUT(F) VGT_EVENT_FIELDS(F) F(NUMBER, kind)
 
 /* A delivery to a handler. `path` is the interrupted code. */
 #define VGT_FIELDS_SIGNAL(F) VGT_EVENT_FIELDS(F) F(NUMBER, number) F(NUMBER, alternate_stack)

@@ -109,6 +109,7 @@ void threads_end_syscall(Thread *thread, VgtSyscallOutcome outcome, int64_t resu
     event.kind = VGT_RECORD_SYSCALL_END;
     event.syscall_end.outcome = outcome;
     event.syscall_end.result = result;
+    event.syscall_end.wall_nanoseconds = 0;
     timeline_add(&event, stacks_path_of(&thread->stacks));
 }
 
