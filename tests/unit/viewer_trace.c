@@ -27,7 +27,8 @@ static GBytes *sample_sealed(void)
 static char *digest_of(GBytes *trace)
 {
     g_autoptr(TraceFile) file = trace_file_new(trace, NULL);
-    return trace_digest(file, NULL);
+    g_autoptr(TraceDigests) digests = trace_digests(file, NULL);
+    return trace_digest_text(&digests->run);
 }
 
 static GBytes *with_flipped_bit(GBytes *trace, size_t bit)

@@ -126,6 +126,21 @@ void add_function_label(Table *table, const char *label)
     table_add(table, text_value(""));
 }
 
+void add_thread_and_stack(Table *table, const Image *image, uint64_t path_id)
+{
+    g_autoptr(GPtrArray) stack = path_id ? image_stack(image, path_id) : NULL;
+    table_add(table, stack ? INTEGER_VALUE(image_thread_at(image, path_id)->number) : NO_VALUE);
+    table_add(table, stack ? LIST_VALUE(stack->pdata) : NO_VALUE);
+}
+
+bool is_threaded(const Model *model)
+{
+    for (guint i = 0; i < model->processes->len; i++)
+        if (((const Process *)model->processes->pdata[i])->thread_count > 1)
+            return true;
+    return false;
+}
+
 char *function_in_prose(const Function *function)
 {
     return fit_name(function_name(function), PROSE_NAME_WIDTH);

@@ -18,6 +18,12 @@ void add_function(Table *table, const Function *function);
 /* For a row that stands for no single function. */
 void add_function_label(Table *table, const char *label);
 
+/* Fills two cells, the number of a path's thread and its stack, or leaves them empty for path 0. */
+void add_thread_and_stack(Table *table, const Image *image, uint64_t path_id);
+
+/* Whether any process has several threads. */
+bool is_threaded(const Model *model);
+
 /* A function's name, short enough for a sentence. The caller frees it. */
 char *function_in_prose(const Function *function);
 

@@ -5,6 +5,7 @@
 #include "analysis/common.h"
 #include "analysis/syscall_text.h"
 #include "model/printable.h"
+#include "output/numbers.h"
 
 const char *event_name(const Event *event)
 {
@@ -17,6 +18,10 @@ const char *event_name(const Event *event)
         return signal_name(record->signal.number);
     case VGT_RECORD_SIGNAL_END:
         return signal_name(record->signal_end.number);
+    case VGT_RECORD_WAIT:
+        return wait_reason_name(record->wait.reason);
+    case VGT_RECORD_INPUT:
+        return input_kinds[record->input.kind].name;
     case VGT_RECORD_PHASE:
         return phase_name(event->phase);
     case VGT_RECORD_EXIT:
@@ -55,6 +60,41 @@ static void append_syscall(GString *out, const Event *event)
         g_string_append(out, " [vDSO]");
     if (event->syscall->overlapped)
         g_string_append(out, " [waits]");
+    if (event->syscall->wall_nanoseconds)
+        g_string_append_printf(out, " <%s>", spell_duration(event->syscall->wall_nanoseconds).text);
+}
+
+void append_waker(GString *out, const Image *image, VgtWoken woken, uint64_t waker)
+{
+    static const char *const causes[VGT_WOKEN_COUNT] = {[VGT_WOKEN_BY_THREAD] = "a thread",
+                                                        [VGT_WOKEN_BY_TIME] = "the clock",
+                                                        [VGT_WOKEN_BY_SIGNAL] = "a signal",
+                                                        [VGT_WOKEN_BY_OUTSIDE] = "the outside",
+                                                        [VGT_WOKEN_NEVER] =
+                                                            "the end of the process"};
+    if (!waker || woken != VGT_WOKEN_BY_THREAD)
+        g_string_append_printf(out, "%s%s", causes[woken], waker ? " from " : "");
+    if (waker) {
+        g_autofree char *site = image_call_site(image, waker);
+        g_string_append_printf(out, "thread %u in %s", image_thread_at(image, waker)->number, site);
+    }
+}
+
+static void append_wait(GString *out, const Event *event)
+{
+    const VgtRecord *record = &event->record;
+    g_string_append_printf(out, "%s wait of %s, ended by ", event_name(event),
+                           spell_duration(record->wait.nanoseconds).text);
+    append_waker(out, event->image, record->wait.woken, record->wait.waker);
+}
+
+static void append_input(GString *out, const Event *event)
+{
+    const InputKind *kind = &input_kinds[event->record.input.kind];
+    g_autofree char *site = image_call_site(event->image, event->record.input.path);
+    g_string_append_printf(out, "input: %s, in %s", kind->meaning, site);
+    if (kind->option)
+        g_string_append_printf(out, "; %s pins it", kind->option);
 }
 
 static void append_bytes(GString *out, const char *before, VgtBytes bytes)
@@ -96,6 +136,12 @@ static void append_happening(GString *out, const Model *model, const Event *even
     case VGT_RECORD_SIGNAL_END:
         g_string_append_printf(out, "the handler of %s %s", event_name(event),
                                record->signal_end.returned ? "returns" : "is left by a jump");
+        break;
+    case VGT_RECORD_WAIT:
+        append_wait(out, event);
+        break;
+    case VGT_RECORD_INPUT:
+        append_input(out, event);
         break;
     case VGT_RECORD_THREAD_START:
         g_string_append_printf(out, "starts thread %u", started_thread(event)->number);

@@ -16,7 +16,7 @@ typedef struct {
 } Lister;
 
 typedef struct {
-    uint64_t events, syscalls, failed, latest_time;
+    uint64_t events, syscalls, failed, waits, latest_time;
 } Census;
 
 static uint64_t kinds_named(const char *name)
@@ -46,6 +46,13 @@ bool event_kinds_parse(const char *const *names, uint64_t *kinds, GError **error
     return set_error(error, "there is no kind of event '%s'; choose from %s", shown, known->str);
 }
 
+/* A wait or an input is not itself the syscall that it happens in. */
+static const SyscallSpan *own_syscall(const Event *event)
+{
+    VgtRecordKind kind = event->record.kind;
+    return kind == VGT_RECORD_SYSCALL || kind == VGT_RECORD_SYSCALL_END ? event->syscall : NULL;
+}
+
 static bool matches(const EventQuery *query, const Event *event)
 {
     uint64_t time = event->time.of[VGT_INSTRUCTIONS];
@@ -54,7 +61,7 @@ static bool matches(const EventQuery *query, const Event *event)
     /* A syscall's own row has its result. Its end gets a row only if others ran in between. */
     if (event->record.kind == VGT_RECORD_SYSCALL_END && !event->syscall->overlapped)
         return false;
-    if (query->only_failed && !(event->syscall && syscall_span_error(event->syscall)))
+    if (query->only_failed && !(own_syscall(event) && syscall_span_error(event->syscall)))
         return false;
     if (!query->names)
         return true;
@@ -78,6 +85,7 @@ static Census take_census(const Model *model, const EventQuery *query)
     for (const Event *event; (event = next_match(timeline, query));) {
         census.events++;
         census.latest_time = MAX(census.latest_time, event->time.of[VGT_INSTRUCTIONS]);
+        census.waits += event->record.kind == VGT_RECORD_WAIT;
         if (event->record.kind == VGT_RECORD_SYSCALL && !event->record.syscall.vdso) {
             census.syscalls++;
             census.failed += syscall_span_error(event->syscall) != 0;
@@ -86,13 +94,10 @@ static Census take_census(const Model *model, const EventQuery *query)
     return census;
 }
 
-static void add_columns(Table *table, const Model *model, const Census *census)
+static void add_columns(Table *table, const Model *model, const Census *census, bool stacks)
 {
-    bool is_threaded = false;
-    for (guint i = 0; i < model->processes->len; i++)
-        is_threaded |= ((const Process *)model->processes->pdata[i])->thread_count > 1;
     table_add_column(table, "process", model->processes->len > 1 ? "process" : NULL, 0);
-    table_add_column(table, "thread", is_threaded ? "thread" : NULL, 0);
+    table_add_column(table, "thread", is_threaded(model) ? "thread" : NULL, 0);
     table_add_column(table, "phase", NULL, COLUMN_WORDS);
     for (const Metric *metric = metrics; metric->name; metric++) {
         table_add_column(table, metric->name, metric == metrics ? "instruction" : NULL, 0);
@@ -108,12 +113,19 @@ static void add_columns(Table *table, const Model *model, const Census *census)
     table_add_column(table, "returned", NULL, 0);
     table_add_column(table, "function", NULL, COLUMN_WORDS);
     table_add_column(table, "stack", "stack", COLUMN_CALL_STACK);
+    table_add_column(table, "syscall", NULL, COLUMN_WORDS);
+    table_add_column(table, wall_metric.name, NULL, 0);
+    table_add_column(table, "option", NULL, COLUMN_WORDS);
+    table_add_column(table, "nanoseconds", NULL, 0);
+    table_add_column(table, "ended_by", NULL, COLUMN_WORDS);
+    table_add_column(table, "waker_thread", NULL, 0);
+    table_add_column(table, "waker_stack", stacks ? "ended" : NULL, COLUMN_CALL_STACK);
 }
 
 static void add_details(Table *table, const Event *event)
 {
     const VgtRecord *record = &event->record;
-    const SyscallSpan *span = event->syscall;
+    const SyscallSpan *span = own_syscall(event);
     bool has_result = span && span->has_end && span->outcome == VGT_SYSCALL_RETURNED;
     int error = span ? syscall_span_error(span) : 0;
     table_add(table, text_value(span ? syscall_outcome_name(span) : NULL));
@@ -123,6 +135,20 @@ static void add_details(Table *table, const Event *event)
               record->kind == VGT_RECORD_SYSCALL ? FLAG_VALUE(record->syscall.vdso) : NO_VALUE);
     table_add(table, record->kind == VGT_RECORD_SIGNAL_END ? FLAG_VALUE(record->signal_end.returned)
                                                            : NO_VALUE);
+}
+
+static void add_wait_and_input(Table *table, const Model *model, const Event *event)
+{
+    const VgtRecord *record = &event->record;
+    const SyscallSpan *span = event->syscall;
+    bool is_wait = record->kind == VGT_RECORD_WAIT, is_input = record->kind == VGT_RECORD_INPUT;
+    bool is_timed = model->has_wall_time && own_syscall(event) && span->has_end;
+    table_add(table, text_value(span && (is_wait || is_input) ? syscall_name(span->number) : NULL));
+    table_add(table, is_timed ? DURATION_VALUE(span->wall_nanoseconds) : NO_VALUE);
+    table_add(table, text_value(is_input ? input_kinds[record->input.kind].option : NULL));
+    table_add(table, is_wait ? DURATION_VALUE(record->wait.nanoseconds) : NO_VALUE);
+    table_add(table, text_value(is_wait ? woken_name(record->wait.woken) : NULL));
+    add_thread_and_stack(table, event->image, is_wait ? record->wait.waker : 0);
 }
 
 static bool add_next_row(Table *table, void *data)
@@ -147,6 +173,7 @@ static bool add_next_row(Table *table, void *data)
     table_add(table, text_value(function ? function_name(function) : NULL));
     g_autoptr(GPtrArray) stack = lister->query.stacks ? image_stack(event->image, path) : NULL;
     table_add(table, stack ? LIST_VALUE(stack->pdata) : NO_VALUE);
+    add_wait_and_input(table, lister->model, event);
     return true;
 }
 
@@ -175,7 +202,7 @@ Document *analyse_events(const Model *model, const EventQuery *query, GError **e
                     plural(census.events), where, census.syscalls ? syscalls : "");
 
     Table *table = document_add_table(document, "events");
-    add_columns(table, model, &census);
+    add_columns(table, model, &census, query->stacks);
     Lister *lister = g_new(Lister, 1);
     *lister = (Lister){model, *query, timeline_new(model, &query->selection), g_string_new(NULL)};
     table_stream_from(table, add_next_row, lister, free_lister);
@@ -183,6 +210,10 @@ Document *analyse_events(const Model *model, const EventQuery *query, GError **e
     if (model->processes->len > 1 && !query->selection.process)
         document_remark(document, REMARK_NOTE,
                         "Processes follow one another here, and each counts its own instructions.");
+    if (census.waits)
+        document_remark(document, REMARK_NOTE,
+                        "Waits are in virtual time, where an instruction takes 1 ns.%s",
+                        model->has_wall_time ? " A syscall's real time is in <>." : "");
     if (census.failed && !(query->only_failed && query->stacks))
         document_suggest(document, "who made the calls that failed", "events --failed --stacks");
     else

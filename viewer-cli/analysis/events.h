@@ -7,7 +7,7 @@
 typedef struct {
     Selection selection;
     uint64_t kinds;           /* a bit for each VgtRecordKind */
-    const char *const *names; /* of syscalls, signals or phases; NULL for any */
+    const char *const *names; /* of what event_name gives; NULL for any */
     uint64_t from, to;        /* in instructions of the event's process, both included */
     bool only_failed, stacks;
 } EventQuery;

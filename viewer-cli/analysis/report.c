@@ -77,8 +77,7 @@ static const Image *first_crash(const Model *model)
 static void add_crash_stack(Document *document, const Image *image)
 {
     const VgtRecord *end = &image->stream->end;
-    const Thread *thread =
-        image->threads[trace_stream_root_of(image->stream, end->exit.path)->thread];
+    const Thread *thread = image_thread_at(image, end->exit.path);
     g_autoptr(GPtrArray) stack = image_stack(image, end->exit.path);
     Table *table = document_add_table(document, NULL);
     table->title = g_strdup_printf(
@@ -108,9 +107,10 @@ static void add_identity(Document *document, const Image *first, const char *dig
 
 Document *analyse_report(const Model *model, GError **error)
 {
-    g_autofree char *digest = trace_digest(model->file, error);
-    if (!digest)
+    g_autoptr(TraceDigests) digests = trace_digests(model->file, error);
+    if (!digests)
         return NULL;
+    g_autofree char *digest = trace_digest_text(&digests->run);
     Selection everything = selection_of_everything();
     Document *document = cost_document_new("report", model, &everything);
     add_identity(document, model->images->pdata[0], digest);

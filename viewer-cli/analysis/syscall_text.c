@@ -6,7 +6,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <string.h>
 
 #include "analysis/syscall_constants.h"
@@ -14,44 +13,8 @@
 #include "format/syscalls.h"
 
 enum {
-    MAX_ERRNO = 4095,
-    KERNEL_SIGRTMIN = 32, /* glibc's SIGRTMIN leaves out the signals that it keeps for itself */
-    KERNEL_SIGRTMAX = 64
+    MAX_ERRNO = 4095
 };
-
-G_GNUC_PRINTF(1, 2) static const char *intern_printf(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return g_intern_string(text);
-}
-
-const char *syscall_name(uint64_t number)
-{
-    const VgtSyscall *known = vgt_syscall(number);
-    return known ? known->name : intern_printf("syscall_%" PRIu64, number);
-}
-
-const char *errno_name(int number)
-{
-    const char *name = number > 0 ? strerrorname_np(number) : NULL;
-    return name ? name : intern_printf("errno_%d", number);
-}
-
-const char *signal_name(uint64_t number)
-{
-    if (number == 0 || number > KERNEL_SIGRTMAX)
-        return intern_printf("signal_%" PRIu64, number);
-    if (number > KERNEL_SIGRTMIN)
-        return intern_printf("SIGRT_%" PRIu64, number - KERNEL_SIGRTMIN);
-    if (number == KERNEL_SIGRTMIN)
-        return "SIGRTMIN";
-    if (number == SIGIO)
-        return "SIGIO"; /* glibc prefers its other name, SIGPOLL */
-    return intern_printf("SIG%s", sigabbrev_np((int)number));
-}
 
 /* Drops the half of the register that the kernel does not look at. */
 static uint64_t significant_bits(char letter, uint64_t value)

@@ -9,8 +9,9 @@ static struct {
 
 static const GOptionEntry options[] = {
     TEXT_OPTION("kind", 'k', &given.kinds, "KIND,...",
-                "only syscall, signal, thread, phase, fork, exec or exit events"),
-    TEXT_OPTION("name", 0, &given.names, "NAME,...", "only these syscalls or signals"),
+                "only syscall, wait, input, signal, thread, phase, fork, exec or exit events"),
+    TEXT_OPTION("name", 0, &given.names, "NAME,...",
+                "only these syscalls, signals, reasons to wait or kinds of input"),
     FLAG_OPTION("failed", 0, &given.failed, "only syscalls that failed"),
     TEXT_OPTION("from", 0, &given.from, "N", "only from instruction N of each process"),
     TEXT_OPTION("to", 0, &given.to, "N", "only up to instruction N"),
@@ -47,12 +48,13 @@ static int run(const Command *command, char **words)
 
 const Command events_command = {
     .name = "events",
-    .summary = "the timeline: syscalls, signals, threads and phases in order",
+    .summary = "the timeline: syscalls, waits, signals, threads and phases in order",
     .usage = VIEW_USAGE,
     .description = "Lists what happened, each with the number of instructions that its process had "
                    "run by then.",
     .examples = "  vgt events run.vgt --phase=main\n"
                 "  vgt events run.vgt --name=openat --failed --stacks\n"
+                "  vgt events run.vgt --kind=wait,input --stacks\n"
                 "  vgt events run.vgt --thread=2 --from=1,000,000 --to=2,000,000\n"
                 "  vgt events --kind=fork,exec,exit -- sh -c 'ls | wc -l'\n",
     .run = run,

@@ -42,9 +42,8 @@ static char *find_tool_folder(GError **error)
     if (!holds_tool(folder))
         set_error(error,
                   "the recorder is not installed: there is no " VGT_TOOL_FOLDER "/" TOOL_FILE);
-    else if (strpbrk(folder, " :"))
-        set_error(error, "Valgrind cannot load a tool from a folder with a space or a colon: %s",
-                  folder);
+    else if (strchr(folder, ':'))
+        set_error(error, "Valgrind cannot load a tool from a folder with a colon: %s", folder);
     else if (!g_file_test(VGT_VALGRIND, G_FILE_TEST_IS_EXECUTABLE))
         set_error(error, "the Valgrind that vgtimeline was built for is gone: " VGT_VALGRIND);
     else

@@ -28,6 +28,8 @@ const Metric metrics[] = {
     {0},
 };
 
+const Metric wall_metric = {.name = "wall_nanoseconds", .noun = "real nanoseconds in syscalls"};
+
 static const char *const unrecorded_metrics[] = {"allocs", "alloc_bytes", "locks", NULL};
 
 static const char *const phase_names[VGT_PHASE_COUNT + 1] = {"loader", "constructors", "main",
@@ -35,12 +37,15 @@ static const char *const phase_names[VGT_PHASE_COUNT + 1] = {"loader", "construc
 
 const Metric *metric_find(const char *name, GError **error)
 {
+    if (g_str_equal(wall_metric.name, name))
+        return &wall_metric;
     g_autoptr(GString) known = g_string_new(NULL);
     for (const Metric *metric = metrics; metric->name; metric++) {
         if (g_str_equal(metric->name, name))
             return metric;
-        g_string_append_printf(known, "%s%s", known->len ? ", " : "", metric->name);
+        g_string_append_printf(known, "%s, ", metric->name);
     }
+    g_string_append(known, wall_metric.name);
     g_autofree char *shown = printable_string(name);
     set_error(error,
               g_strv_contains(unrecorded_metrics, name)

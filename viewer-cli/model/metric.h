@@ -14,6 +14,11 @@ typedef struct {
 /* Ended by a row without a name. The first is the default. */
 extern const Metric metrics[];
 
+/* Real time in syscalls and waits. It comes from events, and only if the recorder was given this
+ * option, so it stands outside that table and has no weights. */
+extern const Metric wall_metric;
+#define WALL_TIME_OPTION "--wall-time=yes"
+
 const Metric *metric_find(const char *name, GError **error);
 
 static inline uint64_t metric_value(const Metric *metric, const VgtCosts *costs)

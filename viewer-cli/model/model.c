@@ -4,6 +4,10 @@
 #include "trace/costs.h"
 #include "trace/walk.h"
 
+enum {
+    CALL_SITE_FRAMES = 3
+};
+
 static void free_process(gpointer data)
 {
     Process *process = data;
@@ -36,6 +40,20 @@ const Process *model_process_of(const Model *model, uint64_t stream)
 const Image *process_last_image(const Process *process)
 {
     return process->images->len ? process->images->pdata[process->images->len - 1] : NULL;
+}
+
+char *process_digest(const Process *process, const TraceDigests *digests)
+{
+    TraceDigest chain = {0};
+    for (guint i = 0; i < process->images->len; i++)
+        trace_digests_chain(digests, ((const Image *)process->images->pdata[i])->stream->name,
+                            &chain);
+    return trace_digest_text(&chain);
+}
+
+const Thread *image_thread_at(const Image *image, uint64_t path_id)
+{
+    return image->threads[trace_stream_root_of(image->stream, path_id)->thread];
 }
 
 VgtCosts root_costs(const TraceRoot *root)
@@ -99,6 +117,7 @@ static void add_image(Model *model, Process *process, TraceStream *stream)
                 symbols_add_stream(model->symbols, stream), add_threads(model, process, stream)};
     g_ptr_array_add(model->images, image);
     g_ptr_array_add(process->images, image);
+    model->has_wall_time &= stream->wall_nanoseconds != NULL;
     for (guint index = 0; index < stream->roots->len; index++) {
         const TraceRoot *root = STREAM_ROOT(stream, index);
         VgtCosts costs = root_costs(root);
@@ -131,6 +150,7 @@ static bool sum_totals(Model *model, GError **error)
     for (guint i = 0; i < model->images->len; i++) {
         const TraceStream *stream = ((const Image *)model->images->pdata[i])->stream;
         bool fits = costs_add_checked(&model->totals, &stream->checkpoint);
+        fits &= add_checked(&model->wall_nanoseconds, stream->total_wall_nanoseconds);
         for (guint root = 0; root < stream->roots->len; root++)
             fits &= costs_add_checked(&model->totals, &STREAM_ROOT(stream, root)->unplaced);
         if (!fits)
@@ -148,6 +168,7 @@ Model *model_load(TraceFile *file, TraceDetail detail, GError **error)
     model->images = g_ptr_array_new_with_free_func(free_image);
     model->threads = g_ptr_array_new_with_free_func(free_thread);
     model->process_of_stream = g_hash_table_new(NULL, NULL);
+    model->has_wall_time = true;
     model->complete = !trace_file_is_torn(file);
     if (!trace_walk_streams(file, detail, add_stream, model, error) || !sum_totals(model, error))
         return NULL;
@@ -200,4 +221,39 @@ GPtrArray *image_stack(const Image *image, uint64_t path_id)
         names->pdata[high - 1] = name;
     }
     return names;
+}
+
+/* From the innermost frame out to the program's own code, or to the root if there is none. */
+static GPtrArray *innermost_frames(const Image *image, uint64_t path_id, bool *reaches_program)
+{
+    const TraceStream *stream = image->stream;
+    GPtrArray *names = g_ptr_array_new();
+    *reaches_program = false;
+    for (const TracePath *path = find_path(image, path_id);
+         path->call && !(*reaches_program && names->len > 1);
+         path = STREAM_PATH(stream, path->parent)) {
+        uint32_t callee = STREAM_CALL(stream, path->call)->callee;
+        const TraceFunction *function = STREAM_FUNCTION(stream, callee);
+        if (function->kind == VGT_FUNCTION_PLT)
+            continue;
+        g_ptr_array_add(names, (gpointer)function_name(image->functions[callee]));
+        *reaches_program |= STREAM_OBJECT(stream, function->object)->kind == VGT_OBJECT_PROGRAM;
+    }
+    return names;
+}
+
+char *image_call_site(const Image *image, uint64_t path_id)
+{
+    bool reaches_program;
+    g_autoptr(GPtrArray) names = innermost_frames(image, path_id, &reaches_program);
+    if (!reaches_program)
+        g_ptr_array_set_size(names, MIN(names->len, CALL_SITE_FRAMES));
+    if (names->len > CALL_SITE_FRAMES) {
+        names->pdata[1] = "...";
+        g_ptr_array_remove_range(names, 2, names->len - CALL_SITE_FRAMES - 1);
+    }
+    GString *text = g_string_new(names->len ? NULL : "[entry]");
+    for (guint i = names->len; i-- > 0;)
+        g_string_append_printf(text, "%s%s", (const char *)names->pdata[i], i ? " > " : "");
+    return g_string_free(text, FALSE);
 }

@@ -46,7 +46,8 @@ typedef struct {
     GHashTable *process_of_stream;
     VgtCosts totals, phases[VGT_PHASE_COUNT];
     VgtCosts unplaced; /* the part of the totals that stands under [cut short] */
-    bool complete;
+    uint64_t wall_nanoseconds;
+    bool has_wall_time, complete;
 } Model;
 
 /* Takes over `file`. With TRACE_DETAIL_DEFINITIONS, `totals` are the only valid costs. */
@@ -60,12 +61,21 @@ const Process *model_process_of(const Model *model, uint64_t stream);
 /* NULL if none of the process's streams is in the file. */
 const Image *process_last_image(const Process *process);
 
+/* In hexadecimal. The caller frees it. */
+char *process_digest(const Process *process, const TraceDigests *digests);
+
 /* All that a thread spent in one phase of one image. */
 VgtCosts root_costs(const TraceRoot *root);
 
 /* The names of the functions on a path, outermost first and ended by NULL. "[...]" stands where
  * folded recursion or the path limit hides frames. */
 GPtrArray *image_stack(const Image *image, uint64_t path_id);
+
+/* A path in a few words: the program's innermost function, what that called, and where the path
+ * ends, as in "save > fclose > ... > write". The caller frees it. */
+char *image_call_site(const Image *image, uint64_t path_id);
+
+const Thread *image_thread_at(const Image *image, uint64_t path_id);
 
 /* The function in which a path ends, or NULL for a root. */
 const Function *image_function_at(const Image *image, uint64_t path_id);

@@ -36,7 +36,8 @@ static PathStep step_of(const Walk *walk, const Image *image, uint32_t path, con
     const TraceCall *call = STREAM_CALL(stream, STREAM_PATH(stream, path)->call);
     VgtCosts costs;
     uint64_t calls = cost_table_get(stream->path_costs, path, &costs);
-    uint64_t self = metric_value(walk->metric, &costs);
+    uint64_t self = walk->metric == &wall_metric ? stream->wall_nanoseconds[path]
+                                                 : metric_value(walk->metric, &costs);
     return (PathStep){image->functions[call->callee],
                       call->caller ? image->functions[call->caller] : outer, calls, self, self};
 }

@@ -29,7 +29,8 @@ static guint sum_roots(const Selection *selection, const Model *model, uint64_t 
             if (!selection_has_root(selection, image, root))
                 continue;
             VgtCosts costs = root_costs(root);
-            *total += metric_value(selection->metric, &costs);
+            *total += selection->metric == &wall_metric ? root->wall_nanoseconds
+                                                        : metric_value(selection->metric, &costs);
             count++;
         }
     }
@@ -38,6 +39,9 @@ static guint sum_roots(const Selection *selection, const Model *model, uint64_t 
 
 bool selection_check(const Selection *selection, const Model *model, GError **error)
 {
+    if (selection->metric == &wall_metric && !model->has_wall_time)
+        return set_error(error, "the trace has no %s; record it with " WALL_TIME_OPTION,
+                         wall_metric.name);
     uint64_t total;
     if (sum_roots(selection, model, &total))
         return true;

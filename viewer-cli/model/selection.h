@@ -16,7 +16,7 @@ Selection selection_of_everything(void);
 bool selection_has_process(const Selection *selection, const Process *process);
 bool selection_has_root(const Selection *selection, const Image *image, const TraceRoot *root);
 
-/* Fails if nothing in the run matches. */
+/* Fails if nothing in the run matches, or the metric was not recorded. */
 bool selection_check(const Selection *selection, const Model *model, GError **error);
 
 uint64_t selection_total(const Selection *selection, const Model *model);

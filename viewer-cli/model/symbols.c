@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/demangle.h"
+#include "model/names.h"
 #include "model/printable.h"
 
 #define GENERATED_NAME "[generated code]"
@@ -83,13 +84,6 @@ static const Object *intern_object(Symbols *symbols, const TraceObject *source)
     return object;
 }
 
-static char *signal_frame_name(uint64_t number)
-{
-    const char *name = number <= INT_MAX ? sigabbrev_np((int)number) : NULL;
-    return name ? g_strdup_printf("[signal SIG%s]", name)
-                : g_strdup_printf("[signal %" PRIu64 "]", number);
-}
-
 /* NULL for a function that has a symbol. */
 static char *invented_name(const TraceFunction *source, const Object *object)
 {
@@ -99,7 +93,7 @@ static char *invented_name(const TraceFunction *source, const Object *object)
     case VGT_FUNCTION_GENERATED:
         return g_strdup(GENERATED_NAME);
     case VGT_FUNCTION_SIGNAL:
-        return signal_frame_name(source->offset);
+        return g_strdup_printf("[signal %s]", signal_name(source->offset));
     case VGT_FUNCTION_COROUTINE:
         return g_strdup("[coroutine]");
     case VGT_FUNCTION_PATH_LIMIT:

@@ -28,11 +28,13 @@ static Pairing pairing_new(const TraceStream *stream)
     return (Pairing){g_new0(size_t, stream->threads.ids.count + 1), 0};
 }
 
-/* 1 + the ordinal of the syscall that the record starts or ends, or 0. */
+/* 1 + the ordinal of the syscall that the record starts, ends or is part of, or 0. */
 static size_t pair(Pairing *pairing, const VgtRecord *record, uint32_t thread)
 {
     if (record->kind == VGT_RECORD_SYSCALL)
         return pairing->open[thread] = ++pairing->count;
+    if (record->kind == VGT_RECORD_WAIT || record->kind == VGT_RECORD_INPUT)
+        return pairing->open[thread];
     if (record->kind != VGT_RECORD_SYSCALL_END)
         return 0;
     size_t started = pairing->open[thread];
@@ -60,11 +62,14 @@ static void find_spans(Timeline *timeline, const TraceStream *stream)
         if (record.kind == VGT_RECORD_SYSCALL) {
             SyscallSpan span = {.number = record.syscall.number};
             g_array_append_val(timeline->spans, span);
-        } else if (ordinal) {
+        } else if (ordinal && record.kind == VGT_RECORD_SYSCALL_END) {
             SyscallSpan *span = &g_array_index(timeline->spans, SyscallSpan, ordinal - 1);
-            *span =
-                (SyscallSpan){span->number, record.syscall_end.result, record.syscall_end.outcome,
-                              true, ordinal <= syscalls_before_switch};
+            *span = (SyscallSpan){span->number,
+                                  record.syscall_end.result,
+                                  record.syscall_end.wall_nanoseconds,
+                                  record.syscall_end.outcome,
+                                  true,
+                                  ordinal <= syscalls_before_switch};
         }
     }
     g_free(pairing.open);

@@ -9,6 +9,7 @@
 typedef struct {
     uint64_t number;
     int64_t result;
+    uint64_t wall_nanoseconds;
     VgtSyscallOutcome outcome;
     bool has_end;    /* false if the trace stops first */
     bool overlapped; /* other threads ran before it ended */
@@ -20,7 +21,7 @@ typedef struct {
     const Thread *thread;
     VgtPhase phase;
     VgtCosts time;
-    const SyscallSpan *syscall; /* for SYSCALL and SYSCALL_END */
+    const SyscallSpan *syscall; /* for SYSCALL and SYSCALL_END, and a WAIT or INPUT inside one */
 } Event;
 
 typedef struct Timeline Timeline;

@@ -90,7 +90,7 @@ const char *data_literal(const Value *value, char buffer[G_ASCII_DTOSTR_BUF_SIZE
         return value->flag ? "true" : "false";
     if (value->type == VALUE_RATIO)
         return g_ascii_formatd(buffer, G_ASCII_DTOSTR_BUF_SIZE, "%.9g", value->ratio);
-    if (value->type == VALUE_COUNT)
+    if (value->type == VALUE_COUNT || value->type == VALUE_DURATION)
         snprintf(buffer, G_ASCII_DTOSTR_BUF_SIZE, "%" PRIu64, value->count);
     else
         snprintf(buffer, G_ASCII_DTOSTR_BUF_SIZE, "%" PRId64, value->integer);

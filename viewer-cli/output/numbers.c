@@ -17,6 +17,19 @@ NumberText spell_count(uint64_t count)
     return number;
 }
 
+NumberText spell_duration(uint64_t nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    double amount = (double)nanoseconds;
+    size_t unit = 0;
+    for (; amount >= 999.5 && unit + 1 < sizeof units / sizeof *units; unit++)
+        amount /= 1000;
+    int decimals = unit == 0 || amount >= 99.95 ? 0 : amount >= 9.995 ? 1 : 2;
+    NumberText number;
+    snprintf(number.text, sizeof number.text, "%.*f %s", decimals, amount, units[unit]);
+    return number;
+}
+
 NumberText spell_ratio(double ratio)
 {
     double percent = 100 * ratio;

@@ -12,6 +12,9 @@ typedef struct {
 /* 1,234,567 */
 NumberText spell_count(uint64_t count);
 
+/* 850 ns, 1.25 us, 12.5 ms or 3600 s */
+NumberText spell_duration(uint64_t nanoseconds);
+
 /* 12.3%. It says 0% and 100% only when they are exact. */
 NumberText spell_ratio(double ratio);
 NumberText spell_share(uint64_t part, uint64_t whole);

@@ -7,9 +7,10 @@
 #include <stdint.h>
 
 typedef enum {
-    VALUE_NONE,    /* left out */
-    VALUE_COUNT,   /* an amount */
-    VALUE_INTEGER, /* a number that names something */
+    VALUE_NONE,     /* left out */
+    VALUE_COUNT,    /* an amount */
+    VALUE_DURATION, /* an amount of nanoseconds, in `count` */
+    VALUE_INTEGER,  /* a number that names something */
     VALUE_RATIO,
     VALUE_FLAG,
     VALUE_TEXT, /* must be printable: see model/printable.h */
@@ -30,6 +31,7 @@ typedef struct {
 
 #define NO_VALUE ((Value){.type = VALUE_NONE})
 #define COUNT_VALUE(value) ((Value){.type = VALUE_COUNT, .count = (value)})
+#define DURATION_VALUE(value) ((Value){.type = VALUE_DURATION, .count = (value)})
 #define INTEGER_VALUE(value) ((Value){.type = VALUE_INTEGER, .integer = (value)})
 #define RATIO_VALUE(value) ((Value){.type = VALUE_RATIO, .ratio = (value)})
 #define FLAG_VALUE(value) ((Value){.type = VALUE_FLAG, .flag = (value)})

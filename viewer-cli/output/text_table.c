@@ -26,8 +26,8 @@ typedef struct {
     const TextStyle *style;
     FILE *out;
     GArray *slots;
-    int depth_column, stack_column; /* or -1 */
-    guint name_column;              /* the one that a tree indents, and a remainder labels */
+    int depth_column;  /* or -1 */
+    guint name_column; /* the one that a tree indents, and a remainder labels */
     unsigned indent_per_level;
     GString *line;
 } Layout;
@@ -39,6 +39,9 @@ const char *value_text(const Value *value, NumberText *buffer)
     switch (value->type) {
     case VALUE_COUNT:
         *buffer = spell_count(value->count);
+        return buffer->text;
+    case VALUE_DURATION:
+        *buffer = spell_duration(value->count);
         return buffer->text;
     case VALUE_INTEGER:
         snprintf(buffer->text, sizeof buffer->text, "%" PRId64, value->integer);
@@ -81,9 +84,6 @@ static void choose_slots(Layout *layout)
             layout->name_column = MIN(layout->name_column, index);
     }
     layout->depth_column = column_with(table, COLUMN_DEPTH);
-    layout->stack_column = column_with(table, COLUMN_CALL_STACK);
-    if (layout->stack_column >= 0 && !TABLE_COLUMN(table, layout->stack_column)->heading)
-        layout->stack_column = -1;
 }
 
 /* ---- Which rows ---- */
@@ -114,7 +114,7 @@ static void limit_rows(const Layout *layout, GPtrArray *rows, Value *remainder, 
     for (guint column = 0; column < table->columns->len; column++) {
         if (!(TABLE_COLUMN(table, column)->traits & COLUMN_SUMMED))
             continue;
-        remainder[column] = COUNT_VALUE(0);
+        remainder[column].type = ((const Value *)rows->pdata[0])[column].type;
         for (guint row = table->shown_rows; row < rows->len; row++)
             remainder[column].count += ((const Value *)rows->pdata[row])[column].count;
     }
@@ -277,6 +277,24 @@ static void write_stack(const Layout *layout, const char *const *stack)
     }
 }
 
+/* A row's first stack is its own. Any other stands under its column's heading. */
+static void write_stacks(const Layout *layout, const Value *row)
+{
+    bool is_first = true;
+    for (guint index = 0; index < layout->table->columns->len; index++) {
+        const Column *column = TABLE_COLUMN(layout->table, index);
+        if (!(column->traits & COLUMN_CALL_STACK) || !column->heading ||
+            row[index].type != VALUE_LIST)
+            continue;
+        if (!is_first) {
+            g_string_printf(layout->line, "%*s%s", STACK_INDENT - GAP, "", column->heading);
+            end_line(layout, INK_FAINT);
+        }
+        write_stack(layout, row[index].list);
+        is_first = false;
+    }
+}
+
 static void write_row(const Layout *layout, const Value *row, const char *colour)
 {
     for (guint i = 0; i < layout->slots->len; i++) {
@@ -284,8 +302,7 @@ static void write_row(const Layout *layout, const Value *row, const char *colour
         append_cell(layout, SLOT(layout, i), row);
     }
     end_line(layout, colour);
-    if (layout->stack_column >= 0 && row[layout->stack_column].type == VALUE_LIST)
-        write_stack(layout, row[layout->stack_column].list);
+    write_stacks(layout, row);
 }
 
 static void write_streamed_rows(const Layout *layout)

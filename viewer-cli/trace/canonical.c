@@ -8,6 +8,7 @@
 typedef struct {
     const TraceFile *file;
     TraceWriter *writer;
+    TraceDigests *digests;
 } Copy;
 
 /* Fills in the record for one row of a table. False if the row needs none. */
@@ -152,7 +153,6 @@ static void write_instruction_costs(TraceWriter *writer, const TraceStream *stre
 /* In order of TraceDetail, so that a reader can stop early. */
 static void write_profile(TraceWriter *writer, const TraceStream *stream)
 {
-    trace_writer_add(writer, &stream->image);
     write_rows(writer, stream, &stream->objects, (RowRecord *[]){object_record, NULL});
     write_rows(writer, stream, &stream->functions, (RowRecord *[]){function_record, NULL});
     write_rows(writer, stream, &stream->calls, (RowRecord *[]){call_record, NULL});
@@ -167,46 +167,60 @@ static void write_profile(TraceWriter *writer, const TraceStream *stream)
     trace_writer_add(writer, &checkpoint);
 }
 
-static void write_stream(const StreamPlace *place, void *data)
+static TraceDigest write_stream(TraceWriter *writer, const TraceFile *file,
+                                const TraceStream *stream, bool with_wall_time)
+{
+    trace_writer_start_stream(writer, stream->name);
+    VgtRecord record = stream->image;
+    record.image.wall_time = with_wall_time;
+    trace_writer_add(writer, &record);
+    write_profile(writer, stream);
+    g_autoptr(RecordCursor) events = record_cursor_new(file, stream->name, VGT_SECTION_TIMELINE);
+    while (record_cursor_next(events, &record)) {
+        if (record.kind == VGT_RECORD_SYSCALL_END && !with_wall_time)
+            record.syscall_end.wall_nanoseconds = 0;
+        trace_writer_add(writer, &record);
+    }
+    return trace_writer_end_stream(writer);
+}
+
+static void copy_stream(const StreamPlace *place, void *data)
 {
     const Copy *copy = data;
     g_autoptr(TraceStream) stream = place->stream;
     if (!stream)
         return;
-    trace_writer_start_stream(copy->writer, stream->name);
-    write_profile(copy->writer, stream);
-    g_autoptr(RecordCursor) events =
-        record_cursor_new(copy->file, stream->name, VGT_SECTION_TIMELINE);
-    for (VgtRecord event; record_cursor_next(events, &event);)
-        trace_writer_add(copy->writer, &event);
+    bool has_wall_time = stream->image.image.wall_time;
+    TraceDigest digest = write_stream(copy->writer, copy->file, stream, has_wall_time);
+    if (has_wall_time) {
+        /* Real time never repeats, so the digest is that of the same run recorded without it. */
+        g_autoptr(TraceWriter) hasher = trace_writer_new(NULL);
+        digest = write_stream(hasher, copy->file, stream, false);
+    }
+    trace_writer_add_digest(copy->writer, stream->name, &digest);
+    trace_digests_set(copy->digests, stream->name, &digest);
+    trace_digests_chain(copy->digests, stream->name, &copy->digests->run);
 }
 
-static bool write_canonical(const TraceFile *file, FILE *out, TraceDigest *digest, GError **error)
+static TraceDigests *write_canonical(const TraceFile *file, FILE *out, GError **error)
 {
-    Copy copy = {file, trace_writer_new(out)};
-    bool good =
-        trace_walk_streams(file, TRACE_DETAIL_INSTRUCTION_COSTS, write_stream, &copy, error);
-    *digest = trace_writer_finish(copy.writer);
-    return good;
+    g_autoptr(TraceWriter) writer = trace_writer_new(out);
+    g_autoptr(TraceDigests) digests = trace_digests_new();
+    Copy copy = {file, writer, digests};
+    if (!trace_walk_streams(file, TRACE_DETAIL_INSTRUCTION_COSTS, copy_stream, &copy, error))
+        return NULL;
+    trace_writer_add_digest(writer, TRACE_WHOLE_RUN, &digests->run);
+    return g_steal_pointer(&digests);
 }
 
 bool trace_write_sealed(const TraceFile *file, FILE *out, GError **error)
 {
-    TraceDigest digest;
-    return write_canonical(file, out, &digest, error);
+    g_autoptr(TraceDigests) digests = write_canonical(file, out, error);
+    return digests != NULL;
 }
 
-char *trace_digest(const TraceFile *file, GError **error)
+TraceDigests *trace_digests(const TraceFile *file, GError **error)
 {
-    TraceDigest computed;
-    const TraceDigest *digest = trace_file_stored_digest(file);
-    if (!digest) {
-        if (!write_canonical(file, NULL, &computed, error))
-            return NULL;
-        digest = &computed;
-    }
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < sizeof digest->bytes; i++)
-        g_string_append_printf(text, "%02x", digest->bytes[i]);
-    return g_string_free(text, FALSE);
+    TraceDigests *stored = trace_file_stored_digests(file);
+    return stored ? trace_digests_ref(stored) : write_canonical(file, NULL, error);
 }

@@ -10,7 +10,7 @@
 /* Writes it as a sealed file. The caller checks `out` for write errors. */
 bool trace_write_sealed(const TraceFile *file, FILE *out, GError **error);
 
-/* Its hash in hexadecimal, which sealing does not change. The caller frees it. */
-char *trace_digest(const TraceFile *file, GError **error);
+/* Its hashes, which neither sealing nor real durations change. The caller unrefs them. */
+TraceDigests *trace_digests(const TraceFile *file, GError **error);
 
 #endif

@@ -17,6 +17,13 @@ enum {
     MAX_COST_BITS = 56
 };
 
+/* For an amount from a file. False if it, or the sum, is too large to be true. */
+static inline bool add_checked(uint64_t *sum, uint64_t more)
+{
+    *sum += more;
+    return (*sum | more) >> MAX_COST_BITS == 0;
+}
+
 /* For costs from a file. False if they, or the sum, are too large to be true. */
 static inline bool costs_add_checked(VgtCosts *sum, const VgtCosts *more)
 {

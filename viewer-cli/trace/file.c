@@ -24,8 +24,8 @@ struct TraceFile {
     const uint8_t *start, *end;
     GHashTable *streams; /* name to StreamChunks */
     GArray *stream_names;
-    bool sealed, torn, has_digest;
-    TraceDigest digest;
+    bool sealed, torn, has_end;
+    TraceDigests *digests;
 };
 
 typedef enum {
@@ -114,7 +114,7 @@ static bool ends_with_end_chunk(const TraceFile *file)
     TraceChunk chunk;
     return file->end - file->start >= END_CHUNK_BYTES &&
            read_chunk(file, file->end - END_CHUNK_BYTES, &chunk) == CHUNK_GOOD &&
-           chunk.header.section == VGT_SECTION_END;
+           chunk.header.section == VGT_SECTION_END && chunk.header.stream == TRACE_WHOLE_RUN;
 }
 
 static bool index_sealed(TraceFile *file, const uint8_t *at, GError **error)
@@ -129,15 +129,17 @@ static bool index_sealed(TraceFile *file, const uint8_t *at, GError **error)
         if (state != CHUNK_GOOD)
             return set_corrupt_error(error, "the chunk at byte %td is damaged", at - file->start);
         at = chunk.payload + chunk.header.stored_bytes;
-        if (chunk.header.section == VGT_SECTION_END) {
-            if (chunk.header.sequence != count)
-                break;
-            memcpy(&file->digest, chunk.payload, sizeof file->digest);
-            file->has_digest = true;
+        bool is_end = chunk.header.section == VGT_SECTION_END;
+        if (is_end ? chunk.header.sequence != count : !add_chunk(file, &chunk))
+            break;
+        if (is_end && chunk.header.stream == TRACE_WHOLE_RUN) {
+            file->digests->run = *(const TraceDigest *)chunk.payload;
+            file->has_end = true;
             return at == file->end || set_corrupt_error(error, "other data follows its end");
         }
-        if (!add_chunk(file, &chunk))
-            break;
+        if (is_end)
+            trace_digests_set(file->digests, chunk.header.stream,
+                              (const TraceDigest *)chunk.payload);
     }
     return set_corrupt_error(error, "a chunk is missing or out of order");
 }
@@ -171,6 +173,7 @@ TraceFile *trace_file_new(GBytes *content, GError **error)
     file->content = g_bytes_ref(content);
     file->start = g_bytes_get_data(content, &size);
     file->streams = g_hash_table_new_full(NULL, NULL, NULL, free_stream_chunks);
+    file->digests = trace_digests_new();
     if (!index_file(file, size, error)) {
         trace_file_free(file);
         return NULL;
@@ -212,6 +215,7 @@ void trace_file_free(TraceFile *file)
         return;
     if (file->stream_names)
         g_array_unref(file->stream_names);
+    trace_digests_unref(file->digests);
     g_hash_table_unref(file->streams);
     g_bytes_unref(file->content);
     g_free(file);
@@ -222,9 +226,9 @@ bool trace_file_is_sealed(const TraceFile *file)
     return file->sealed;
 }
 
-const TraceDigest *trace_file_stored_digest(const TraceFile *file)
+TraceDigests *trace_file_stored_digests(const TraceFile *file)
 {
-    return file->has_digest ? &file->digest : NULL;
+    return file->has_end ? file->digests : NULL;
 }
 
 bool trace_file_is_torn(const TraceFile *file)

@@ -3,12 +3,13 @@
 #define VGT_TRACE_FILE_H
 
 #include "format/chunk.h"
+#include "trace/digest.h"
 #include "trace/error.h"
 
-/* The payload of a sealed file's END chunk. */
-typedef struct {
-    uint8_t bytes[16];
-} TraceDigest;
+enum {
+    /* The stream of the END chunk that closes a sealed file. Each of the others closes a stream. */
+    TRACE_WHOLE_RUN = 0
+};
 
 typedef struct {
     VgtChunkHeader header;
@@ -27,7 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceFile, trace_file_free)
 bool trace_file_is_sealed(const TraceFile *file);
 
 /* NULL unless the file is sealed and whole. */
-const TraceDigest *trace_file_stored_digest(const TraceFile *file);
+TraceDigests *trace_file_stored_digests(const TraceFile *file);
 
 /* Whether the file lost its end, or holds torn chunks. */
 bool trace_file_is_torn(const TraceFile *file);

@@ -175,7 +175,8 @@ static bool read_image(RecordCursor *cursor, TraceStream *stream, GError **error
 {
     VgtRecord *record = &stream->image;
     if (!record_cursor_next(cursor, record) || record->kind != VGT_RECORD_IMAGE ||
-        record->image.origin > VGT_ORIGIN_EXEC)
+        record->image.origin > VGT_ORIGIN_EXEC ||
+        (record->image.seeded | record->image.clean_environment | record->image.wall_time) > 1)
         return set_corrupt_error(error, "a stream does not start with a valid image record");
     record->image.command = trace_stream_keep(stream, record->image.command);
     record->image.valgrind_version = trace_stream_keep(stream, record->image.valgrind_version);
@@ -243,7 +244,7 @@ TraceStream *trace_load_profile(const TraceFile *file, uint64_t name, TraceDetai
                                 GError **error)
 {
     /* Only in a whole sealed file is the order known, and the rest safe to skip. */
-    if (!trace_file_stored_digest(file))
+    if (!trace_file_stored_digests(file))
         detail = TRACE_DETAIL_INSTRUCTION_COSTS;
 
     Loader loader = {.stream = trace_stream_new(name)};

@@ -13,14 +13,38 @@ static bool is_signal(uint64_t number)
     return number >= 1 && number <= MAX_SIGNAL;
 }
 
+static bool add_wall_time(TraceStream *stream, TraceRoot *root, const VgtRecord *end)
+{
+    uint64_t nanoseconds = end->syscall_end.wall_nanoseconds;
+    if (!nanoseconds)
+        return true;
+    uint32_t path = id_map_find(&stream->paths.ids, end->syscall_end.path);
+    if (!stream->wall_nanoseconds || path == root->path)
+        return false;
+    stream->wall_nanoseconds[path] += nanoseconds;
+    root->wall_nanoseconds += nanoseconds;
+    return add_checked(&stream->total_wall_nanoseconds, nanoseconds);
+}
+
+static bool is_wait(const TraceStream *stream, const VgtRecord *record)
+{
+    return record->wait.reason < VGT_WAIT_REASON_COUNT && record->wait.woken < VGT_WOKEN_COUNT &&
+           (!record->wait.waker || trace_stream_root_of(stream, record->wait.waker));
+}
+
 /* False if the event makes no sense. */
-static bool add_event(TraceStream *stream, const TraceRoot *root, const VgtRecord *record)
+static bool add_event(TraceStream *stream, TraceRoot *root, const VgtRecord *record)
 {
     switch (record->kind) {
     case VGT_RECORD_SYSCALL:
         return record->syscall.vdso <= 1;
     case VGT_RECORD_SYSCALL_END:
-        return record->syscall_end.outcome <= VGT_SYSCALL_NO_RETURN;
+        return record->syscall_end.outcome <= VGT_SYSCALL_NO_RETURN &&
+               add_wall_time(stream, root, record);
+    case VGT_RECORD_WAIT:
+        return is_wait(stream, record);
+    case VGT_RECORD_INPUT:
+        return record->input.kind < VGT_INPUT_KIND_COUNT;
     case VGT_RECORD_SIGNAL:
         return is_signal(record->signal.number) && record->signal.alternate_stack <= 1;
     case VGT_RECORD_SIGNAL_END:
@@ -67,6 +91,8 @@ bool trace_load_timeline(const TraceFile *file, TraceStream *stream, GError **er
     VgtCosts covered = stream->checkpoint, time = {0};
     bool all_covered = true;
     TraceRoot *running = NULL;
+    if (stream->image.image.wall_time)
+        stream->wall_nanoseconds = g_new0(uint64_t, (size_t)stream->paths.ids.count + 1);
     VgtRecord record;
     while (record_cursor_next(cursor, &record)) {
         const char *kind = record_kind_name(record.kind);

@@ -59,6 +59,7 @@ void trace_stream_free(TraceStream *stream)
     g_array_unref(stream->roots);
     cost_table_free(stream->path_costs);
     cost_table_free(stream->instruction_costs);
+    g_free(stream->wall_nanoseconds);
     g_array_unref(stream->forks);
     g_string_chunk_free(stream->bytes);
     g_free(stream);

@@ -48,7 +48,8 @@ typedef struct {
 typedef struct {
     uint32_t path, thread;
     VgtPhase phase;
-    VgtCosts placed;   /* the sum of its paths' costs */
+    VgtCosts placed;           /* the sum of its paths' costs */
+    uint64_t wall_nanoseconds; /* the sum of its paths' */
     VgtCosts unplaced; /* what events show after the last checkpoint of a cut-short stream */
 } TraceRoot;
 
@@ -76,6 +77,8 @@ typedef struct {
     CostTable *path_costs, *instruction_costs;
     VgtCosts checkpoint;
 
+    uint64_t *wall_nanoseconds; /* in syscalls, by path index; NULL unless recorded */
+    uint64_t total_wall_nanoseconds;
     GArray *forks; /* the children's stream names, in order */
     bool has_end;  /* whether `end` holds an EXIT or EXEC event */
     VgtRecord end;

@@ -42,7 +42,6 @@ TraceWriter *trace_writer_new(FILE *out)
     writer->hash = XXH3_createState();
     if (!writer->outgoing.compressor || !writer->hash)
         g_error("out of memory");
-    XXH3_128bits_reset(writer->hash);
     if (out) {
         VgtFileHeader header = {.version = VGT_FORMAT_VERSION, .state = VGT_FILE_SEALED};
         memcpy(header.magic, VGT_FILE_MAGIC, sizeof header.magic);
@@ -122,7 +121,7 @@ static void flush(TraceWriter *writer)
 
 void trace_writer_start_stream(TraceWriter *writer, uint64_t name)
 {
-    flush(writer);
+    XXH3_128bits_reset(writer->hash);
     writer->stream = name;
     writer->sequence = 0;
 }
@@ -142,24 +141,34 @@ void trace_writer_add(TraceWriter *writer, const VgtRecord *record)
         vgt_record_encode(&writer->codec, record, writer->raw + writer->size) - writer->raw;
 }
 
-TraceDigest trace_writer_finish(TraceWriter *writer)
+TraceDigest trace_writer_end_stream(TraceWriter *writer)
 {
     flush(writer);
-    write_outgoing(writer);
     XXH128_canonical_t hash;
     XXH128_canonicalFromHash(&hash, XXH3_128bits_digest(writer->hash));
     TraceDigest digest;
     memcpy(digest.bytes, hash.digest, sizeof digest.bytes);
-    if (writer->out) {
-        VgtChunkHeader end = {.section = VGT_SECTION_END,
-                              .stored_bytes = sizeof digest,
-                              .raw_bytes = sizeof digest,
-                              .sequence = writer->chunk_count};
-        write_chunk(writer, end, &digest);
-    }
+    return digest;
+}
+
+void trace_writer_add_digest(TraceWriter *writer, uint64_t stream, const TraceDigest *digest)
+{
+    if (!writer->out)
+        return;
+    write_outgoing(writer);
+    VgtChunkHeader end = {.section = VGT_SECTION_END,
+                          .stored_bytes = sizeof *digest,
+                          .raw_bytes = sizeof *digest,
+                          .stream = stream,
+                          .sequence = writer->chunk_count};
+    write_chunk(writer, end, digest);
+}
+
+void trace_writer_free(TraceWriter *writer)
+{
+    write_outgoing(writer);
     ZSTD_freeCCtx(writer->outgoing.compressor);
     XXH3_freeState(writer->hash);
     g_free(writer->raw);
     g_free(writer);
-    return digest;
 }
