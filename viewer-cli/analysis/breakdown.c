@@ -26,18 +26,6 @@ static void add_metric_columns(Table *table, const Model *model, const char *con
                          COLUMN_SUMMED | COLUMN_MINOR);
 }
 
-static void add_metrics(Table *table, const VgtCosts *costs)
-{
-    for (const Metric *metric = metrics; metric->name; metric++)
-        table_add(table, COUNT_VALUE(metric_value(metric, costs)));
-}
-
-static void add_field(Table *record, const char *key, const char *heading, Value value)
-{
-    table_add_column(record, key, heading, 0);
-    table_add(record, value);
-}
-
 /* People see the rates among the totals, below the misses. */
 static void add_miss_rates(Document *document, Table *totals, const VgtCosts *costs)
 {
@@ -54,33 +42,8 @@ static void add_miss_rates(Document *document, Table *totals, const VgtCosts *co
     Table *record = document_add_table(document, "miss_rates");
     record->is_record = record->is_for_programs = true;
     for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
-        add_field(record, rates[i].key, NULL, RATIO_VALUE(rates[i].rate));
-        add_field(totals, NULL, rates[i].heading, RATIO_VALUE(rates[i].rate));
-    }
-}
-
-static void add_caches(Document *document, const Image *image)
-{
-    const VgtRecord *record = &image->stream->image;
-    const struct {
-        const char *name;
-        uint64_t bytes, ways, line_bytes;
-    } caches[] = {
-        {"I1", record->image.i1_bytes, record->image.i1_ways, record->image.i1_line_bytes},
-        {"D1", record->image.d1_bytes, record->image.d1_ways, record->image.d1_line_bytes},
-        {"LL", record->image.ll_bytes, record->image.ll_ways, record->image.ll_line_bytes},
-    };
-    Table *table = document_add_table(document, "caches");
-    table->is_for_programs = true;
-    table_add_column(table, "name", NULL, COLUMN_WORDS);
-    table_add_column(table, "bytes", NULL, 0);
-    table_add_column(table, "ways", NULL, 0);
-    table_add_column(table, "line_bytes", NULL, 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(caches); i++) {
-        table_add(table, text_value(caches[i].name));
-        table_add(table, COUNT_VALUE(caches[i].bytes));
-        table_add(table, COUNT_VALUE(caches[i].ways));
-        table_add(table, COUNT_VALUE(caches[i].line_bytes));
+        table_add_field(record, rates[i].key, NULL, RATIO_VALUE(rates[i].rate));
+        table_add_field(totals, NULL, rates[i].heading, RATIO_VALUE(rates[i].rate));
     }
 }
 
@@ -89,12 +52,14 @@ void add_totals(Document *document, const Model *model)
     Table *totals = document_add_table(document, "totals");
     totals->is_record = true;
     for (const Metric *metric = metrics; metric->name; metric++) {
-        add_field(totals, metric->name, metric->name,
-                  COUNT_VALUE(metric_value(metric, &model->totals)));
+        table_add_field(totals, metric->name, metric->name,
+                        COUNT_VALUE(metric_value(metric, &model->totals)));
         if (g_str_equal(metric->name, "ll_misses"))
             add_miss_rates(document, totals, &model->totals);
     }
-    add_caches(document, model->images->pdata[0]);
+    if (model->has_wall_time)
+        table_add_field(totals, NULL, "real time in syscalls",
+                        DURATION_VALUE(model->wall_nanoseconds));
 }
 
 void add_phases(Document *document, const Model *model)
@@ -149,7 +114,7 @@ static void add_ending(Table *table, const Process *process)
     table_add(table, LIST_VALUE(stack->pdata));
 }
 
-void add_processes(Document *document, const Model *model)
+void add_processes(Document *document, const Model *model, const TraceDigests *digests)
 {
     Table *table = document_add_table(document, "processes");
     table->is_for_programs = model->processes->len == 1;
@@ -158,6 +123,7 @@ void add_processes(Document *document, const Model *model)
     table_add_column(table, "parent", "parent", COLUMN_MINOR);
     table_add_column(table, "command", "command", COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_COMMAND);
     table_add_column(table, "images", NULL, 0);
+    table_add_column(table, "digest", NULL, COLUMN_WORDS);
     add_ending_columns(table);
     add_metric_columns(table, model, task_metrics);
     for (guint i = 0; i < model->processes->len; i++) {
@@ -170,6 +136,8 @@ void add_processes(Document *document, const Model *model)
         table_add(table, process->parent ? INTEGER_VALUE(process->parent) : NO_VALUE);
         table_add(table, text_value(last ? last->command : "[unknown]"));
         table_add(table, LIST_VALUE(commands->pdata));
+        g_autofree char *digest = last ? process_digest(process, digests) : NULL;
+        table_add(table, text_value(digest));
         add_ending(table, process);
         add_metrics(table, &process->costs);
     }

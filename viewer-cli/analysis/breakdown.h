@@ -6,7 +6,7 @@
 
 void add_totals(Document *document, const Model *model);
 void add_phases(Document *document, const Model *model);
-void add_processes(Document *document, const Model *model);
+void add_processes(Document *document, const Model *model, const TraceDigests *digests);
 void add_threads(Document *document, const Model *model);
 
 /* Programs that ran but are not in the trace. */

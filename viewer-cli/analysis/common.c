@@ -1,5 +1,8 @@
 #include "analysis/common.h"
 
+#include <inttypes.h>
+
+#include "model/names.h"
 #include "model/printable.h"
 #include "model/tally.h"
 #include "output/fit.h"
@@ -124,6 +127,23 @@ void add_function_label(Table *table, const char *label)
     table_add(table, text_value(label));
     table_add(table, text_value(label));
     table_add(table, text_value(""));
+}
+
+void add_metrics(Table *table, const VgtCosts *costs)
+{
+    for (const Metric *metric = metrics; metric->name; metric++)
+        table_add(table, COUNT_VALUE(metric_value(metric, costs)));
+}
+
+char *describe_ending(const Process *process)
+{
+    const Image *image = process_last_image(process);
+    if (process->ending == ENDING_EXITED)
+        return g_strdup_printf("and exited with status %" PRIu64, image->stream->end.exit.status);
+    if (process->ending == ENDING_KILLED)
+        return g_strdup_printf("and was killed by %s", signal_name(image->stream->end.exit.signal));
+    return g_strdup(process->ending == ENDING_UNTRACED ? "and then went on untraced"
+                                                       : "before its trace stopped");
 }
 
 void add_thread_and_stack(Table *table, const Image *image, uint64_t path_id)

@@ -18,6 +18,12 @@ void add_function(Table *table, const Function *function);
 /* For a row that stands for no single function. */
 void add_function_label(Table *table, const char *label);
 
+/* Fills a cell for each metric. */
+void add_metrics(Table *table, const VgtCosts *costs);
+
+/* "and exited with status 0", or the like. The caller frees it. */
+char *describe_ending(const Process *process);
+
 /* Fills two cells, the number of a path's thread and its stack, or leaves them empty for path 0. */
 void add_thread_and_stack(Table *table, const Image *image, uint64_t path_id);
 

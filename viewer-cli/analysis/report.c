@@ -4,10 +4,12 @@
 #include <signal.h>
 
 #include "analysis/breakdown.h"
+#include "analysis/inputs.h"
+#include "analysis/setup.h"
 #include "analysis/syscall_counts.h"
 #include "analysis/syscall_text.h"
 #include "analysis/top.h"
-#include "model/printable.h"
+#include "analysis/waits.h"
 #include "output/fit.h"
 #include "output/numbers.h"
 #include "trace/canonical.h"
@@ -16,19 +18,9 @@ enum {
     COMMAND_WIDTH = 48,
     SHOWN_FUNCTIONS = 8,
     SHOWN_SYSCALLS = 4,
+    SHOWN_WAITS = 6,
     SHOWN_FRAMES = 10
 };
-
-static char *describe_ending(const Process *process)
-{
-    const Image *image = process_last_image(process);
-    if (process->ending == ENDING_EXITED)
-        return g_strdup_printf("and exited with status %" PRIu64, image->stream->end.exit.status);
-    if (process->ending == ENDING_KILLED)
-        return g_strdup_printf("and was killed by %s", signal_name(image->stream->end.exit.signal));
-    return g_strdup(process->ending == ENDING_UNTRACED ? "and then went on untraced"
-                                                       : "before its trace stopped");
-}
 
 static void find_outcome(Document *document, const Model *model)
 {
@@ -96,15 +88,6 @@ static void add_crash_stack(Document *document, const Image *image)
     }
 }
 
-static void add_identity(Document *document, const Image *first, const char *digest)
-{
-    VgtBytes version = first->stream->image.image.valgrind_version;
-    g_autofree char *valgrind = printable(version.data, version.size);
-    document_set(document, "digest", text_value(digest));
-    document_set(document, "command", text_value(first->command));
-    document_set(document, "valgrind", text_value(valgrind));
-}
-
 Document *analyse_report(const Model *model, GError **error)
 {
     g_autoptr(TraceDigests) digests = trace_digests(model->file, error);
@@ -113,7 +96,11 @@ Document *analyse_report(const Model *model, GError **error)
     g_autofree char *digest = trace_digest_text(&digests->run);
     Selection everything = selection_of_everything();
     Document *document = cost_document_new("report", model, &everything);
-    add_identity(document, model->images->pdata[0], digest);
+    document_set(document, "digest", text_value(digest));
+    document_set(document, "command",
+                 text_value(((const Image *)model->images->pdata[0])->command));
+    if (model->has_wall_time)
+        document_set(document, wall_metric.name, DURATION_VALUE(model->wall_nanoseconds));
     find_outcome(document, model);
 
     const Image *crash = first_crash(model);
@@ -121,19 +108,24 @@ Document *analyse_report(const Model *model, GError **error)
         add_crash_stack(document, crash);
     add_totals(document, model);
     add_phases(document, model);
-    add_processes(document, model);
+    add_processes(document, model, digests);
     add_gaps(document, model);
     add_threads(document, model);
+    add_waits(document, model)->shown_rows = SHOWN_WAITS;
     g_autoptr(GArray) functions = tally_functions(model, &everything);
     tally_sort_by_self(functions);
     add_function_ranking(document, model, &everything, functions)->shown_rows = SHOWN_FUNCTIONS;
     add_syscall_counts(document, model)->shown_rows = SHOWN_SYSCALLS;
 
+    document_suggest(document, "where the work went", "tree");
+    if (model->has_wall_time)
+        document_suggest(document, "where it was blocked", "tree --metric=%s", wall_metric.name);
+    add_inputs(document, model);
+    add_setup(document, model, digest);
     document_remark(
         document, REMARK_NOTE,
-        "Not seen: time in the kernel or waiting, and other programs' use of the caches. "
-        "Caches are simulated and cycles estimated.");
-    document_suggest(document, "where the work went", "tree");
+        "Not seen: %sother programs' use of the caches. Caches are simulated and cycles estimated.",
+        model->has_wall_time ? "" : "real time in the kernel, and ");
     if (functions->len) {
         const TallyRow *costliest = &g_array_index(functions, TallyRow, 0);
         find_hot_spot(document, model, costliest);

@@ -8,6 +8,7 @@
 
 enum {
     STATUS_FINE = 0,
+    STATUS_FOUND_FAULT = 1, /* runs differ */
     STATUS_CANNOT_JUDGE = 2
 };
 
@@ -24,7 +25,7 @@ struct Command {
 };
 
 extern const Command record_command, report_command, top_command, tree_command, events_command,
-    export_command, seal_command, dump_command;
+    repeat_command, export_command, seal_command, dump_command;
 
 /* Prints the error and frees it. Returns STATUS_CANNOT_JUDGE. */
 int command_fail(GError *error);

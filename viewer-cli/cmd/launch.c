@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cmd/command.h"
+#include "cmd/options.h"
 #include "cmd/progress.h"
 #include "trace/seal.h"
 
@@ -16,6 +16,17 @@
 
 enum {
     STATUS_CANNOT_START = 127
+};
+
+const GOptionEntry pinning_options[] = {
+    TEXT_OPTION("seed", 0, NULL, "N",
+                "also pin all entropy, the date, the CPU count and pids. Keys, tokens and other "
+                "secrets made under it are not secret"),
+    TEXT_OPTION("env", 0, NULL, "keep|clean",
+                "pass on the environment (the default), or give the program only a fixed PATH and "
+                "LC_ALL=C"),
+    TEXT_OPTION("env-keep", 0, NULL, "NAME,...", "with --env=clean, pass on these variables too"),
+    {0},
 };
 
 /* Sent to vgt, these are meant for the program. */
@@ -97,18 +108,23 @@ static G_NORETURN void become_recorder(const Launch *launch, const char *tool_fo
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGCHLD, inherited->on_child);
     sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
-    if (launch->keeps_off_stdout)
-        dup2(STDERR_FILENO, STDOUT_FILENO);
+    for (int stream = 0; launch->streams && stream <= STDERR_FILENO; stream++)
+        dup2(launch->streams[stream], stream);
     execve(VGT_VALGRIND, valgrind_arguments(launch),
            g_environ_setenv(g_get_environ(), "VALGRIND_LIB", tool_folder, TRUE));
     fprintf(stderr, "vgt: cannot run " VGT_VALGRIND ": %s\n", g_strerror(errno));
     _exit(STATUS_CANNOT_START);
 }
 
-static int relay_until_exit(pid_t child, const sigset_t *awaited)
+static bool asks_to_stop(int number)
 {
-    int wait_status = 0;
-    while (waitpid(child, &wait_status, WNOHANG) == 0) {
+    return number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM;
+}
+
+static LaunchOutcome relay_until_exit(pid_t child, const sigset_t *awaited)
+{
+    LaunchOutcome outcome = {0};
+    while (waitpid(child, &outcome.wait_status, WNOHANG) == 0) {
         siginfo_t info;
         int number = sigwaitinfo(awaited, &info);
         if (number <= 0 || number == SIGCHLD)
@@ -118,8 +134,9 @@ static int relay_until_exit(pid_t child, const sigset_t *awaited)
         bool from_keyboard = info.si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
         if (!from_keyboard && info.si_pid != child)
             kill(child, number);
+        outcome.was_interrupted |= info.si_pid != child && asks_to_stop(number);
     }
-    return wait_status;
+    return outcome;
 }
 
 /* The recorder seals its own trace, unless its last process was killed or went on untraced. */
@@ -143,7 +160,7 @@ static void discard_pending(const sigset_t *signals)
         continue;
 }
 
-bool launch_recorder(const Launch *launch, int *wait_status, GError **error)
+bool launch_recorder(const Launch *launch, LaunchOutcome *outcome, GError **error)
 {
     g_autofree char *tool_folder = find_tool_folder(error);
     if (!tool_folder)
@@ -161,7 +178,7 @@ bool launch_recorder(const Launch *launch, int *wait_status, GError **error)
         become_recorder(launch, tool_folder, &inherited);
     bool started = child > 0 || set_errno_error(error, "cannot start Valgrind");
     if (started) {
-        *wait_status = relay_until_exit(child, &awaited);
+        *outcome = relay_until_exit(child, &awaited);
         g_autofree char *path = trace_path_of(launch, child);
         seal_if_abandoned(path);
     }

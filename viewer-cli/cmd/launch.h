@@ -9,10 +9,17 @@ typedef struct {
     const GPtrArray *options; /* for Valgrind and the recorder */
     const char *trace_path;   /* NULL for the recorder's default */
     bool quiet;
-    bool keeps_off_stdout; /* sends the program's standard output to standard error */
+    const int *streams; /* the program's standard input, output and error; NULL for vgt's own */
 } Launch;
 
-/* Sets `wait_status` as waitpid does. */
-bool launch_recorder(const Launch *launch, int *wait_status, GError **error);
+typedef struct {
+    int wait_status;      /* as from waitpid */
+    bool was_interrupted; /* vgt was asked to stop, whatever the program made of that */
+} LaunchOutcome;
+
+/* The recorder's options that make runs repeat. vgt only explains them, and passes them on. */
+extern const GOptionEntry pinning_options[];
+
+bool launch_recorder(const Launch *launch, LaunchOutcome *outcome, GError **error);
 
 #endif

@@ -7,8 +7,8 @@
 #include "model/printable.h"
 
 static const Command *const commands[] = {
-    &record_command, &report_command, &top_command,  &tree_command,
-    &events_command, &export_command, &seal_command, &dump_command,
+    &record_command, &report_command, &top_command,  &tree_command, &events_command,
+    &repeat_command, &export_command, &seal_command, &dump_command,
 };
 
 static void print_overview(FILE *out)

@@ -62,13 +62,18 @@ bool arguments_parse(Arguments *arguments, char **words, const GOptionEntry *con
     return true;
 }
 
+bool arguments_are_known(const Arguments *arguments, const Command *command, GError **error)
+{
+    if (!arguments->unknown_options->len)
+        return true;
+    g_autofree char *shown = printable_string(arguments->unknown_options->pdata[0]);
+    return set_error(error, "unknown option '%s'; see `vgt %s --help`", shown, command->name);
+}
+
 const char *arguments_file(const Arguments *arguments, const Command *command, GError **error)
 {
-    if (arguments->unknown_options->len) {
-        g_autofree char *shown = printable_string(arguments->unknown_options->pdata[0]);
-        set_error(error, "unknown option '%s'; see `vgt %s --help`", shown, command->name);
+    if (!arguments_are_known(arguments, command, error))
         return NULL;
-    }
     if (arguments->operands->len != 1 || arguments->program) {
         set_error(error, "name one trace file; see `vgt %s --help`", command->name);
         return NULL;

@@ -30,6 +30,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, arguments_clear)
 bool arguments_parse(Arguments *arguments, char **words, const GOptionEntry *const *tables,
                      GError **error);
 
+/* Fails if there is an unknown option. */
+bool arguments_are_known(const Arguments *arguments, const Command *command, GError **error);
+
 /* The one operand of a command that reads a trace and starts no program, or NULL. */
 const char *arguments_file(const Arguments *arguments, const Command *command, GError **error);
 

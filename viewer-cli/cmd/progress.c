@@ -1,9 +1,10 @@
 #include "cmd/progress.h"
 
 #include <glib.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
+
+#include "cmd/quiet_thread.h"
 
 enum {
     TICK_MICROSECONDS = 500 * G_TIME_SPAN_MILLISECOND
@@ -31,12 +32,7 @@ void progress_start(const char *activity)
     if (ticker || !g_getenv("TERM") || tcgetpgrp(STDERR_FILENO) != getpgrp())
         return;
     stop_requests = g_async_queue_new();
-    /* The ticker must not take signals that the working thread holds back. */
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    ticker = g_thread_try_new("progress", tick, (gpointer)activity, NULL);
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    ticker = quiet_thread_new("progress", tick, (gpointer)activity);
 }
 
 void progress_stop(void)

@@ -24,6 +24,8 @@ static const GOptionEntry recorder_options[] = {
     TEXT_OPTION("D1", 0, NULL, "SIZE,WAYS,LINE", "each thread's data cache (32768,8,64)"),
     TEXT_OPTION("LL", 0, NULL, "SIZE,WAYS,LINE", "the shared last-level cache (8388608,16,64)"),
     TEXT_OPTION("max-paths", 0, NULL, "N", "keep at most N call paths for each process"),
+    TEXT_OPTION("wall-time", 0, NULL, "yes",
+                "also record the real duration of syscalls and waits, outside the digest"),
     {0},
 };
 
@@ -67,16 +69,17 @@ static int run(const Command *command, char **words)
                          (const GOptionEntry *[]){options, NULL}, &error))
         return command_fail(error);
     if (arguments.wants_help)
-        return print_help(command, (const GOptionEntry *[]){options, recorder_options, NULL});
+        return print_help(
+            command, (const GOptionEntry *[]){options, recorder_options, pinning_options, NULL});
     if (!arguments.program || !arguments.program[0]) {
         set_error(&error, "name a program to record; see `vgt record --help`");
         return command_fail(error);
     }
-    Launch launch = {arguments.program, arguments.unknown_options, trace_path, false, false};
-    int wait_status;
-    if (!launch_recorder(&launch, &wait_status, &error))
+    Launch launch = {arguments.program, arguments.unknown_options, trace_path, false, NULL};
+    LaunchOutcome outcome;
+    if (!launch_recorder(&launch, &outcome, &error))
         return command_fail(error);
-    return end_as_program_did(wait_status);
+    return end_as_program_did(outcome.wait_status);
 }
 
 const Command record_command = {
@@ -88,6 +91,7 @@ const Command record_command = {
         "as the program did. Valgrind's own options are passed on.",
     .examples = "  vgt record -- ls -l\n"
                 "  vgt record -o build.vgt -- make -j4\n"
-                "  vgt record --D1=49152,12,64 -- ./matmul\n",
+                "  vgt record --D1=49152,12,64 -- ./matmul\n"
+                "  vgt record --seed=1 --env=clean --env-keep=HOME -- node script.js\n",
     .run = run,
 };

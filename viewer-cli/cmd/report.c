@@ -19,7 +19,8 @@ const Command report_command = {
     .usage = VIEW_USAGE,
     .description =
         "Shows how a run ended, its totals and miss rates, how they divide among phases, "
-        "processes and threads, and its top functions and syscalls.",
+        "processes and threads, what each thread waited for, its top functions and syscalls, and "
+        "the outside inputs that it took.",
     .examples = "  vgt report vgtimeline.out.1234\n"
                 "  vgt report -- python3 -c pass\n"
                 "  vgt report run.vgt --format=json | jq .totals.instructions\n",

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "cmd/launch.h"
 #include "model/printable.h"
 
 static void append_word(GString *words, const char *word)
@@ -10,8 +9,12 @@ static void append_word(GString *words, const char *word)
     g_string_append_c(g_string_append(words, word), '\0');
 }
 
-static char *describe_recording(const Arguments *arguments)
+char *source_subject(const Arguments *arguments)
 {
+    if (!arguments->program) {
+        g_autofree char *shown = printable_string(arguments->operands->pdata[0]);
+        return shell_word(shown);
+    }
     g_autoptr(GString) words = g_string_new(NULL);
     for (guint i = 0; i < arguments->unknown_options->len; i++)
         append_word(words, arguments->unknown_options->pdata[i]);
@@ -21,10 +24,9 @@ static char *describe_recording(const Arguments *arguments)
     return printable_command(words->str, words->len);
 }
 
-static TraceFile *record_to(const Launch *launch, GError **error)
+static TraceFile *record_to(const Launch *launch, LaunchOutcome *outcome, GError **error)
 {
-    int wait_status;
-    if (!launch_recorder(launch, &wait_status, error))
+    if (!launch_recorder(launch, outcome, error))
         return NULL;
     if (!g_file_test(launch->trace_path, G_FILE_TEST_EXISTS)) {
         set_error(error, "nothing was recorded, because the program did not start");
@@ -33,16 +35,15 @@ static TraceFile *record_to(const Launch *launch, GError **error)
     return trace_file_open(launch->trace_path, error);
 }
 
-/* The file is gone by the time this returns; its mapping lives on. */
-static TraceFile *record(const Arguments *arguments, bool keep_program_off_stdout, GError **error)
+TraceFile *record_temporarily(Launch launch, LaunchOutcome *outcome, GError **error)
 {
     g_autofree char *folder = g_dir_make_tmp("vgt-XXXXXX", error);
     if (!folder)
         return NULL;
     g_autofree char *path = g_build_filename(folder, "trace", NULL);
-    Launch launch = {arguments->program, arguments->unknown_options, path, true,
-                     keep_program_off_stdout};
-    TraceFile *file = record_to(&launch, error);
+    launch.trace_path = path;
+    launch.quiet = true;
+    TraceFile *file = record_to(&launch, outcome, error);
     unlink(path);
     rmdir(folder);
     return file;
@@ -56,15 +57,18 @@ bool source_open(Source *source, const Command *command, const Arguments *argume
             return set_error(
                 error, "name either a trace file, or a program after `--`; see `vgt %s --help`",
                 command->name);
-        *source = (Source){record(arguments, keep_program_off_stdout, error), arguments->program[0],
-                           describe_recording(arguments)};
+        static const int off_stdout[] = {STDIN_FILENO, STDERR_FILENO, STDERR_FILENO};
+        Launch launch = {.program = arguments->program,
+                         .options = arguments->unknown_options,
+                         .streams = keep_program_off_stdout ? off_stdout : NULL};
+        *source = (Source){record_temporarily(launch, &(LaunchOutcome){0}, error),
+                           arguments->program[0], source_subject(arguments)};
         return source->file != NULL;
     }
     const char *path = arguments_file(arguments, command, error);
     if (!path)
         return false;
-    g_autofree char *shown = printable_string(path);
-    *source = (Source){trace_file_open(path, error), path, shell_word(shown)};
+    *source = (Source){trace_file_open(path, error), path, source_subject(arguments)};
     return source->file || blame_file(error, path);
 }
 

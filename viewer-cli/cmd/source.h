@@ -2,6 +2,7 @@
 #ifndef VGT_CMD_SOURCE_H
 #define VGT_CMD_SOURCE_H
 
+#include "cmd/launch.h"
 #include "cmd/options.h"
 #include "trace/file.h"
 
@@ -13,6 +14,12 @@ typedef struct {
 
 bool source_open(Source *source, const Command *command, const Arguments *arguments,
                  bool keep_program_off_stdout, GError **error);
+
+/* The `subject` for a program, or for the first of the files. The caller frees it. */
+char *source_subject(const Arguments *arguments);
+
+/* Records quietly to a file that is gone by the time this returns; its mapping lives on. */
+TraceFile *record_temporarily(Launch launch, LaunchOutcome *outcome, GError **error);
 
 void source_clear(Source *source);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Source, source_clear)

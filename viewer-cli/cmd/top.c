@@ -49,6 +49,8 @@ static bool prepare(Request *request, GError **error)
         (selection->thread || selection->phase != VGT_PHASE_COUNT || given.inclusive))
         return set_error(error, "costs by instruction have no call paths, so --thread, --phase and "
                                 "--inclusive do not apply");
+    if (grouping->detail == TRACE_DETAIL_INSTRUCTION_COSTS && selection->metric == &wall_metric)
+        return set_error(error, "real time is kept by call path, not by instruction");
     request->detail = grouping->detail;
     query = (TopQuery){*selection, given.inclusive, rows};
     return true;

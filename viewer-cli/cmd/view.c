@@ -12,7 +12,8 @@ static struct {
 static const GOptionEntry metric_options[] = {
     TEXT_OPTION("metric", 'm', &given.metric, "METRIC",
                 "instructions (the default), reads, writes, i1_misses, d1_misses, ll_misses, "
-                "cycles, pages, syscalls, rep_iterations or signals"),
+                "cycles, pages, syscalls, rep_iterations, signals, or wall_nanoseconds for real "
+                "time in syscalls"),
     {0},
 };
 
@@ -23,12 +24,12 @@ static const GOptionEntry selection_entries[] = {
     {0},
 };
 
-static const GOptionEntry format_options[] = {
+const GOptionEntry format_options[] = {
     TEXT_OPTION("format", 0, &given.format, "FORMAT", "text (the default), json or xml"),
     {0},
 };
 
-static const GOptionEntry name_options[] = {
+const GOptionEntry name_options[] = {
     FLAG_OPTION("full-names", 0, &given.full_names, "show whole names, with their parameters"),
     {0},
 };
@@ -70,7 +71,7 @@ static bool parse_selection(Selection *selection, GError **error)
     return selection->metric != NULL;
 }
 
-static bool parse_request(const View *view, Request *request, GError **error)
+bool request_parse(Request *request, GError **error)
 {
     const Format *format = parse_choice("--format", given.format, formats, error);
     if (!format)
@@ -80,8 +81,7 @@ static bool parse_request(const View *view, Request *request, GError **error)
                          .render = format->render,
                          .stdout_is_for_programs = format->render != render_text};
     request->style.full_names = given.full_names;
-    return parse_selection(&request->selection, error) &&
-           (!view->prepare || view->prepare(request, error));
+    return parse_selection(&request->selection, error);
 }
 
 static bool show(const View *view, const Model *model, const Request *request, const char *subject,
@@ -103,8 +103,10 @@ static bool open_and_show(const Command *command, const View *view, const Argume
                           GError **error)
 {
     Request request;
-    if (!parse_request(view, &request, error))
+    if (!request_parse(&request, error) || (view->prepare && !view->prepare(&request, error)))
         return false;
+    if (arguments->program && request.selection.metric == &wall_metric)
+        g_ptr_array_insert(arguments->unknown_options, 0, g_strdup(WALL_TIME_OPTION));
     g_auto(Source) source = {0};
     if (!source_open(&source, command, arguments, request.stdout_is_for_programs, error))
         return false;

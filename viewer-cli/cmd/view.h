@@ -27,6 +27,10 @@ typedef struct {
     bool (*write)(const Model *model, const Request *request, GError **error);
 } View;
 
+/* For a command that shows a document without being a View: its options, and their parser. */
+extern const GOptionEntry format_options[], name_options[];
+bool request_parse(Request *request, GError **error);
+
 int view_run(const Command *command, const View *view, char **words);
 
 #endif

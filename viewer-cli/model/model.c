@@ -37,6 +37,15 @@ const Process *model_process_of(const Model *model, uint64_t stream)
     return g_hash_table_lookup(model->process_of_stream, GSIZE_TO_POINTER(stream));
 }
 
+const Image *model_image_of(const Model *model, uint64_t stream)
+{
+    const Process *process = model_process_of(model, stream);
+    for (guint i = 0; process && i < process->images->len; i++)
+        if (((const Image *)process->images->pdata[i])->stream->name == stream)
+            return process->images->pdata[i];
+    return NULL;
+}
+
 const Image *process_last_image(const Process *process)
 {
     return process->images->len ? process->images->pdata[process->images->len - 1] : NULL;
@@ -256,4 +265,25 @@ char *image_call_site(const Image *image, uint64_t path_id)
     for (guint i = names->len; i-- > 0;)
         g_string_append_printf(text, "%s%s", (const char *)names->pdata[i], i ? " > " : "");
     return g_string_free(text, FALSE);
+}
+
+bool image_paths_match(const Image *image, uint64_t path, const Image *twin, uint64_t twin_path)
+{
+    if (!path || !twin_path)
+        return path == twin_path;
+    if (image_thread_at(image, path)->number != image_thread_at(twin, twin_path)->number)
+        return false;
+    const Function *ours = image_function_at(image, path);
+    const Function *theirs = image_function_at(twin, twin_path);
+    if (path == twin_path && ours && theirs)
+        return g_str_equal(function_name(ours), function_name(theirs));
+    g_autoptr(GPtrArray) stack = image_stack(image, path);
+    g_autoptr(GPtrArray) twin_stack = image_stack(twin, twin_path);
+    return g_strv_equal((const char *const *)stack->pdata, (const char *const *)twin_stack->pdata);
+}
+
+uint64_t image_path_costs(const Image *image, uint64_t path_id, VgtCosts *costs)
+{
+    return cost_table_get(image->stream->path_costs,
+                          id_map_find(&image->stream->paths.ids, path_id), costs);
 }

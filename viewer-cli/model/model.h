@@ -58,6 +58,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
 /* The process of a stream that an event names. */
 const Process *model_process_of(const Model *model, uint64_t stream);
 
+/* NULL if the run has no such stream. */
+const Image *model_image_of(const Model *model, uint64_t stream);
+
 /* NULL if none of the process's streams is in the file. */
 const Image *process_last_image(const Process *process);
 
@@ -74,6 +77,12 @@ GPtrArray *image_stack(const Image *image, uint64_t path_id);
 /* A path in a few words: the program's innermost function, what that called, and where the path
  * ends, as in "save > fclose > ... > write". The caller frees it. */
 char *image_call_site(const Image *image, uint64_t path_id);
+
+/* Whether paths of two runs, which may number them differently, are alike. Either may be 0. */
+bool image_paths_match(const Image *image, uint64_t path, const Image *twin, uint64_t twin_path);
+
+/* Gives a path's self costs, and returns its calls. */
+uint64_t image_path_costs(const Image *image, uint64_t path_id, VgtCosts *costs);
 
 const Thread *image_thread_at(const Image *image, uint64_t path_id);
 

@@ -6,6 +6,7 @@
 #include "model/demangle.h"
 #include "model/names.h"
 #include "model/printable.h"
+#include "trace/digest.h"
 
 #define GENERATED_NAME "[generated code]"
 
@@ -14,6 +15,7 @@ static void free_object(gpointer data)
     Object *object = data;
     g_free(object->file);
     g_free(object->name);
+    g_free(object->build_id);
     g_free(object);
 }
 
@@ -30,7 +32,8 @@ static Object *add_object(Symbols *symbols, const char *file)
 {
     const char *slash = strrchr(file, '/');
     Object *object = g_new(Object, 1);
-    *object = (Object){symbols->objects->len, g_strdup(file), g_strdup(slash ? slash + 1 : file)};
+    *object =
+        (Object){symbols->objects->len, g_strdup(file), g_strdup(slash ? slash + 1 : file), NULL};
     g_ptr_array_add(symbols->objects, object);
     return object;
 }
@@ -74,11 +77,13 @@ static const Object *intern_object(Symbols *symbols, const TraceObject *source)
     g_autofree char *file = source->kind == VGT_OBJECT_GENERATED
                                 ? g_strdup(GENERATED_NAME)
                                 : printable(source->file.data, source->file.size);
-    g_autofree char *build_id = printable(source->build_id.data, source->build_id.size);
+    g_autofree char *build_id = hexadecimal(source->build_id.data, source->build_id.size);
     g_autofree char *key = g_strconcat("object\n", file, "\n", build_id, NULL);
     Object *object = g_hash_table_lookup(symbols->by_key, key);
     if (!object) {
         object = add_object(symbols, file);
+        if (source->kind != VGT_OBJECT_GENERATED)
+            object->build_id = g_steal_pointer(&build_id);
         g_hash_table_insert(symbols->by_key, g_steal_pointer(&key), object);
     }
     return object;

@@ -8,6 +8,7 @@
 typedef struct {
     guint index;
     char *file, *name; /* the name is the file's without its folder */
+    char *build_id;    /* in hexadecimal, and may be empty; NULL for what is no file */
 } Object;
 
 typedef struct {

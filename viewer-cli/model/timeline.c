@@ -109,6 +109,13 @@ Timeline *timeline_new(const Model *model, const Selection *selection)
     return timeline;
 }
 
+Timeline *timeline_of_process(const Model *model, const Process *process)
+{
+    Selection selection = selection_of_everything();
+    selection.process = process->number;
+    return timeline_new(model, &selection);
+}
+
 void timeline_free(Timeline *timeline)
 {
     if (!timeline)
@@ -138,6 +145,13 @@ const Event *timeline_next(Timeline *timeline)
         event->syscall = ordinal ? &g_array_index(timeline->spans, SyscallSpan, ordinal - 1) : NULL;
         return event;
     }
+}
+
+const Event *timeline_skip(Timeline *timeline, uint64_t count)
+{
+    for (; count > 0; count--)
+        timeline_next(timeline);
+    return timeline_next(timeline);
 }
 
 int syscall_span_error(const SyscallSpan *span)

@@ -27,11 +27,15 @@ typedef struct {
 typedef struct Timeline Timeline;
 
 Timeline *timeline_new(const Model *model, const Selection *selection);
+Timeline *timeline_of_process(const Model *model, const Process *process);
 void timeline_free(Timeline *timeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 
 /* NULL after the last. An event is valid until the next call. */
 const Event *timeline_next(Timeline *timeline);
+
+/* The event after the next `count`. */
+const Event *timeline_skip(Timeline *timeline, uint64_t count);
 
 /* The error number with which a syscall failed, or 0. */
 int syscall_span_error(const SyscallSpan *span);

@@ -42,8 +42,7 @@ void document_remark(Document *document, RemarkKind kind, const char *format, ..
 
 void document_set(Document *document, const char *key, Value value)
 {
-    table_add_column(document->fields, key, NULL, 0);
-    table_add(document->fields, value);
+    table_add_field(document->fields, key, NULL, value);
 }
 
 Table *document_add_table(Document *document, const char *key)

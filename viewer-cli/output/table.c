@@ -64,6 +64,12 @@ void table_add_printf(Table *table, const char *format, ...)
     table_add(table, text_value(text));
 }
 
+void table_add_field(Table *table, const char *key, const char *heading, Value value)
+{
+    table_add_column(table, key, heading, 0);
+    table_add(table, value);
+}
+
 void table_stream_from(Table *table, RowSource *source, void *data, GDestroyNotify free_data)
 {
     table->source = source;

@@ -95,6 +95,9 @@ void table_expect(Table *table, uint64_t largest);
 void table_add(Table *table, Value value);
 void table_add_printf(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Adds a column and its value to a table of one row. */
+void table_add_field(Table *table, const char *key, const char *heading, Value value);
+
 /* Makes the table hold one row at a time, so that it can be read only once, in order. */
 void table_stream_from(Table *table, RowSource *source, void *data, GDestroyNotify free_data);
 

@@ -25,7 +25,8 @@ void trace_digests_set(TraceDigests *digests, uint64_t stream, const TraceDigest
 /* Extends `chain`, which starts as zeros, by a stream's digest if there is one. */
 void trace_digests_chain(const TraceDigests *digests, uint64_t stream, TraceDigest *chain);
 
-/* In hexadecimal. The caller frees it. */
+/* The caller frees both results. */
+char *hexadecimal(const uint8_t *bytes, size_t size);
 char *trace_digest_text(const TraceDigest *digest);
 
 #endif
