@@ -27,13 +27,21 @@ vgtimeline_amd64_linux_SOURCES = \
 	core/stack_registry.c core/stack_registry.h core/stacks.c core/stacks.h core/writer.c \
 	core/writer.h \
 	tool/amd64.c tool/amd64.h tool/amd64_probes.c tool/caches.c tool/caches.h \
-	tool/exec_target.c tool/exec_target.h tool/initial_stack.c tool/initial_stack.h \
-	tool/instrument.c tool/instrument.h tool/ir.h tool/main.c tool/objects.c tool/objects.h \
-	tool/options.c tool/options.h tool/phases.c tool/phases.h tool/probes.h tool/processes.c \
-	tool/processes.h tool/signals.c tool/signals.h tool/summary.c tool/summary.h \
-	tool/syscalls.c tool/syscalls.h tool/system.c tool/system.h tool/threads.c tool/threads.h \
-	tool/timeline.c tool/timeline.h tool/trace_file.c tool/trace_file.h tool/transfers.c \
-	tool/transfers.h tool/valgrind.h
+	tool/exec_target.c tool/exec_target.h tool/instrument.c tool/instrument.h tool/ir.h \
+	tool/main.c tool/objects.c tool/objects.h tool/options.c tool/options.h tool/phases.c \
+	tool/phases.h tool/probes.h tool/processes.c tool/processes.h tool/signals.c \
+	tool/signals.h tool/summary.c tool/summary.h tool/syscalls.c tool/syscalls.h tool/system.c \
+	tool/system.h tool/threads.c tool/threads.h tool/timeline.c tool/timeline.h \
+	tool/trace_file.c tool/trace_file.h tool/transfers.c tool/transfers.h tool/valgrind.h \
+	repeat/amd64_instructions.c repeat/amd64_instructions.h repeat/calls.h repeat/children.c \
+	repeat/children.h repeat/clock.c repeat/clock.h repeat/descriptors.c repeat/descriptors.h \
+	repeat/entropy.c repeat/entropy.h repeat/environment.c repeat/environment.h repeat/futex.c \
+	repeat/futex.h repeat/identity.c repeat/identity.h repeat/initial_stack.c \
+	repeat/initial_stack.h repeat/inputs.c repeat/inputs.h repeat/intercept.c \
+	repeat/intercept.h repeat/io_calls.c repeat/machine.c repeat/machine.h repeat/outside.c \
+	repeat/outside.h repeat/poll_calls.c repeat/scheduler.c repeat/scheduler.h \
+	repeat/signal_calls.c repeat/signal_routing.c repeat/signal_routing.h repeat/task.h \
+	repeat/time_calls.c repeat/timers.c repeat/timers.h
 
 # Valgrind's launcher wants its preload beside the tool, and the recorder wants `vgt` there.
 all-local:

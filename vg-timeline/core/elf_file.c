@@ -198,6 +198,11 @@ bool elf_is_stripped(const ElfFile *elf)
     return !section_named(elf, ".symtab");
 }
 
+VgtBytes elf_constants(const ElfFile *elf)
+{
+    return contents_of(elf, section_named(elf, ".rodata"), 1);
+}
+
 /* Without any "@VERSION". */
 static VgtBytes symbol_name(const ElfFile *elf, uint32_t offset)
 {

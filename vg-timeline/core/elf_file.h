@@ -22,6 +22,8 @@ VgtBytes elf_build_id(const ElfFile *elf);
 /* The name of a separate debug file, without a folder; empty if there is none. */
 VgtBytes elf_debug_link(const ElfFile *elf);
 bool elf_is_stripped(const ElfFile *elf);
+/* Its read-only data. */
+VgtBytes elf_constants(const ElfFile *elf);
 
 /* Reads the symbols of `source`: the file itself, or its debug file, which must then stay open. */
 void elf_load_symbols(ElfFile *elf, const ElfFile *source);

@@ -35,6 +35,11 @@ static Path *path_at(uint32_t id)
     return pool_at(&paths, id, sizeof(Path));
 }
 
+const Path *paths_parent(const Path *path)
+{
+    return path_at(path->parent);
+}
+
 void paths_set_limit(uint32_t max_paths)
 {
     path_limit = max_paths;

@@ -38,6 +38,9 @@ void paths_set_limit(uint32_t max_paths);
 
 Path *paths_add_root(uint32_t thread, VgtPhase phase);
 
+/* Not for a root. */
+const Path *paths_parent(const Path *path);
+
 Path *paths_find_child(Path *from, Call *call);
 
 /* Where `call` leads from `from`. records.h says how cycles fold. */

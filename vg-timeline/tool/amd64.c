@@ -2,6 +2,10 @@
 
 #include "tool/system.h"
 
+#define GUEST(name) offsetof(VexGuestAMD64State, guest_##name)
+const int syscall_argument_registers[] = {GUEST(RDI), GUEST(RSI), GUEST(RDX),
+                                          GUEST(R10), GUEST(R8),  GUEST(R9)};
+
 UWord register_get(ThreadId tid, int offset)
 {
     UWord value;

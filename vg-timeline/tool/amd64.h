@@ -18,14 +18,24 @@ enum {
     REGISTER_IP = offsetof(VexGuestAMD64State, guest_RIP),
     REGISTER_ARGUMENT0 = offsetof(VexGuestAMD64State, guest_RDI),
     REGISTER_ARGUMENT1 = offsetof(VexGuestAMD64State, guest_RSI),
-    REGISTER_ARGUMENT2 = offsetof(VexGuestAMD64State, guest_RDX)
+    REGISTER_ARGUMENT2 = offsetof(VexGuestAMD64State, guest_RDX),
+    REGISTER_SYSCALL_NUMBER = offsetof(VexGuestAMD64State, guest_RAX),
+    REGISTER_SYSCALL_RESULT = REGISTER_SYSCALL_NUMBER,
+    REGISTER_BLOCK_COUNTER = offsetof(VexGuestAMD64State, host_EvC_COUNTER)
 };
+
+extern const int syscall_argument_registers[6];
 
 UWord register_get(ThreadId tid, int offset);
 void register_set(ThreadId tid, int offset, UWord value);
 
 /* A syscall of the recorder's own. Errors are negative numbers. */
 long kernel_call(long number, long a, long b, long c, long d, long e, long f);
+
+/* KERNEL(poll, descriptors, count, 0): takes integers and pointers, and fills in the rest. */
+#define KERNEL(name, ...) KERNEL_WITH_SIX(__NR_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
+#define KERNEL_WITH_SIX(number, a, b, c, d, e, f, ...) \
+    kernel_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
 /* Runs a program with no environment, without copying this process. Returns its pid or an error. */
 long kernel_spawn(const char *program, const char *const *arguments);

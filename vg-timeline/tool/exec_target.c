@@ -13,7 +13,7 @@ enum {
 static bool is_privileged(const char *path, const struct vg_stat *status)
 {
     return status->mode & (VKI_S_ISUID | VKI_S_ISGID) ||
-           kernel_call(__NR_getxattr, (long)path, (long)"security.capability", 0, 0, 0, 0) >= 0;
+           KERNEL(getxattr, path, "security.capability", 0, 0) >= 0;
 }
 
 static bool is_valgrind(const char *path)

@@ -11,6 +11,7 @@
 #include "tool/instrument.h"
 
 #include "core/paths.h"
+#include "repeat/amd64_instructions.h"
 #include "tool/amd64.h"
 #include "tool/caches.h"
 #include "tool/ir.h"
@@ -331,6 +332,8 @@ static void add_statement(Builder *builder, IRStmt *statement)
         begin_instruction(builder, statement->Ist.IMark.addr, statement->Ist.IMark.len);
     if (statement->tag == Ist_Exit)
         before_side_exit(builder, statement);
+    if (statement->tag == Ist_Dirty)
+        instructions_pin(statement->Ist.Dirty.details);
     builder->is_atomic |= statement->tag == Ist_CAS;
 
     Access access = access_of(builder, statement);

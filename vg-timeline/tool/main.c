@@ -4,13 +4,13 @@
  * syscalls.c, signals.c and processes.c turn the core's hooks into events. format/records.h says
  * what the trace holds, and docs/architecture.md has the whole picture. */
 #include "config.h"
+#include "repeat/intercept.h"
 #include "tool/caches.h"
 #include "tool/instrument.h"
 #include "tool/objects.h"
 #include "tool/options.h"
 #include "tool/processes.h"
 #include "tool/signals.h"
-#include "tool/syscalls.h"
 #include "tool/threads.h"
 #include "tool/timeline.h"
 
@@ -18,11 +18,35 @@ enum {
     AVERAGE_TRANSLATION_BYTES = 350
 };
 
+static void create_thread(ThreadId parent, ThreadId child)
+{
+    threads_create(parent, child);
+    intercept_thread_created(parent, child);
+}
+
+static void begin_thread(ThreadId tid)
+{
+    static bool started;
+    if (started) {
+        intercept_thread_begins(tid);
+        return;
+    }
+    started = true;
+    processes_start(tid);
+}
+
+static void end_thread(ThreadId tid)
+{
+    intercept_thread_ends(tid);
+    threads_exit(tid);
+}
+
 static void start_running(ThreadId tid, ULong blocks)
 {
     Thread *thread = threads_activate(tid);
     if (thread)
         caches_select(thread->caches);
+    intercept_before_running(tid);
 }
 
 static void stop_running(ThreadId tid, ULong blocks)
@@ -71,12 +95,12 @@ static void before_options(void)
     VG_(basic_tool_funcs)(after_options, instrument, finish);
     VG_(needs_command_line_options)(options_parse, options_print_usage, options_print_debug_usage);
     VG_(needs_superblock_discards)(instrument_discard);
-    VG_(needs_syscall_wrapper)(syscalls_before, syscalls_after);
+    VG_(needs_syscall_wrapper)(intercept_before_kernel, intercept_after_kernel);
     VG_(track_start_client_code)(start_running);
     VG_(track_stop_client_code)(stop_running);
-    VG_(track_pre_thread_first_insn)(processes_start);
-    VG_(track_pre_thread_ll_create)(threads_create);
-    VG_(track_pre_thread_ll_exit)(threads_exit);
+    VG_(track_pre_thread_first_insn)(begin_thread);
+    VG_(track_pre_thread_ll_create)(create_thread);
+    VG_(track_pre_thread_ll_exit)(end_thread);
     VG_(track_pre_deliver_signal)(signals_before_delivery);
     VG_(track_post_deliver_signal)(signals_after_return);
     VG_(track_new_mem_mmap)(map);

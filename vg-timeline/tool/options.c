@@ -15,7 +15,8 @@ Options options = {.out_file = "vgtimeline.out.%p",
                    .i1 = {32 << 10, 8, 64},
                    .d1 = {32 << 10, 8, 64},
                    .ll = {8 << 20, 16, 64},
-                   .max_paths = DEFAULT_MAX_PATHS};
+                   .max_paths = DEFAULT_MAX_PATHS,
+                   .kept_variables = ""};
 
 /* Exactly `count` decimal numbers, separated by commas. */
 static bool parse_numbers(const char *text, uint64_t *numbers, int count)
@@ -44,17 +45,28 @@ static CacheGeometry parse_geometry(const char *argument, const char *value, uin
     return geometry;
 }
 
+enum {
+    HANDOVER_NUMBERS = sizeof options.handover.numbers / sizeof options.handover.numbers.stream
+};
+
 static void parse_handover(const char *argument, const char *value)
 {
-    uint64_t numbers[6] = {0};
-    if (!parse_numbers(value, numbers, 6))
+    if (!parse_numbers(value, (uint64_t *)&options.handover.numbers, HANDOVER_NUMBERS))
         VG_(fmsg_bad_option)(argument, "only the recorder itself gives this option\n");
-    options.handover = (Handover){.stream = numbers[0],
-                                  .parent_stream = numbers[1],
-                                  .trace_fd = (int)numbers[2],
-                                  .log_fd = (int)numbers[3] - 1,
-                                  .is_first_process = numbers[4],
-                                  .prints_summary = numbers[5]};
+}
+
+static void parse_seed(const char *argument, const char *value)
+{
+    options.seeded = true;
+    if (!parse_numbers(value, &options.seed, 1))
+        VG_(fmsg_bad_option)(argument, "expected a whole number that is not negative\n");
+}
+
+static void parse_environment(const char *argument, const char *value)
+{
+    options.clean_environment = !VG_(strcmp)(value, "clean");
+    if (!options.clean_environment && VG_(strcmp)(value, "keep") != 0)
+        VG_(fmsg_bad_option)(argument, "expected keep or clean\n");
 }
 
 Bool options_parse(const HChar *argument)
@@ -66,10 +78,17 @@ Bool options_parse(const HChar *argument)
         options.d1 = parse_geometry(argument, value, MAX_FIRST_LEVEL_BYTES);
     else if (VG_STR_CLO(argument, "--LL", value))
         options.ll = parse_geometry(argument, value, MAX_LAST_LEVEL_BYTES);
+    else if (VG_STR_CLO(argument, "--seed", value))
+        parse_seed(argument, value);
+    else if (VG_STR_CLO(argument, "--env", value))
+        parse_environment(argument, value);
+    else if (VG_STR_CLO(argument, "--env-keep", value))
+        options.kept_variables = text_printf("%s,%s", options.kept_variables, value);
     else if (VG_STR_CLO(argument, HANDOVER_OPTION, value))
         parse_handover(argument, value);
     else
         return VG_STR_CLO(argument, "--vgtimeline-out-file", options.out_file) ||
+               VG_BOOL_CLO(argument, "--wall-time", options.wall_time) ||
                VG_BINT_CLO(argument, "--max-paths", options.max_paths, 1, HIGHEST_MAX_PATHS) ||
                VG_STR_CLO(argument, HANDOVER_OPTION "-path", options.handover.trace_path) ||
                VG_STR_CLO(argument, HANDOVER_OPTION "-name", options.handover.first_argument);
@@ -84,6 +103,11 @@ void options_print_usage(void)
      "    --D1=<size>,<assoc>,<line_size>  each thread's data cache [32768,8,64]\n"
      "    --LL=<size>,<assoc>,<line_size>  the shared last-level cache [8388608,16,64]\n"
      "    --max-paths=<number>             call paths to keep apart in each process [%d]\n"
+     "    --seed=<number>                  also pin all randomness, the date, the CPU count\n"
+     "                                     and pids. Secrets made under it are not secret.\n"
+     "    --env=keep|clean                 clean gives only a fixed PATH and LC_ALL=C [keep]\n"
+     "    --env-keep=<name>,...            variables to keep under --env=clean\n"
+     "    --wall-time=no|yes               add each syscall's real duration [no]\n"
      "\n"
      "  Children are followed through fork and exec, into the same trace; to stop at\n"
      "  exec, give --trace-children=no. Read the trace with: vgt report <file>\n",
@@ -109,14 +133,16 @@ void options_hand_over(const Handover *handover)
                           sizeof HANDOVER_OPTION))
             VG_(dropTailXA)(passed, VG_(sizeXA)(passed) - i);
 
-    pass_on(text_printf(HANDOVER_OPTION "=%lu,%lu,%d,%d,%d,%d", handover->stream,
-                        handover->parent_stream, handover->trace_fd, handover->log_fd + 1,
-                        handover->is_first_process, handover->prints_summary));
+    const uint64_t *numbers = (const uint64_t *)&handover->numbers;
+    char *list = text_printf(HANDOVER_OPTION "=%lu", numbers[0]);
+    for (int i = 1; i < HANDOVER_NUMBERS; i++)
+        list = text_printf("%s,%lu", list, numbers[i]);
+    pass_on(list);
     pass_on(text_printf(HANDOVER_OPTION "-path=%s", handover->trace_path));
     if (handover->first_argument)
         pass_on(text_printf(HANDOVER_OPTION "-name=%s", handover->first_argument));
-    if (handover->log_fd >= 0)
-        pass_on(text_printf("--log-fd=%d", handover->log_fd));
+    if (handover->numbers.log_fd)
+        pass_on(text_printf("--log-fd=%lu", handover->numbers.log_fd));
     /* A banner in the middle of the program's own output would change that output. */
     pass_on("-q");
 }

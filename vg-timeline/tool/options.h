@@ -9,9 +9,15 @@
 
 /* What a recorder hands to its successor across exec, as options that users never give. */
 typedef struct {
-    uint64_t stream, parent_stream; /* `stream` is 0 in the run's first image */
-    int trace_fd, log_fd;           /* `log_fd` is -1 if the log is not inherited */
-    bool is_first_process, prints_summary;
+    /* Passed on as one list, so all members have one type. */
+    struct {
+        uint64_t stream, parent_stream; /* `stream` is 0 in the run's first image */
+        uint64_t trace_fd, directory_fd;
+        uint64_t log_fd; /* 0 if the log is not inherited */
+        uint64_t is_first_process, prints_summary;
+        uint64_t logical_id, logical_parent_id;
+        uint64_t time, cpu_time, timer_values[3], timer_intervals[3];
+    } numbers;
     const char *trace_path;
     const char *first_argument; /* argv[0], which Valgrind would replace; may be NULL */
 } Handover;
@@ -20,6 +26,9 @@ typedef struct {
     const char *out_file;
     CacheGeometry i1, d1, ll;
     uint32_t max_paths;
+    bool seeded, clean_environment, wall_time;
+    uint64_t seed;
+    const char *kept_variables; /* names, separated by commas */
     Handover handover;
 } Options;
 

@@ -3,7 +3,7 @@
 #define VGT_TOOL_PHASES_H
 
 #include "core/code.h"
-#include "tool/initial_stack.h"
+#include "repeat/initial_stack.h"
 
 /* Returns the first phase. */
 VgtPhase phases_init(const InitialStack *stack, Addr first_instruction);

@@ -1,9 +1,12 @@
 #include "tool/processes.h"
 
 #include "config.h"
+#include "repeat/clock.h"
+#include "repeat/entropy.h"
+#include "repeat/initial_stack.h"
+#include "repeat/intercept.h"
 #include "tool/amd64.h"
 #include "tool/exec_target.h"
-#include "tool/initial_stack.h"
 #include "tool/instrument.h"
 #include "tool/objects.h"
 #include "tool/options.h"
@@ -45,38 +48,41 @@ static void start_stream(VgtOrigin origin, uint64_t parent)
 static void before_fork(ThreadId tid)
 {
     streams_started++;
+    intercept_before_fork();
 }
 
 static void after_fork_in_parent(ThreadId tid)
 {
     timeline_add(&(VgtRecord){.kind = VGT_RECORD_FORK, .fork.child_stream = newest_child_stream()},
                  spending.current);
+    intercept_in_parent();
     /* The child may outlive a parent that is killed. */
     writer_flush();
 }
 
 static void after_fork_in_child(ThreadId tid)
 {
-    uint64_t parent = stream;
+    uint64_t parent = stream, now = clock_now();
     stream = newest_child_stream();
     is_first_process = prints_summary = false;
     VG_(clo_verbosity) = 0;
     start_stream(VGT_ORIGIN_FORK, parent);
     threads_keep_only(tid);
+    intercept_in_child(tid, stream, now);
     writer_flush();
 }
 
 void processes_init(void)
 {
     const Handover *handover = &options.handover;
-    if (handover->stream) {
-        stream = handover->stream;
-        is_first_process = handover->is_first_process;
-        prints_summary = handover->prints_summary;
-        trace_file_adopt(handover->trace_fd, handover->trace_path);
+    if (handover->numbers.stream) {
+        stream = handover->numbers.stream;
+        is_first_process = handover->numbers.is_first_process;
+        prints_summary = handover->numbers.prints_summary;
         /* The core has made its own copy. */
-        if (handover->log_fd >= 0)
-            VG_(close)(handover->log_fd);
+        if (handover->numbers.log_fd)
+            VG_(close)((Int)handover->numbers.log_fd);
+        trace_file_adopt((int)handover->numbers.trace_fd, handover->trace_path);
     } else {
         stream = VGT_FIRST_STREAM;
         is_first_process = true;
@@ -88,9 +94,8 @@ void processes_init(void)
 
 void processes_start(ThreadId tid)
 {
-    if (image.image.command.data)
-        return;
-    InitialStack stack = initial_stack_rebuild(tid, options.handover.first_argument);
+    entropy_start(stream);
+    InitialStack stack = initial_stack_rebuild(tid);
     void *command =
         VG_(memcpy)(host_alloc(stack.command.size), stack.command.data, stack.command.size);
     image = (VgtRecord){.kind = VGT_RECORD_IMAGE,
@@ -105,11 +110,18 @@ void processes_start(ThreadId tid)
                                   .ll_bytes = options.ll.bytes,
                                   .ll_ways = options.ll.ways,
                                   .ll_line_bytes = options.ll.line_bytes,
-                                  .max_paths = options.max_paths}};
-    start_stream(options.handover.stream ? VGT_ORIGIN_EXEC : VGT_ORIGIN_FIRST,
-                 options.handover.parent_stream);
+                                  .max_paths = options.max_paths,
+                                  .seeded = options.seeded,
+                                  .seed = options.seed,
+                                  .clean_environment = options.clean_environment,
+                                  .variable_count = stack.variable_count,
+                                  .variable_bytes = stack.variable_bytes,
+                                  .wall_time = options.wall_time}};
+    start_stream(options.handover.numbers.stream ? VGT_ORIGIN_EXEC : VGT_ORIGIN_FIRST,
+                 options.handover.numbers.parent_stream);
     objects_init(VG_(get_IP)(tid), stack.entry);
     threads_start_first(tid, phases_init(&stack, VG_(get_IP)(tid)));
+    intercept_start(tid, stream);
     writer_flush();
 }
 
@@ -139,12 +151,6 @@ Bool WRAP(vgPlain_should_we_trace_this_child)(const HChar *program, const HChar 
     return exec.kind == VGT_EXEC_TRACED;
 }
 
-static int keep_across_exec(int fd)
-{
-    kernel_call(__NR_fcntl, fd, VKI_F_SETFD, 0, 0, 0, 0);
-    return fd;
-}
-
 /* Valgrind's messages should go on to where they went, not to wherever the program has since sent
  * its standard error. But a child that kept a pipe open would keep its reader waiting. */
 static int log_to_inherit(void)
@@ -152,9 +158,9 @@ static int log_to_inherit(void)
     struct vg_stat status;
     int fd = VG_(log_output_sink);
     if (fd <= STANDARD_ERROR || VG_(fstat)(fd, &status))
-        return -1;
+        return 0;
     bool has_reader = VKI_S_ISFIFO(status.mode) || VKI_S_ISSOCK(status.mode);
-    return is_first_process || !has_reader ? keep_across_exec(fd) : -1;
+    return is_first_process || !has_reader ? system_keep_across_exec(fd) : 0;
 }
 
 /* Each Valgrind raises the limit to make room for its own descriptors. */
@@ -178,7 +184,7 @@ static bool finish_process(void)
 {
     bool written = trace_file_finish();
     if (written && prints_summary)
-        summary_print(trace_file_path(), streams_started || options.handover.stream);
+        summary_print(trace_file_path(), streams_started || options.handover.numbers.stream);
     return written;
 }
 
@@ -191,17 +197,20 @@ static void commit_to_exec(void)
                                      .next_stream = traced ? newest_child_stream() : 0,
                                      .program = bytes_of_text(exec.program)}});
     if (!traced) {
+        intercept_before_exec(NULL);
         finish_process();
         return;
     }
-    options_hand_over(&(Handover){.stream = newest_child_stream(),
-                                  .parent_stream = stream,
-                                  .trace_fd = keep_across_exec(trace_file_fd()),
-                                  .log_fd = log_to_inherit(),
-                                  .is_first_process = is_first_process,
-                                  .prints_summary = prints_summary,
-                                  .trace_path = trace_file_path(),
-                                  .first_argument = exec.first_argument});
+    Handover handover = {.numbers = {.stream = newest_child_stream(),
+                                     .parent_stream = stream,
+                                     .trace_fd = (uint64_t)system_keep_across_exec(trace_file_fd()),
+                                     .log_fd = (uint64_t)log_to_inherit(),
+                                     .is_first_process = is_first_process,
+                                     .prints_summary = prints_summary},
+                         .trace_path = trace_file_path(),
+                         .first_argument = exec.first_argument};
+    intercept_before_exec(&handover);
+    options_hand_over(&handover);
     restore_descriptor_limit();
 }
 
@@ -210,6 +219,7 @@ void WRAP(vgPlain_nuke_all_threads_except)(ThreadId tid, Int reason)
 {
     if (VG_(in_generated_code))
         instrument_count_until_fault(tid);
+    intercept_stop();
     threads_stop_all(tid);
     if (exec.program) {
         commit_to_exec();

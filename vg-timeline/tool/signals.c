@@ -1,5 +1,6 @@
 #include "tool/signals.h"
 
+#include "repeat/intercept.h"
 #include "tool/instrument.h"
 #include "tool/threads.h"
 #include "tool/timeline.h"
@@ -12,6 +13,7 @@ void signals_before_delivery(ThreadId tid, Int signal, Bool alternate_stack)
     /* Other signals wait for the end of a block. */
     if (VG_(in_generated_code))
         instrument_count_until_fault(tid);
+    intercept_before_handler(tid, signal);
     /* The core reports no end for a syscall that it is going to make again. */
     threads_end_syscall(thread, VGT_SYSCALL_INTERRUPTED, 0);
     timeline_count(VGT_SIGNALS, VG_(get_IP)(tid));

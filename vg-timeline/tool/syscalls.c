@@ -2,6 +2,7 @@
 
 #include "core/elf_file.h"
 #include "format/syscalls.h"
+#include "repeat/identity.h"
 #include "tool/amd64.h"
 #include "tool/phases.h"
 #include "tool/processes.h"
@@ -14,13 +15,12 @@ enum {
     THREAD_NAME_BYTES = 15
 };
 enum {
-    POLL_READABLE = 1,
-    POLL_WRITABLE = 4,
+
     ADVICE_DONT_NEED = 4,
     ADVICE_REMOVE = 9
 };
 
-static bool vdso_serves(UInt number, const UWord *arguments)
+static bool vdso_serves(UWord number, const UWord *arguments)
 {
     /* REALTIME, MONOTONIC, MONOTONIC_RAW, the two COARSE clocks, BOOTTIME and TAI. */
     enum {
@@ -34,7 +34,7 @@ static bool vdso_serves(UInt number, const UWord *arguments)
 
 /* Valgrind hides the vDSO, so the wrappers that would use it make a syscall instead. A program that
  * makes the same syscall itself does enter the kernel. */
-static bool uses_vdso_natively(UInt number, const UWord *arguments, Addr end)
+static bool uses_vdso_natively(UWord number, const UWord *arguments, Addr end)
 {
     static const char *const wrappers[] = {
         "clock_gettime",         "clock_getres",     "gettimeofday", "gettimeofday_syscall",
@@ -45,7 +45,7 @@ static bool uses_vdso_natively(UInt number, const UWord *arguments, Addr end)
         return false;
     VgtBytes name = host_function_at(end - SYSCALL_INSTRUCTION_BYTES)->name;
     if (!name.size)
-        return phases_has_c_library() && syscall_number_is_constant(end, number);
+        return phases_has_c_library() && syscall_number_is_constant(end, (unsigned)number);
     for (; name.size && name.data[0] == '_'; name.size--)
         name.data++;
     for (size_t i = 0; i < sizeof wrappers / sizeof *wrappers; i++)
@@ -54,53 +54,9 @@ static bool uses_vdso_natively(UInt number, const UWord *arguments, Addr end)
     return false;
 }
 
-static bool is_ready(UWord fd, short events)
-{
-    struct vki_pollfd request = {.fd = (int)fd, .events = events};
-    return kernel_call(__NR_poll, (long)&request, 1, 0, 0, 0, 0) > 0;
-}
-
-static bool is_regular_file(UWord fd)
-{
-    struct vg_stat status;
-    return !VG_(fstat)((Int)fd, &status) && VKI_S_ISREG(status.mode);
-}
-
-static bool names_fifo(UWord folder, UWord path)
-{
-    struct vki_stat status;
-    return !kernel_call(__NR_newfstatat, (long)folder, (long)path, (long)&status, 0, 0, 0) &&
-           VKI_S_ISFIFO(status.st_mode);
-}
-
-static bool may_wait(UInt number, const VgtSyscall *known, const UWord *arguments)
-{
-    if (number == __NR_futex) {
-        UWord operation = arguments[1] & ~(VKI_FUTEX_PRIVATE_FLAG | VKI_FUTEX_CLOCK_REALTIME);
-        return operation != VKI_FUTEX_WAKE && operation != VKI_FUTEX_WAKE_BITSET;
-    }
-    if (number == __NR_open)
-        return names_fifo((UWord)VKI_AT_FDCWD, arguments[0]);
-    if (number == __NR_openat)
-        return names_fifo(arguments[0], arguments[1]);
-    switch (known ? known->waits : VGT_WAITS_MAYBE) {
-    case VGT_WAITS_NEVER:
-        return false;
-    case VGT_WAITS_READABLE:
-        return !is_ready(arguments[0], POLL_READABLE);
-    case VGT_WAITS_WRITABLE:
-        /* A descriptor that is ready has room for one page, and perhaps no more. */
-        return number == __NR_write && arguments[2] <= VKI_PAGE_SIZE
-                   ? !is_ready(arguments[0], POLL_WRITABLE)
-                   : !is_regular_file(arguments[0]);
-    default:
-        return true;
-    }
-}
-
 static void describe_arguments(VgtRecord *event, const VgtSyscall *known, const UWord *arguments)
 {
-    static uint8_t strings[MAX_ARGUMENTS * (MAX_PATH_BYTES + 1)];
+    static uint8_t strings[MAX_ARGUMENTS * (MAX_PATH_BYTES + IDENTITY_PATH_GROWTH + 1)];
     int64_t *fields[MAX_ARGUMENTS] = {&event->syscall.argument0, &event->syscall.argument1,
                                       &event->syscall.argument2, &event->syscall.argument3,
                                       &event->syscall.argument4, &event->syscall.argument5};
@@ -110,14 +66,14 @@ static void describe_arguments(VgtRecord *event, const VgtSyscall *known, const 
         if (i < count && known && known->arguments[i] == VGT_ARGUMENT_STRING) {
             VgtBytes string = program_string(arguments[i], MAX_PATH_BYTES);
             VG_(memcpy)(strings + used, string.data, string.size);
-            used += string.size;
+            used += identity_show_path((char *)strings + used, string.size);
             strings[used++] = 0;
         }
     }
     event->syscall.strings = (VgtBytes){strings, used};
 }
 
-void syscalls_before(ThreadId tid, UInt number, UWord *arguments, UInt argument_count)
+void syscalls_begin(ThreadId tid, UWord number, const UWord *arguments)
 {
     Thread *thread = threads_activate(tid);
     if (!thread)
@@ -134,15 +90,13 @@ void syscalls_before(ThreadId tid, UInt number, UWord *arguments, UInt argument_
         timeline_count(VGT_SYSCALLS, end - SYSCALL_INSTRUCTION_BYTES);
     timeline_add(&event, spending.current);
     thread->in_syscall = true;
+    thread->syscall_start = options.wall_time ? system_now() : 0;
 
     if (number == __NR_rt_sigreturn)
         threads_end_syscall(thread, VGT_SYSCALL_NO_RETURN, 0);
-    thread->may_be_waiting = may_wait(number, known, arguments);
-    if (thread->may_be_waiting && threads_all_may_be_waiting())
-        timeline_before_waiting();
 }
 
-static void note_effects(UInt number, const UWord *arguments)
+static void note_effects(UWord number, const UWord *arguments)
 {
     if (number == __NR_prctl && (int)arguments[0] == VKI_PR_SET_NAME)
         timeline_add(
@@ -154,18 +108,15 @@ static void note_effects(UInt number, const UWord *arguments)
         caches_forget_pages(arguments[0], arguments[1]);
 }
 
-void syscalls_after(ThreadId tid, UInt number, UWord *arguments, UInt argument_count, SysRes result)
+void syscalls_end(ThreadId tid, UWord number, const UWord *arguments, long result)
 {
     Thread *thread = threads_activate(tid);
-    /* A thread's `exit` ends with the thread. */
-    if (!thread || number == __NR_exit)
+    if (!thread)
         return;
     if (number == __NR_execve || number == __NR_execveat)
         processes_exec_failed();
-    bool failed = sr_isError(result);
-    threads_end_syscall(thread, VGT_SYSCALL_RETURNED,
-                        failed ? -(int64_t)sr_Err(result) : (int64_t)sr_Res(result));
-    if (!failed)
+    threads_end_syscall(thread, VGT_SYSCALL_RETURNED, result);
+    if (result >= 0)
         note_effects(number, arguments);
     thread->needs_resume = true;
 }

@@ -1,11 +1,10 @@
-/* Records syscalls. */
+/* Records syscalls. Arguments and results come as the trace is to show them. */
 #ifndef VGT_TOOL_SYSCALLS_H
 #define VGT_TOOL_SYSCALLS_H
 
 #include "tool/valgrind.h"
 
-void syscalls_before(ThreadId tid, UInt number, UWord *arguments, UInt argument_count);
-void syscalls_after(ThreadId tid, UInt number, UWord *arguments, UInt argument_count,
-                    SysRes result);
+void syscalls_begin(ThreadId tid, UWord number, const UWord *arguments);
+void syscalls_end(ThreadId tid, UWord number, const UWord *arguments, long result);
 
 #endif

@@ -36,16 +36,25 @@ SysRes WRAP(vgPlain_am_mmap_anon_float_valgrind)(SizeT bytes)
 {
     SysRes result = REAL(vgPlain_am_mmap_anon_float_valgrind)(bytes);
     if (!sr_isError(result) && bytes >= HUGE_PAGES_FROM_BYTES)
-        kernel_call(__NR_madvise, (long)sr_Res(result), (long)bytes, ADVICE_HUGE_PAGES, 0, 0, 0);
+        KERNEL(madvise, sr_Res(result), bytes, ADVICE_HUGE_PAGES);
     return result;
+}
+
+static void *mapped_or_give_up(SysRes result)
+{
+    if (sr_isError(result))
+        host_give_up("out of memory");
+    return (void *)sr_Res(result);
 }
 
 static void *map_memory(size_t bytes)
 {
-    SysRes result = WRAP(vgPlain_am_mmap_anon_float_valgrind)(VG_PGROUNDUP(bytes));
-    if (sr_isError(result))
-        host_give_up("out of memory");
-    return (void *)sr_Res(result);
+    return mapped_or_give_up(WRAP(vgPlain_am_mmap_anon_float_valgrind)(VG_PGROUNDUP(bytes)));
+}
+
+void *system_alloc_sparse(size_t bytes)
+{
+    return mapped_or_give_up(REAL(vgPlain_am_mmap_anon_float_valgrind)(VG_PGROUNDUP(bytes)));
 }
 
 void *host_alloc_for_good(size_t bytes)
@@ -139,16 +148,39 @@ void system_unmap_file(VgtBytes file)
         VG_(am_munmap_valgrind)((Addr)file.data, VG_PGROUNDUP(file.size));
 }
 
+int system_keep_across_exec(int fd)
+{
+    KERNEL(fcntl, fd, VKI_F_SETFD, 0);
+    return fd;
+}
+
 uint64_t system_now(void)
 {
     struct vki_timespec now = {0};
-    kernel_call(__NR_clock_gettime, VKI_CLOCK_MONOTONIC, (long)&now, 0, 0, 0, 0);
+    KERNEL(clock_gettime, VKI_CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
 bool program_can_read(Addr address, SizeT bytes)
 {
     return address + bytes >= address && VG_(am_is_valid_for_client)(address, bytes, VKI_PROT_READ);
+}
+
+bool program_read(Addr address, void *to, SizeT bytes)
+{
+    bool readable = program_can_read(address, bytes);
+    if (readable)
+        VG_(memcpy)(to, (const void *)address, bytes);
+    return readable;
+}
+
+bool program_write(Addr address, const void *from, SizeT bytes)
+{
+    bool writable = address && address + bytes >= address &&
+                    VG_(am_is_valid_for_client)(address, bytes, VKI_PROT_WRITE);
+    if (writable)
+        VG_(memcpy)((void *)address, from, bytes);
+    return writable;
 }
 
 VgtBytes program_string(Addr address, SizeT max_bytes)
@@ -161,6 +193,12 @@ VgtBytes program_string(Addr address, SizeT max_bytes)
             break;
     }
     return (VgtBytes){text, size};
+}
+
+const char *text_after_prefix(const char *text, const char *prefix)
+{
+    SizeT length = VG_(strlen)(prefix);
+    return VG_(strncmp)(text, prefix, length) ? NULL : text + length;
 }
 
 static void append_character(HChar character, void *text)

@@ -16,6 +16,11 @@ enum {
 /* Zeroed memory that is never freed and, while it lasts, has addresses below 2 GiB. Generated code
  * reaches those without loading the address first. */
 void *system_alloc_near(size_t bytes);
+/* Zeroed memory that is never freed, for a large table that stays nearly empty. */
+void *system_alloc_sparse(size_t bytes);
+
+/* Returns `fd`. */
+int system_keep_across_exec(int fd);
 
 /* Empty if the file is not a regular one or cannot be read. `status` may be NULL. */
 VgtBytes system_map_file(const char *path, struct vg_stat *status);
@@ -25,6 +30,9 @@ void system_unmap_file(VgtBytes file);
 uint64_t system_now(void);
 
 bool program_can_read(Addr address, SizeT bytes);
+/* Each is false, and does nothing, if the program itself could not. */
+bool program_read(Addr address, void *to, SizeT bytes);
+bool program_write(Addr address, const void *from, SizeT bytes);
 /* The string at `address`, as far as it can be read and without its NUL. */
 VgtBytes program_string(Addr address, SizeT max_bytes);
 
@@ -32,6 +40,9 @@ static inline VgtBytes bytes_of_text(const char *text)
 {
     return (VgtBytes){(const uint8_t *)text, VG_(strlen)(text)};
 }
+
+/* NULL unless `text` starts with `prefix`. */
+const char *text_after_prefix(const char *text, const char *prefix);
 
 /* In memory that the caller may free with VG_(free). */
 char *text_printf(const char *format, ...) PRINTF_CHECK(1, 2);

@@ -1,6 +1,8 @@
 #include "tool/threads.h"
 
+#include "repeat/identity.h"
 #include "tool/amd64.h"
+#include "tool/system.h"
 #include "tool/timeline.h"
 
 static Thread **threads; /* by ThreadId */
@@ -59,6 +61,8 @@ static void update_stack(Thread *thread, ThreadId tid)
         stacks_return_from_handler(sp, ip);
     else
         stacks_resume(sp, ip);
+    if (thread->arriving_signal)
+        identity_translate_signal(register_get(tid, REGISTER_ARGUMENT1));
     thread->arriving_signal = 0;
     thread->needs_resume = thread->returned_from_handler = false;
 }
@@ -104,12 +108,13 @@ void threads_end_syscall(Thread *thread, VgtSyscallOutcome outcome, int64_t resu
 {
     if (!thread->in_syscall)
         return;
-    thread->in_syscall = thread->may_be_waiting = false;
+    thread->in_syscall = false;
     VgtRecord event;
     event.kind = VGT_RECORD_SYSCALL_END;
     event.syscall_end.outcome = outcome;
     event.syscall_end.result = result;
-    event.syscall_end.wall_nanoseconds = 0;
+    event.syscall_end.wall_nanoseconds =
+        thread->syscall_start ? system_now() - thread->syscall_start : 0;
     timeline_add(&event, stacks_path_of(&thread->stacks));
 }
 
@@ -135,16 +140,6 @@ void threads_exit(ThreadId tid)
     if (threads[tid]->stacks.current)
         threads_activate(tid);
     end_thread(tid);
-    if (threads_all_may_be_waiting())
-        timeline_before_waiting();
-}
-
-bool threads_all_may_be_waiting(void)
-{
-    for (ThreadId tid = 1; tid <= highest_tid; tid++)
-        if (threads[tid] && !threads[tid]->may_be_waiting)
-            return false;
-    return true;
 }
 
 VgtPhase threads_phase(void)
@@ -165,7 +160,7 @@ void threads_keep_only(ThreadId tid)
         if (other != tid && threads[other])
             remove_thread(other);
     active->number = last_number = 1;
-    active->in_syscall = active->may_be_waiting = false;
+    active->in_syscall = false;
     caches_make_cold(active->caches);
     threads_enter_phase(process_phase, false);
 }

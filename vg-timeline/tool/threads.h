@@ -11,7 +11,8 @@ typedef struct {
     VgtPhase phase;  /* of `stacks.root` */
     ThreadStacks stacks;
     ThreadCaches *caches;
-    bool in_syscall, may_be_waiting;
+    bool in_syscall;
+    uint64_t syscall_start; /* in real time, or 0 if that is not recorded */
     /* A delivery whose frame the core has yet to build, or 0. */
     unsigned arriving_signal;
     Addr interrupted_sp;
@@ -29,7 +30,6 @@ void threads_exit(ThreadId tid);
 
 /* Ends the thread's syscall, if it is in one. */
 void threads_end_syscall(Thread *thread, VgtSyscallOutcome outcome, int64_t result);
-bool threads_all_may_be_waiting(void);
 
 VgtPhase threads_phase(void);
 void threads_enter_phase(VgtPhase phase, bool just_called);

@@ -1,9 +1,8 @@
 #include "tool/timeline.h"
 
 #include "core/runs.h"
+#include "repeat/clock.h"
 #include "tool/system.h"
-
-#define MILLISECOND UINT64_C(1000000)
 
 enum {
     /* Work is instructions, iterations and accesses, which bound every 32-bit counter. */

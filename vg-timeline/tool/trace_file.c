@@ -63,14 +63,14 @@ static void take_back_signal(int signal)
 {
     uint64_t set = UINT64_C(1) << (signal - 1);
     struct vki_timespec now = {0};
-    kernel_call(__NR_rt_sigtimedwait, (long)&set, 0, (long)&now, sizeof set, 0, 0);
+    KERNEL(rt_sigtimedwait, &set, 0, &now, sizeof set);
 }
 
 void host_write_chunk(const void *chunk, size_t bytes)
 {
     /* After a short write, the next one says why. */
     for (const char *rest = chunk; bytes && !failed;) {
-        long written = kernel_call(__NR_write, trace_fd, (long)rest, (long)bytes, 0, 0, 0);
+        long written = KERNEL(write, trace_fd, rest, bytes);
         if (written == -VKI_EFBIG || written == -VKI_EPIPE)
             take_back_signal(written == -VKI_EFBIG ? VKI_SIGXFSZ : VKI_SIGPIPE);
         if (written > 0) {
@@ -90,7 +90,7 @@ static bool is_regular(int fd)
 
 static long lock(int fd, int how)
 {
-    return kernel_call(__NR_flock, fd, how, 0, 0, 0, 0);
+    return KERNEL(flock, fd, how);
 }
 
 void trace_file_adopt(int fd, const char *path)
@@ -114,7 +114,7 @@ void trace_file_create(const char *path)
             report_failure("another recording is still writing to it");
             VG_(exit)(1);
         }
-        kernel_call(__NR_ftruncate, trace_fd, 0, 0, 0, 0, 0);
+        KERNEL(ftruncate, trace_fd, 0);
         lock(trace_fd, LOCK_SHARED);
     }
     VgtFileHeader header = {VGT_FILE_MAGIC, VGT_FORMAT_VERSION, VGT_FILE_STREAMS};
@@ -151,7 +151,7 @@ static void seal(void)
     const char *viewer = text_printf("%s/vgt", VG_(dirname)(tool));
     long child = kernel_spawn(viewer, (const char *[]){"vgt", "seal", trace_path, NULL});
     int status = 0;
-    while (child > 0 && kernel_call(__NR_wait4, child, (long)&status, 0, 0, 0, 0) == -VKI_EINTR)
+    while (child > 0 && KERNEL(wait4, child, &status, 0, 0) == -VKI_EINTR)
         continue;
     if (child < 0 || status >> 8 == NO_WAY_TO_RUN)
         VG_(umsg)("vgtimeline: cannot run %s, so the trace is not compressed\n", viewer);

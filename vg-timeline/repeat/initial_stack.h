@@ -1,6 +1,6 @@
 /* The arguments, environment and auxiliary vector that the program starts with. */
-#ifndef VGT_TOOL_INITIAL_STACK_H
-#define VGT_TOOL_INITIAL_STACK_H
+#ifndef VGT_REPEAT_INITIAL_STACK_H
+#define VGT_REPEAT_INITIAL_STACK_H
 
 #include "format/codec.h"
 #include "tool/valgrind.h"
@@ -10,10 +10,11 @@ typedef struct {
     Addr arguments;   /* argv */
     VgtBytes command; /* the strings of argv; the program may overwrite them */
     Addr entry;       /* of the program itself, which runs after any loader */
+    size_t variable_count, variable_bytes;
 } InitialStack;
 
-/* Lays the stack out anew as the kernel would have: without Valgrind's preload and library folder
- * in the environment, and with `first_argument`, unless that is NULL, as argv[0]. */
-InitialStack initial_stack_rebuild(ThreadId tid, const char *first_argument);
+/* Lays the stack out anew, at addresses that do not depend on where anything is installed or run.
+ */
+InitialStack initial_stack_rebuild(ThreadId tid);
 
 #endif

@@ -1,0 +1,231 @@
+#include "repeat/descriptors.h"
+
+#include <fcntl.h>
+#include <linux/close_range.h>
+#include <netinet/in.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include "repeat/scheduler.h"
+#include "repeat/timers.h"
+#include "tool/amd64.h"
+#include "tool/system.h"
+
+/* /dev/null, /dev/zero and their kind have major number 1. */
+enum {
+    MEMORY_DEVICES = 1,
+    RANDOM_DEVICE = 0x108,
+    URANDOM_DEVICE = 0x109
+};
+
+static Descriptor *table;
+static size_t table_size;
+
+static FileKind kind_of(int fd)
+{
+    struct stat status;
+    if (KERNEL(fstat, fd, &status))
+        return FILE_UNKNOWN;
+    switch (status.st_mode & S_IFMT) {
+    case S_IFIFO:
+        return FILE_PIPE;
+    case S_IFSOCK:
+        return FILE_SOCKET;
+    case S_IFCHR:
+        if (status.st_rdev == RANDOM_DEVICE || status.st_rdev == URANDOM_DEVICE)
+            return FILE_RANDOM;
+        return status.st_rdev >> 8 == MEMORY_DEVICES ? FILE_PLAIN : FILE_DEVICE;
+    case 0:
+        return FILE_EVENTS;
+    default:
+        return FILE_PLAIN;
+    }
+}
+
+Descriptor *descriptors_find(int fd)
+{
+    static Descriptor none;
+    if ((size_t)fd < table_size && table[fd].kind)
+        return &table[fd];
+    FileKind kind = fd >= 0 && fd < VG_(fd_hard_limit) ? kind_of(fd) : FILE_UNKNOWN;
+    if (!kind) {
+        none = (Descriptor){0};
+        return &none;
+    }
+    table = array_reserve(table, &table_size, (size_t)fd + 1, sizeof *table);
+    table[fd].kind = kind;
+    return &table[fd];
+}
+
+static bool is_outside(int fd)
+{
+    const Descriptor *descriptor = descriptors_find(fd);
+    return descriptor->kind >= FILE_DEVICE && !descriptor->own;
+}
+
+bool descriptors_include_outside(const struct pollfd *descriptors, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (is_outside(descriptors[i].fd) || descriptors_find(descriptors[i].fd)->watches_outside)
+            return true;
+    return false;
+}
+
+bool descriptors_own_are_ready(struct pollfd *descriptors, size_t count)
+{
+    size_t first_own = 0;
+    while (first_own < count && is_outside(descriptors[first_own].fd))
+        first_own++;
+    if (first_own == count || KERNEL(poll, descriptors, count, 0) <= 0)
+        return false;
+    for (size_t i = first_own; i < count; i++)
+        if (descriptors[i].revents && !is_outside(descriptors[i].fd))
+            return true;
+    return false;
+}
+
+static void forget(size_t first, size_t last)
+{
+    for (size_t fd = first; fd <= last && fd < table_size; fd++) {
+        if (table[fd].kind == FILE_EVENTS)
+            timers_forget_descriptor((int)fd);
+        table[fd] = (Descriptor){0};
+    }
+}
+
+static void make_own(int fd, FileKind kind)
+{
+    *descriptors_find(fd) = (Descriptor){.kind = kind, .own = true};
+}
+
+static void duplicate(int from, int to)
+{
+    if (from == to)
+        return;
+    forget((size_t)to, (size_t)to);
+    Descriptor original = *descriptors_find(from);
+    *descriptors_find(to) = original;
+}
+
+static bool listens_at(int fd, const struct sockaddr_storage *address, size_t bytes)
+{
+    struct sockaddr_storage bound = {0};
+    socklen_t bound_bytes = sizeof bound;
+    if (KERNEL(getsockname, fd, &bound, &bound_bytes))
+        return false;
+    if (address->ss_family == AF_UNIX)
+        return !VG_(memcmp)(&bound, address, VG_MIN(bytes, bound_bytes));
+    /* IPv4 and IPv6 keep the port in the same place. */
+    return (bound.ss_family == AF_INET || bound.ss_family == AF_INET6) &&
+           ((const struct sockaddr_in *)&bound)->sin_port ==
+               ((const struct sockaddr_in *)address)->sin_port;
+}
+
+/* A connection to one of the process's own listeners has both ends inside. */
+Handling descriptors_before(Task *task)
+{
+    const UWord *arguments = task->request.arguments;
+    if (task->request.number != __NR_connect)
+        return PASSED_ON;
+    struct sockaddr_storage address = {0};
+    size_t bytes = VG_MIN((socklen_t)arguments[2], sizeof address);
+    if (!program_read(arguments[1], &address, bytes))
+        return PASSED_ON;
+    for (size_t fd = 0; fd < table_size; fd++)
+        if (table[fd].listens && listens_at((int)fd, &address, bytes)) {
+            table[fd].own = true;
+            descriptors_find((int)arguments[0])->own = true;
+        }
+    return PASSED_ON;
+}
+
+static void note_success(const Request *request)
+{
+    const UWord *arguments = request->arguments;
+    int fd = (int)arguments[0], result = (int)request->result;
+    switch (request->number) {
+    case __NR_pipe:
+    case __NR_pipe2:
+    case __NR_socketpair: {
+        bool is_pipe = request->number != __NR_socketpair;
+        const int *ends = (const int *)arguments[is_pipe ? 0 : 3];
+        make_own(ends[0], is_pipe ? FILE_PIPE : FILE_SOCKET);
+        make_own(ends[1], is_pipe ? FILE_PIPE : FILE_SOCKET);
+        break;
+    }
+    case __NR_eventfd:
+    case __NR_eventfd2:
+    case __NR_epoll_create:
+    case __NR_epoll_create1:
+    case __NR_timerfd_create:
+    case __NR_signalfd:
+    case __NR_signalfd4:
+        make_own(result, FILE_EVENTS);
+        break;
+    case __NR_inotify_init:
+    case __NR_inotify_init1:
+        descriptors_find(result)->kind = FILE_EVENTS;
+        break;
+    case __NR_epoll_ctl:
+        if ((int)arguments[1] == EPOLL_CTL_ADD && is_outside((int)arguments[2]))
+            descriptors_find(fd)->watches_outside = true;
+        break;
+    case __NR_listen:
+        descriptors_find(fd)->listens = true;
+        break;
+    case __NR_accept:
+    case __NR_accept4:
+        if (descriptors_find(fd)->own)
+            make_own(result, FILE_SOCKET);
+        break;
+    case __NR_fcntl:
+        if ((int)arguments[1] == F_DUPFD || (int)arguments[1] == F_DUPFD_CLOEXEC)
+            duplicate(fd, result);
+        break;
+    case __NR_dup:
+    case __NR_dup2:
+    case __NR_dup3:
+        duplicate(fd, result);
+        break;
+    case __NR_close_range:
+        if (!(arguments[2] & CLOSE_RANGE_CLOEXEC))
+            forget((uint32_t)arguments[0], (uint32_t)arguments[1]);
+        break;
+    default:
+        break;
+    }
+}
+
+static bool is_own(UWord fd)
+{
+    return (uint32_t)fd < table_size && table[(uint32_t)fd].own;
+}
+
+static bool may_change_own_descriptor(const Request *request)
+{
+    const VgtSyscall *known = vgt_syscall(request->number);
+    for (size_t i = 0; known && known->arguments[i]; i++)
+        if (known->arguments[i] == VGT_ARGUMENT_DESCRIPTOR && is_own(request->arguments[i]))
+            return true;
+    return request->number == __NR_close_range;
+}
+
+void descriptors_after(Task *task)
+{
+    const Request *request = &task->request;
+    bool others_may_be_ready = scheduler_first_waiting() && may_change_own_descriptor(request);
+    if (request->number == __NR_close)
+        forget((uint32_t)request->arguments[0], (uint32_t)request->arguments[0]);
+    else if (request->result >= 0)
+        note_success(request);
+    if (others_may_be_ready)
+        scheduler_check_own_descriptors(VGT_WOKEN_BY_THREAD);
+}
+
+void descriptors_before_fork(void)
+{
+    for (size_t fd = 0; fd < table_size; fd++)
+        if (table[fd].kind == FILE_PIPE || table[fd].kind == FILE_SOCKET)
+            table[fd].own = false;
+}

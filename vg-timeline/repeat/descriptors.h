@@ -1,0 +1,38 @@
+/* What kind of file each descriptor is, and whether only this process can make it ready. Calling a
+ * descriptor "own" wrongly can make runs differ, but never makes one hang. */
+#ifndef VGT_REPEAT_DESCRIPTORS_H
+#define VGT_REPEAT_DESCRIPTORS_H
+
+#include "repeat/task.h"
+
+typedef enum {
+    FILE_UNKNOWN, /* or not open */
+    FILE_PLAIN,   /* always ready */
+    FILE_RANDOM,
+    FILE_DEVICE,
+    FILE_PIPE,
+    FILE_SOCKET,
+    FILE_EVENTS /* eventfd, timerfd, signalfd, epoll and the like */
+} FileKind;
+
+typedef struct {
+    FileKind kind;
+    bool own;
+    bool listens;
+    bool watches_outside; /* an epoll set with a member that is not own */
+    bool has_stalled;     /* a write to it has had to wait for long */
+} Descriptor;
+
+/* Valid until the next call. */
+Descriptor *descriptors_find(int fd);
+
+/* Whether one of the own or always-ready descriptors among these is ready. */
+bool descriptors_own_are_ready(struct pollfd *descriptors, size_t count);
+bool descriptors_include_outside(const struct pollfd *descriptors, size_t count);
+
+Handling descriptors_before(Task *task);
+void descriptors_after(Task *task);
+/* Pipes and sockets are about to be shared with a child. */
+void descriptors_before_fork(void);
+
+#endif

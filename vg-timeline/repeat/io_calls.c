@@ -1,0 +1,238 @@
+/* A blocking read waits in the model until it would not block. A blocking write goes out in pieces
+ * that cannot block. The only thread of a process with nothing else to wake it needs neither. */
+#include "repeat/calls.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/limits.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
+
+#include "repeat/descriptors.h"
+#include "repeat/inputs.h"
+#include "repeat/scheduler.h"
+#include "tool/amd64.h"
+#include "tool/system.h"
+
+enum {
+    MAX_PIECES = 1024,
+    /* How long all threads wait for an outside reader, so that its pace does not change their
+     * order. In milliseconds of real time. */
+    READER_PATIENCE = 500
+};
+
+static bool is_ready(struct pollfd *descriptor, int milliseconds)
+{
+    return KERNEL(poll, descriptor, 1, milliseconds) != 0;
+}
+
+/* False too if the call will fail at once for the way in which the file was opened. */
+static bool blocks(int fd, int wrong_mode, UWord message_flags)
+{
+    long flags = KERNEL(fcntl, fd, F_GETFL);
+    return flags >= 0 && !(flags & O_NONBLOCK) && (flags & O_ACCMODE) != wrong_mode &&
+           !(message_flags & (MSG_DONTWAIT | MSG_ERRQUEUE | MSG_OOB));
+}
+
+static Wait wait_for(struct pollfd *descriptor, VgtWaitReason reason, int timeout_option)
+{
+    Wait wait = {.reason = reason,
+                 .deadline = NO_DEADLINE,
+                 .descriptors = descriptor,
+                 .descriptor_count = 1,
+                 .when_interrupted = RESTARTS_IF_ASKED};
+    struct timeval timeout = {0};
+    if (descriptors_find(descriptor->fd)->kind == FILE_SOCKET)
+        KERNEL(getsockopt, descriptor->fd, SOL_SOCKET, timeout_option, &timeout,
+               &(socklen_t){sizeof timeout});
+    if (timeout.tv_sec || timeout.tv_usec) {
+        wait.deadline = deadline_after((uint64_t)timeout.tv_sec * SECOND +
+                                       (uint64_t)timeout.tv_usec * MICROSECOND);
+        wait.when_interrupted = FAILS;
+    }
+    return wait;
+}
+
+static Handling model_read(Task *task, UWord message_flags, bool accepts)
+{
+    Request *request = &task->request;
+    struct pollfd source = {.fd = (int)request->arguments[0], .events = POLLIN};
+    Descriptor descriptor = *descriptors_find(source.fd);
+    if (descriptor.kind < FILE_DEVICE)
+        return FOR_KERNEL;
+    if (!descriptor.own)
+        inputs_note(VGT_INPUT_OUTSIDE_IO);
+    /* Reading a listener, or accepting on anything else, fails at once. */
+    int listens = descriptor.listens;
+    if (accepts)
+        KERNEL(getsockopt, source.fd, SOL_SOCKET, SO_ACCEPTCONN, &listens,
+               &(socklen_t){sizeof listens});
+    if (!blocks(source.fd, O_WRONLY, message_flags) || accepts != (bool)listens)
+        return FOR_KERNEL;
+
+    Wait wait = wait_for(&source, VGT_WAIT_READ, SO_RCVTIMEO);
+    /* A terminal's read has rules of its own, such as timers and job control. */
+    if (descriptor.kind == FILE_DEVICE ||
+        (!descriptor.own && wait.deadline.time == NEVER && scheduler_is_alone())) {
+        scheduler_record_outside_wait(VGT_WAIT_READ);
+        request->expectation = is_ready(&source, 0) ? SHOULD_NOT_WAIT : MAY_WAIT;
+        return FOR_KERNEL;
+    }
+    do {
+        if (!poll_calls_await(task, &wait))
+            return CUT_OFF;
+        if (wait.woken == VGT_WOKEN_BY_TIME && !deadline_remaining(wait.deadline) &&
+            !is_ready(&source, 0))
+            return answer(task, -EAGAIN);
+    } while (!is_ready(&source, 0));
+    request->expectation = message_flags & MSG_WAITALL ? MAY_WAIT : SHOULD_NOT_WAIT;
+    return FOR_KERNEL;
+}
+
+/* Drops `bytes` from the front of a message whose pieces are the recorder's own copy. */
+static void advance(struct msghdr *message, size_t bytes)
+{
+    message->msg_control = NULL;
+    message->msg_controllen = 0;
+    while (message->msg_iovlen && bytes >= message->msg_iov->iov_len) {
+        bytes -= message->msg_iov->iov_len;
+        message->msg_iov++;
+        message->msg_iovlen--;
+    }
+    if (message->msg_iovlen) {
+        message->msg_iov->iov_base = (char *)message->msg_iov->iov_base + bytes;
+        message->msg_iov->iov_len -= bytes;
+    }
+}
+
+/* A pipe that is ready has room for PIPE_BUF bytes. */
+static long write_to_ready_pipe(int fd, const struct msghdr *message)
+{
+    size_t count = 0, room = PIPE_BUF;
+    while (count < message->msg_iovlen && message->msg_iov[count].iov_len <= room)
+        room -= message->msg_iov[count++].iov_len;
+    if (count == message->msg_iovlen)
+        return KERNEL(writev, fd, message->msg_iov, count);
+    size_t whole = message->msg_iov[count].iov_len;
+    message->msg_iov[count].iov_len = room;
+    long result = KERNEL(writev, fd, message->msg_iov, count + 1);
+    message->msg_iov[count].iov_len = whole;
+    return result;
+}
+
+static bool await_room(Task *task, Wait *wait)
+{
+    Descriptor *descriptor = descriptors_find(wait->descriptors->fd);
+    if (!descriptor->own && !descriptor->has_stalled) {
+        if (is_ready(wait->descriptors, READER_PATIENCE))
+            return true;
+        descriptor->has_stalled = true;
+    }
+    /* What has been written so far may be what the reader waits for. */
+    scheduler_check_own_descriptors(VGT_WOKEN_BY_THREAD);
+    return poll_calls_await(task, wait);
+}
+
+static Handling write_in_pieces(Task *task, struct msghdr *message, UWord flags)
+{
+    struct pollfd target = {.fd = (int)task->request.arguments[0], .events = POLLOUT};
+    bool is_pipe = descriptors_find(target.fd)->kind == FILE_PIPE;
+    Wait wait = wait_for(&target, VGT_WAIT_WRITE, SO_SNDTIMEO);
+    for (;;) {
+        long result = -EAGAIN;
+        if (!is_pipe)
+            result = KERNEL(sendmsg, target.fd, message, flags | MSG_DONTWAIT);
+        else if (is_ready(&target, 0))
+            result = write_to_ready_pipe(target.fd, message);
+        if (result >= 0) {
+            wait.partial_result += result;
+            advance(message, (size_t)result);
+            if (!message->msg_iovlen)
+                return answer(task, wait.partial_result);
+        } else if (result != -EAGAIN || !deadline_remaining(wait.deadline)) {
+            task->must_check_signals |= result == -EPIPE;
+            return answer(task, wait.partial_result ? wait.partial_result : result);
+        } else if (!await_room(task, &wait)) {
+            return CUT_OFF;
+        }
+    }
+}
+
+/* Describes any of the calls that write as a message. `single` holds a lone piece. */
+static bool describe_write(const Request *request, struct msghdr *message, struct iovec *single)
+{
+    const UWord *arguments = request->arguments;
+    *single = (struct iovec){(void *)arguments[1], arguments[2]};
+    *message = (struct msghdr){.msg_iov = single, .msg_iovlen = 1};
+    switch (request->number) {
+    case __NR_sendto:
+        message->msg_name = (void *)arguments[4];
+        message->msg_namelen = (socklen_t)arguments[5];
+        return true;
+    case __NR_write:
+        return arguments[2] != 0;
+    case __NR_writev:
+        message->msg_iov = (struct iovec *)arguments[1];
+        message->msg_iovlen = (uint32_t)arguments[2];
+        break;
+    default:
+        if (!program_read(arguments[1], message, sizeof *message))
+            return false;
+    }
+    return message->msg_iovlen && message->msg_iovlen <= MAX_PIECES &&
+           program_can_read((Addr)message->msg_iov, message->msg_iovlen * sizeof(struct iovec));
+}
+
+static Handling model_write(Task *task, UWord flags, bool needs_socket)
+{
+    Request *request = &task->request;
+    struct pollfd target = {.fd = (int)request->arguments[0], .events = POLLOUT};
+    Descriptor descriptor = *descriptors_find(target.fd);
+    if (descriptor.kind < FILE_DEVICE || !blocks(target.fd, O_RDONLY, flags))
+        return FOR_KERNEL;
+    struct msghdr message;
+    struct iovec single;
+    bool in_pieces =
+        descriptor.kind == FILE_SOCKET || (descriptor.kind == FILE_PIPE && !needs_socket);
+    if (!in_pieces || (!descriptor.own && scheduler_is_alone()) ||
+        !describe_write(request, &message, &single)) {
+        bool fits = request->number == __NR_write && request->arguments[2] <= PIPE_BUF;
+        request->expectation = fits && is_ready(&target, 0) ? SHOULD_NOT_WAIT : MAY_WAIT;
+        return FOR_KERNEL;
+    }
+    size_t bytes = message.msg_iovlen * sizeof(struct iovec);
+    struct iovec *pieces = VG_(memcpy)(host_alloc(bytes), message.msg_iov, bytes);
+    message.msg_iov = pieces;
+    Handling handling = write_in_pieces(task, &message, flags);
+    host_free(pieces, bytes);
+    return handling;
+}
+
+Handling io_calls_before(Task *task)
+{
+    const UWord *arguments = task->request.arguments;
+    switch (task->request.number) {
+    case __NR_read:
+    case __NR_readv:
+    case __NR_preadv2:
+        return arguments[2] ? model_read(task, 0, false) : FOR_KERNEL;
+    case __NR_recvfrom:
+    case __NR_recvmmsg:
+        return model_read(task, arguments[3], false);
+    case __NR_recvmsg:
+        return model_read(task, arguments[2], false);
+    case __NR_accept:
+    case __NR_accept4:
+        return model_read(task, 0, true);
+    case __NR_write:
+    case __NR_writev:
+        return model_write(task, 0, false);
+    case __NR_sendto:
+        return model_write(task, arguments[3], true);
+    case __NR_sendmsg:
+        return model_write(task, arguments[2], true);
+    default:
+        return PASSED_ON;
+    }
+}

@@ -1,0 +1,38 @@
+/* Interval timers, POSIX timers and timerfds, on virtual time. */
+#ifndef VGT_REPEAT_TIMERS_H
+#define VGT_REPEAT_TIMERS_H
+
+#include "repeat/task.h"
+#include "tool/options.h"
+
+typedef enum {
+    CLOCK_KIND_OTHER,
+    CLOCK_KIND_CALENDAR,
+    CLOCK_KIND_STEADY,
+    CLOCK_KIND_CPU
+} ClockKind;
+
+/* For a CPU clock, `owner` is its thread, or NULL for the whole process. */
+ClockKind timers_classify_clock(Task *caller, int clock, Task **owner);
+
+Handling timers_before(Task *task);
+void timers_after(Task *task);
+
+void timers_fire_due(void);
+/* Of the timers that run while threads wait. */
+Deadline timers_next_deadline(void);
+/* Of all timers, if the running thread goes on running. */
+uint64_t timers_time_to_next(void);
+
+/* While every thread is in the kernel, nobody here can fire a timer, so real ones stand in. */
+void timers_lend_to_kernel(void);
+void timers_take_back(void);
+
+void timers_forget_descriptor(int fd);
+void timers_forget_task(const Task *task);
+void timers_after_fork(void);
+/* Interval timers outlive an exec. `handover` is NULL if the new program is not traced. */
+void timers_before_exec(Handover *handover);
+void timers_after_exec(const Handover *handover);
+
+#endif
