@@ -52,8 +52,10 @@ assert_stopped_by_full_disk() {
 
 @test "a disk that fills up gives a message and a failing status" {
     mkdir small
-    unshare --map-root-user --mount mount -t tmpfs tmpfs small || skip "cannot mount a tmpfs"
-    run unshare --map-root-user --mount sh -c 'mount -t tmpfs -o size=256k tmpfs small || exit 0
+    unshare=(unshare --mount)
+    [ "$(id -u)" = 0 ] || unshare+=(--map-root-user)
+    "${unshare[@]}" mount -t tmpfs tmpfs small || skip "cannot mount a tmpfs"
+    run "${unshare[@]}" sh -c 'mount -t tmpfs -o size=256k tmpfs small || exit 0
         "$@"; status=$?; cp small/* .; exit $status' \
         sh "$VGT" record -q -o "small/$TRACE" -- "$PROBES/syscall_storm"
     assert_stopped_by_full_disk
