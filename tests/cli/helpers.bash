@@ -181,15 +181,22 @@ is_sealed() {
     [ "$(head -c 16 "$TRACE" | tail -c 4)" = seal ]
 }
 
+# costs_by_function OPTION...: sums the rows of `top` for each function.
+costs_by_function() (
+    set -o pipefail
+    "$VGT" top "$TRACE" --format=json "$@" |
+        jq -r '(.functions // .instructions)[] | [.self, .object, .signature] | @tsv' |
+        awk -F '\t' '$1 { sum[$2 " " $3] += $1 }
+            END { for (name in sum) printf "%s %.0f\n", name, sum[name] }' | sort
+)
+
 # assert_instructions_match_paths METRIC: the recorder keeps the two breakdowns apart, so each
 # checks the other.
 assert_instructions_match_paths() {
-    local by_function='reduce (.functions // .instructions)[] as $row ({};
-        .[$row.object + " " + $row.signature] += $row.self) | to_entries | sort_by(.key)[]
-        | select(.value > 0)' from_paths from_instructions
+    local from_paths from_instructions
 
-    from_paths=$(view top "$by_function" --metric="$1") || return
-    from_instructions=$(view top "$by_function" --metric="$1" --by=instruction) || return
+    from_paths=$(costs_by_function --metric="$1") || return
+    from_instructions=$(costs_by_function --metric="$1" --by=instruction) || return
     diff <(echo "$from_paths") <(echo "$from_instructions") ||
         fail "$1 by function: from paths (<) and from instructions (>)"
 }
