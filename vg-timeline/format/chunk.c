@@ -5,7 +5,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-uint64_t vgt_chunk_checksum(const VgtChunkHeader *header, const void *payload)
+__attribute__((nonnull(1))) uint64_t vgt_chunk_checksum(const VgtChunkHeader *header,
+                                                        const void *payload)
 {
     uint64_t seed = XXH64(header, offsetof(VgtChunkHeader, checksum), 0);
     return XXH64(payload, header->stored_bytes, seed);

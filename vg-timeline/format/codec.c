@@ -111,6 +111,7 @@ static inline void get_NUMBER(Input *in, uint64_t *field)
         value |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80) {
             *field = value;
+            in->malformed |= shift == 63 && byte > 1;
             return;
         }
     }
