@@ -11,6 +11,11 @@ enum {
     EH_HEADER_BYTES = 12
 };
 
+/* Linkers make up to four: .plt, .plt.got, .plt.sec and .iplt. */
+enum {
+    MAX_PLTS = 8
+};
+
 typedef struct {
     uint64_t start, size;
     uint32_t name;
@@ -28,6 +33,8 @@ struct ElfFile {
     const Elf64_Shdr *sections;
     size_t segment_count, section_count;
     VgtBytes section_names;
+    ElfRange plts[MAX_PLTS];
+    size_t plt_count;
 
     const Elf64_Sym *raw_symbols;
     size_t raw_symbol_count;
@@ -100,6 +107,31 @@ bool elf_is_amd64(VgtBytes file)
            header->e_ident[EI_CLASS] == ELFCLASS64 && header->e_machine == EM_X86_64;
 }
 
+static void find_plts(ElfFile *elf)
+{
+    for (size_t i = 0; i < elf->section_count && elf->plt_count < MAX_PLTS; i++) {
+        const Elf64_Shdr *section = &elf->sections[i];
+        VgtBytes name = section_name(elf, section);
+        if (section->sh_flags & SHF_EXECINSTR &&
+            (bytes_equal_text(part_of(name, 0, 4, 1), ".plt") || bytes_equal_text(name, ".iplt")))
+            elf->plts[elf->plt_count++] = (ElfRange){section->sh_addr, section->sh_size};
+    }
+}
+
+static uint64_t unwind_start(const ElfFile *elf, size_t index)
+{
+    return elf->unwind_base + (uint64_t)elf->unwind[index].start;
+}
+
+/* A search in a table that is out of order would give functions that overlap. */
+static bool unwind_index_is_sorted(const ElfFile *elf)
+{
+    for (size_t i = 1; i < elf->unwind_count; i++)
+        if (unwind_start(elf, i) < unwind_start(elf, i - 1))
+            return false;
+    return true;
+}
+
 static bool use_unwind_index(ElfFile *elf)
 {
     for (size_t i = 0; i < elf->segment_count; i++) {
@@ -167,6 +199,9 @@ ElfFile *elf_open(VgtBytes file)
         elf->section_names = contents_of(elf, &elf->sections[header->e_shstrndx], 1);
     if (!use_unwind_index(elf))
         build_unwind_index(elf);
+    if (!unwind_index_is_sorted(elf))
+        elf->unwind_count = 0;
+    find_plts(elf);
     return elf;
 }
 
@@ -306,13 +341,13 @@ static void bound_by_unwind_entries(const ElfFile *elf, ElfFunction *function, u
     size_t low = 0, high = elf->unwind_count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (elf->unwind_base + (uint64_t)elf->unwind[middle].start <= address)
+        if (unwind_start(elf, middle) <= address)
             low = middle + 1;
         else
             high = middle;
     }
     for (size_t i = low ? low - 1 : 0; i <= low && i < elf->unwind_count; i++)
-        bound(function, address, elf->unwind_base + (uint64_t)elf->unwind[i].start);
+        bound(function, address, unwind_start(elf, i));
 }
 
 static void bound_by_sections(const ElfFile *elf, ElfFunction *function, uint64_t address)
@@ -328,9 +363,15 @@ static void bound_by_sections(const ElfFile *elf, ElfFunction *function, uint64_
             continue;
         bound(function, address, section->sh_addr);
         bound(function, address, section->sh_addr + section->sh_size);
-        VgtBytes name = section_name(elf, section);
-        if (address - section->sh_addr < section->sh_size &&
-            (bytes_equal_text(part_of(name, 0, 4, 1), ".plt") || bytes_equal_text(name, ".iplt")))
+    }
+}
+
+static void bound_by_plts(const ElfFile *elf, ElfFunction *function, uint64_t address)
+{
+    for (const ElfRange *plt = elf->plts; plt < elf->plts + elf->plt_count; plt++) {
+        bound(function, address, plt->address);
+        bound(function, address, plt->address + plt->bytes);
+        if (address - plt->address < plt->bytes)
             function->kind = VGT_FUNCTION_PLT;
     }
 }
@@ -338,6 +379,11 @@ static void bound_by_sections(const ElfFile *elf, ElfFunction *function, uint64_
 ElfFunction elf_function_at(const ElfFile *elf, uint64_t address)
 {
     ElfFunction function = {.kind = VGT_FUNCTION_UNNAMED, .end = UINT64_MAX};
+    /* A PLT stays whole even where the linker has named its stubs, so that they all forward. */
+    bound_by_plts(elf, &function, address);
+    if (function.kind == VGT_FUNCTION_PLT)
+        return function;
+
     size_t next = 0, high = elf->symbol_count;
     while (next < high) {
         size_t middle = (next + high) / 2;
@@ -347,19 +393,14 @@ ElfFunction elf_function_at(const ElfFile *elf, uint64_t address)
             high = middle;
     }
     if (next < elf->symbol_count)
-        function.end = elf->symbols[next].start;
+        bound(&function, address, elf->symbols[next].start);
     const Symbol *symbol = next ? &elf->symbols[next - 1] : NULL;
     if (symbol) {
-        function.start = symbol->start;
+        bound(&function, address, symbol->start);
         bound(&function, address, symbol->start + symbol->size);
     }
     if (!symbol || address - symbol->start >= symbol->size) {
-        ElfFunction section = {.kind = VGT_FUNCTION_UNNAMED, .end = UINT64_MAX};
-        bound_by_sections(elf, &section, address);
-        if (section.kind == VGT_FUNCTION_PLT)
-            return section;
-        bound(&function, address, section.start);
-        bound(&function, address, section.end);
+        bound_by_sections(elf, &function, address);
         bound_by_unwind_entries(elf, &function, address);
     }
     if (symbol && symbol->start == function.start) {
