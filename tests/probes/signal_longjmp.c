@@ -39,9 +39,12 @@ int main(int argc, char **argv)
     char high[65536];
     const char *where = argc > 1 ? argv[1] : "same";
 
-    if (strcmp(where, "same"))
+    /* Valgrind does not grow the main stack for a handler that asked for another one. */
+    int flags = strcmp(where, "same") ? SA_ONSTACK : 0;
+
+    if (flags)
         CHECK(!sigaltstack(
             &(stack_t){.ss_sp = strcmp(where, "high") ? low : high, .ss_size = 65536}, NULL));
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_usr1, .sa_flags = SA_ONSTACK}, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_usr1, .sa_flags = flags}, NULL);
     loop();
 }
