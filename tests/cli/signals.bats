@@ -59,7 +59,7 @@ assert_jumps_out() {
     assert_equal "$(inclusive_cost 'interrupted_read;read' syscalls)" 3
     assert_equal "$(inclusive_cost on_alarm syscalls)" 2
     assert_equal "$(events '.[] | "\(.kind) \(.name) \(.error // .result // .outcome // "-")"' \
-        --phase=main --name=read,write,SIGALRM,SIGUSR1)" "syscall read interrupted
+        --phase=main --kind=syscall,signal --name=read,write,SIGALRM,SIGUSR1)" "syscall read interrupted
 signal SIGALRM -
 syscall write 1
 signal_end SIGALRM -

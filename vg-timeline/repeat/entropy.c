@@ -51,6 +51,30 @@ static bool is_called_by(const char *name)
     return false;
 }
 
+static bool names_temporary_file(void)
+{
+    static const char *const makers[] = {"mkstemp",   "mkstemps", "mkostemp",
+                                         "mkostemps", "mkdtemp",  "tmpfile"};
+    /* Clocks are read in loops. */
+    static const Path *last_path;
+    static bool last_answer;
+    if (spending.current != last_path) {
+        last_path = spending.current;
+        last_answer = false;
+        for (size_t i = 0; i < sizeof makers / sizeof *makers; i++)
+            last_answer |= is_called_by(makers[i]);
+    }
+    return last_answer;
+}
+
+uint64_t entropy_disguise_time(uint64_t time)
+{
+    if (options.seeded || !names_temporary_file())
+        return time;
+    inputs_note(VGT_INPUT_ENTROPY);
+    return system_now();
+}
+
 static bool contains(VgtBytes bytes, const char *text)
 {
     size_t length = VG_(strlen)(text);

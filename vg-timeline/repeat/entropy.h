@@ -9,6 +9,10 @@
 void entropy_start(uint64_t stream);
 void entropy_fill(void *buffer, size_t bytes);
 
+/* The C library makes the first name that it tries for a temporary file from the clock. Returns
+ * what to read instead of `time`, so that such names stay unpredictable. */
+uint64_t entropy_disguise_time(uint64_t time);
+
 void entropy_after(Task *task);
 
 #endif

@@ -99,7 +99,7 @@ int identity_for_kernel(int seen)
 
 static int for_trace(int seen)
 {
-    return seen <= 0 || is_logical(seen) ? seen : logical_of(seen, VGT_OUTSIDE_ID);
+    return seen <= 0 || seen >= REAL_IDS ? seen : logical_of(seen, VGT_OUTSIDE_ID);
 }
 
 static void open_directory(const Handover *handover)

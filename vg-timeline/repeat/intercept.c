@@ -153,6 +153,7 @@ void WRAP(vgPlain_client_syscall)(ThreadId tid, UInt trap)
         scheduler_continue(task);
 }
 
+/* The core wants this hook along with the next. */
 void intercept_before_kernel(ThreadId tid, UInt number, UWord *arguments, UInt argument_count)
 {
 }

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 #include <sys/times.h>
 
-#include "repeat/identity.h"
+#include "repeat/entropy.h"
 #include "repeat/inputs.h"
 #include "repeat/scheduler.h"
 #include "repeat/timers.h"
@@ -38,7 +38,7 @@ static Handling get_time(Task *task, int clock, UWord address)
         time = clock_read_calendar(clock, 1, &task->calendar);
         break;
     case CLOCK_KIND_STEADY:
-        time = clock_read();
+        time = entropy_disguise_time(clock_read());
         break;
     case CLOCK_KIND_CPU:
         time = owner ? scheduler_cpu_time(owner) : clock_cpu_time();

@@ -108,6 +108,19 @@ static VgtObjectKind kind_of(const NSegment *segment)
     return maps_same_file(segment, loader_entry_point) ? VGT_OBJECT_LOADER : VGT_OBJECT_LIBRARY;
 }
 
+/* A program that was started by a relative name keeps it, so that the trace does not depend on
+ * what the working directory is called. */
+static const char *name_for_trace(const NSegment *segment, const char *path)
+{
+    const char *typed = VG_(args_the_exename);
+    if (typed[0] == '/' || !VG_(strchr)(typed, '/') || kind_of(segment) != VGT_OBJECT_PROGRAM)
+        return path;
+    /* For a script, the program is its interpreter. */
+    struct vg_stat status;
+    bool is_same = !sr_isError(VG_(stat)(typed, &status)) && status.ino == segment->ino;
+    return is_same ? typed : path;
+}
+
 static Load *add_load(NSegment segment, const char *path, Addr address)
 {
     Load *load = host_alloc(sizeof *load);
@@ -117,8 +130,9 @@ static Load *add_load(NSegment segment, const char *path, Addr address)
                    .device = segment.dev,
                    .inode = segment.ino,
                    .file_origin = segment.start - (Addr)segment.offset};
-    Object object = {
-        .kind = kind_of(&segment), .file = bytes_of_text(path), .bias = load->file_origin};
+    Object object = {.kind = kind_of(&segment),
+                     .file = bytes_of_text(name_for_trace(&segment, path)),
+                     .bias = load->file_origin};
 
     struct vg_stat status;
     uint64_t elf_address;

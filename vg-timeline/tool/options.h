@@ -26,7 +26,8 @@ typedef struct {
     const char *out_file;
     CacheGeometry i1, d1, ll;
     uint32_t max_paths;
-    bool seeded, clean_environment, wall_time;
+    bool seeded, clean_environment;
+    Bool wall_time;
     uint64_t seed;
     const char *kept_variables; /* names, separated by commas */
     Handover handover;

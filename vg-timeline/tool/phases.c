@@ -34,6 +34,10 @@ VgtPhase phases_init(const InitialStack *stack, Addr first_instruction)
                       (elf_is_stripped(program) && elf_init_section(program, ELF_INIT).bytes) ||
                       elf_mentions_symbol(program, "main")
                 : has_loader;
+    /* The loader run as a command: the real program's entry point is not known. */
+    if (!has_loader && program &&
+        (elf_mentions_symbol(program, "_rtld_global") || elf_mentions_symbol(program, "_dlstart")))
+        has_c_library = entry_reached = true;
     return has_loader || has_c_library ? VGT_PHASE_LOADER : VGT_PHASE_MAIN;
 }
 
@@ -88,11 +92,16 @@ static VgtPhase phase_starting_at(const Function *function, Addr address)
     return VGT_PHASE_LOADER;
 }
 
+static bool hands_over_main(const Function *function, Addr address)
+{
+    return !main_address && starts_function(function, address, "__libc_start_main");
+}
+
 bool phases_watches(const Function *function, Addr address)
 {
     if (blocks_left_to_find_main && function->object->kind != VGT_OBJECT_LOADER)
         return true;
-    return (address == initial.entry && !entry_reached) ||
+    return (address == initial.entry && !entry_reached) || hands_over_main(function, address) ||
            phase_starting_at(function, address) > threads_phase();
 }
 
@@ -118,6 +127,8 @@ void phases_reach(Addr address)
     Function *function = host_function_at(address);
     if (blocks_left_to_find_main) {
         look_for_main(address);
+    } else if (hands_over_main(function, address)) {
+        main_address = register_get(VG_(get_running_tid)(), REGISTER_ARGUMENT0);
     } else if (address == initial.entry && !entry_reached) {
         entry_reached = true;
         blocks_left_to_find_main = has_c_library ? BLOCKS_TO_FIND_MAIN : 0;
