@@ -24,6 +24,9 @@ PROBES += phases_musl phases_musl_stripped phases_musl_static phases_musl_static
           unwind_longjmp_musl
 endif
 
+REPEAT = $(addprefix repeat/,$(basename $(notdir $(wildcard $(HERE)repeat/*.c))))
+PROBES += $(REPEAT) $(if $(shell command -v rustc),repeat/hashmap)
+
 all: $(addprefix $(OUT)/,$(PROBES))
 
 $(OUT):
@@ -82,6 +85,13 @@ $(OUT)/odd_names: odd_names.c probe.h | $(OUT)
 	        --redefine-sym 'name_script=</script><script>alert(1)</script>' \
 	        --redefine-sym "name_newline=$$(printf 'two\nlines;a b')" \
 	        --redefine-sym "name_bytes=$$(printf 'bad\377\376utf8')" $@
+
+$(OUT)/repeat:
+	mkdir -p $@
+$(addprefix $(OUT)/,$(REPEAT)): $(wildcard $(HERE)repeat/*.h) | $(OUT)/repeat
+$(OUT)/repeat/openmp: LINK = -fopenmp
+$(OUT)/repeat/hashmap: repeat/hashmap.rs | $(OUT)/repeat
+	MAKEFLAGS= rustc -O -o $@ $<
 
 .PHONY: all
 .DELETE_ON_ERROR:

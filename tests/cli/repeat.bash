@@ -1,0 +1,26 @@
+# Shared by the repeat*.bats files, after helpers.bash.
+# shellcheck shell=bash
+# shellcheck disable=SC2034 # the variable is for those files
+
+REPEAT=$PROBES/repeat
+
+# trace_of [OPTION...] -- PROGRAM ARG...: as `record`, without the slow check that all adds up, and
+# with less patience, since a fault here is often a hang.
+trace_of() {
+    timeout -s KILL 120 "$VGT" record -o "$TRACE" -q "$@" >stdout 2>stderr 3>&- </dev/null ||
+        fail "status $? from $*" "$(cat stderr)"
+}
+
+# output_of [OPTION...] -- PROGRAM ARG...
+output_of() {
+    trace_of "$@" && cat stdout
+}
+
+# for_each CHECK ITEM...: tries them all, so that one failure hides no other.
+for_each() {
+    local item failed=()
+    for item in "${@:2}"; do
+        "$1" "$item" || failed+=("$item")
+    done
+    [ "${#failed[@]}" = 0 ] || fail "$1 failed for: ${failed[*]}"
+}
