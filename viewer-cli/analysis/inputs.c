@@ -19,7 +19,7 @@ void add_input_columns(Table *table)
     table_add_column(table, "option", "pinned by", COLUMN_WORDS);
     table_add_column(table, "process", "process", COLUMN_MINOR);
     table_add_column(table, "instructions", "instruction", COLUMN_MINOR);
-    table_add_column(table, NULL, "taken in", COLUMN_WORDS | COLUMN_ELASTIC);
+    table_add_column(table, NULL, "where", COLUMN_WORDS | COLUMN_ELASTIC);
     table_add_column(table, "thread", NULL, 0);
     table_add_column(table, "stack", NULL, COLUMN_CALL_STACK);
 }
@@ -33,7 +33,7 @@ void add_input(Table *table, const Input *input)
     table_add(table, text_value(input->kind->option));
     table_add(table, image ? INTEGER_VALUE(image->process->number) : NO_VALUE);
     table_add(table, image ? COUNT_VALUE(input->instructions) : NO_VALUE);
-    table_add(table, text_value(site));
+    table_add(table, text_value(site ? site : input->kind->meaning));
     add_thread_and_stack(table, image, image ? input->path : 0);
 }
 

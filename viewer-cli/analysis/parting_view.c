@@ -135,10 +135,13 @@ static void add_place(Document *document, const Run runs[2], const guint numbers
 static void find_likeliest(Document *document, const Input *input)
 {
     g_autofree char *site = input->image ? image_call_site(input->image, input->path) : NULL;
-    const char *option = input->kind->option;
-    document_remark(document, REMARK_FINDING, "The likely input is %s%s%s; %s pins it.",
-                    input->kind->meaning, site ? ", in " : "", site ? site : "",
-                    option ? option : "no option");
+    g_autoptr(GString) text = g_string_new(input->kind->meaning);
+    if (site)
+        g_string_append_printf(text, ", in %s", site);
+    if (input->kind->option || site)
+        g_string_append_printf(text, "; %s pins it",
+                               input->kind->option ? input->kind->option : "no option");
+    document_remark(document, REMARK_FINDING, "The likely input is %s.", text->str);
 }
 
 static const char *add_suspects(Document *document, const GArray *suspects)

@@ -124,8 +124,8 @@ Document *analyse_report(const Model *model, GError **error)
     add_setup(document, model, digest);
     document_remark(
         document, REMARK_NOTE,
-        "Not seen: %sother programs' use of the caches. Caches are simulated and cycles estimated.",
-        model->has_wall_time ? "" : "real time in the kernel, and ");
+        "Not seen: %sother programs' use of the caches. Caches are simulated, cycles estimated.",
+        model->has_wall_time ? "" : "real time, and ");
     if (functions->len) {
         const TallyRow *costliest = &g_array_index(functions, TallyRow, 0);
         find_hot_spot(document, model, costliest);
