@@ -311,39 +311,42 @@ Int WRAP(emit_AMD64Instr)(Bool *is_counter, UChar *out, Int size, UWord a, UWord
     return used;
 }
 
-/* Calls the function in rax with the arguments in r11, rdx and rcx. The recorder is compiled not
- * to use vector registers, and the five pushes leave the stack aligned. */
-extern void probe_call_out(void);
-__asm__(".pushsection .text\n"
-        ".p2align 6\n"
-        "probe_call_out:\n"
-        "push %rdi; push %rsi; push %r8; push %r9; push %r10\n"
-        "mov %r11, %rdi; mov %rdx, %rsi; mov %ecx, %edx\n"
-        "call *%rax\n"
-        "pop %r10; pop %r9; pop %r8; pop %rsi; pop %rdi\n"
-        "ret\n"
-        ".popsection");
+/* Each calls into caches.c with the arguments in rax, rdx and rcx. The recorder is compiled not to
+ * use vector registers, and the five pushes leave the stack aligned. */
+#define CALL_OUT(name, function)                                    \
+    extern void name(void);                                         \
+    __asm__(".pushsection .text\n"                                  \
+            ".p2align 6\n" #name ":\n"                              \
+            "push %rdi; push %rsi; push %r8; push %r9; push %r10\n" \
+            "mov %rax, %rdi; mov %rdx, %rsi; mov %ecx, %edx\n"      \
+            "call " #function "\n"                                  \
+            "pop %r10; pop %r9; pop %r8; pop %rsi; pop %rdi\n"      \
+            "ret\n"                                                 \
+            ".popsection")
+
+CALL_OUT(probe_access, caches_access);
+CALL_OUT(probe_fetch, caches_fetch_absent);
 
 static void add_stub(Code *code, const Stub *stub)
 {
-    static void (*const call_out)(void) = probe_call_out;
+
     const Probe *probe = stub->probe;
     uint32_t here = (uint32_t)(code->at - code->start);
     for (unsigned i = 0; i < stub->jump_count; i++)
         put_32(&(Code){.at = code->start + stub->jump_ends[i] - sizeof(uint32_t)},
                here - stub->jump_ends[i]);
 
-    load_constant(code, R11, (uintptr_t)&probe->run->instructions[probe->instruction]);
+    load_constant(code, RAX, (uintptr_t)&probe->run->instructions[probe->instruction]);
     if (probe->kind == PROBE_FETCH) {
         load_constant(code, RDX, (uintptr_t)probe->line);
-        load_constant(code, RAX, (uintptr_t)caches_fetch_absent);
+        load_constant(code, R11, (uintptr_t)probe_fetch);
     } else {
         load_operand(code, RDX, stub->operand);
         load_constant(code, RCX, probe->bytes);
-        load_constant(code, RAX, (uintptr_t)caches_access);
+        load_constant(code, R11, (uintptr_t)probe_access);
     }
-    on_memory(code, false, 0xff, 2, &call_out); /* call *call_out */
-    PUT(code, 0xe9);                            /* jmp back */
+    PUT(code, 0x41, 0xff, 0xd3); /* call *r11 */
+    PUT(code, 0xe9);             /* jmp back */
     put_32(code, stub->jump_ends[stub->jump_count - 1] -
                      (uint64_t)(code->at + sizeof(uint32_t) - code->start));
 }

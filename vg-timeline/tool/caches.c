@@ -25,12 +25,25 @@ static Table code_lines;
 static PageSet pages;
 static ThreadCaches *threads, *selected;
 
+/* Its sets are read at random, so it gets huge pages, which must be aligned. */
+static void make_empty_ll(void)
+{
+    enum {
+        HUGE_PAGE_BYTES = 2 << 20
+    };
+    static void *block;
+    size_t bytes = VG_ROUNDUP(ll.tag_bytes, HUGE_PAGE_BYTES) + HUGE_PAGE_BYTES;
+    host_free(block, bytes);
+    block = host_alloc(bytes);
+    ll.tags = (uint64_t *)VG_ROUNDUP(block, HUGE_PAGE_BYTES);
+}
+
 void caches_init(void)
 {
     caches_d1 = cache_layout(options.d1);
     caches_d1.tags = system_alloc_near(caches_d1.tag_bytes);
     ll = cache_layout(options.ll);
-    ll.tags = host_alloc(ll.tag_bytes);
+    make_empty_ll();
     code_cache_init(&i1, options.i1);
 }
 
@@ -197,7 +210,6 @@ void caches_make_cold(ThreadCaches *thread)
 {
     selected = thread;
     empty_first_level();
-    host_free(ll.tags, ll.tag_bytes);
-    ll.tags = host_alloc(ll.tag_bytes);
+    make_empty_ll();
     pages_clear(&pages);
 }
