@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <signal.h>
+#include <sys/socket.h>
 
 #include "repeat/inputs.h"
 #include "tool/amd64.h"
@@ -65,6 +66,40 @@ static const uint8_t id_arguments[] = {
     [__NR_process_vm_writev] = 1,
     [__NR_kcmp] = 1 | 2,
     [__NR_pidfd_open] = 1,
+};
+
+/* An id in a structure that argument `pointer` points to, if argument 1 is `command`. */
+typedef struct {
+    uint16_t number;
+    uint32_t command; /* ANY_COMMAND for a call that has none */
+    uint8_t pointer, offset;
+    enum {
+        TO_KERNEL,
+        FROM_KERNEL
+    } direction;
+} StoredId;
+
+#define ANY_COMMAND UINT32_MAX
+enum {
+    SET_OWNER_EX = 15,
+    GET_OWNER_EX = 16,
+    PEER_CREDENTIALS = 17,
+    CREDENTIALS_MESSAGE = 2
+};
+
+static const StoredId stored_ids[] = {
+    {__NR_ioctl, TIOCSPGRP, 2, 0, TO_KERNEL},
+    {__NR_ioctl, FIOSETOWN, 2, 0, TO_KERNEL},
+    {__NR_ioctl, SIOCSPGRP, 2, 0, TO_KERNEL},
+    {__NR_fcntl, SET_OWNER_EX, 2, sizeof(int), TO_KERNEL},
+    {__NR_capget, ANY_COMMAND, 0, sizeof(int), TO_KERNEL},
+    {__NR_capset, ANY_COMMAND, 0, sizeof(int), TO_KERNEL},
+    {__NR_ioctl, TIOCGPGRP, 2, 0, FROM_KERNEL},
+    {__NR_ioctl, TIOCGSID, 2, 0, FROM_KERNEL},
+    {__NR_ioctl, FIOGETOWN, 2, 0, FROM_KERNEL},
+    {__NR_ioctl, SIOCGPGRP, 2, 0, FROM_KERNEL},
+    {__NR_fcntl, GET_OWNER_EX, 2, sizeof(int), FROM_KERNEL},
+    {__NR_fcntl, F_GETLK, 2, offsetof(struct flock, l_pid), FROM_KERNEL},
 };
 
 static bool is_logical(int id)
@@ -311,6 +346,41 @@ static void patch_path(Request *request, Addr address)
     patch(request, address, padded, path.size);
 }
 
+static Addr id_in_message(Addr address)
+{
+    struct msghdr message;
+    struct cmsghdr header;
+    if (!program_read(address, &message, sizeof message))
+        return 0;
+    for (size_t at = 0; at + sizeof header <= message.msg_controllen;
+         at += CMSG_ALIGN(header.cmsg_len)) {
+        Addr control = (Addr)message.msg_control + at;
+        if (!program_read(control, &header, sizeof header) || header.cmsg_len < sizeof header ||
+            header.cmsg_len > message.msg_controllen)
+            break;
+        if (header.cmsg_level == SOL_SOCKET && header.cmsg_type == CREDENTIALS_MESSAGE)
+            return control + sizeof header;
+    }
+    return 0;
+}
+
+/* Where the program's memory holds an id that goes this way, or 0. */
+static Addr find_stored_id(const Request *request, unsigned direction)
+{
+    const UWord *arguments = request->arguments;
+    if (request->number == (direction == TO_KERNEL ? __NR_sendmsg : __NR_recvmsg))
+        return id_in_message(arguments[1]);
+    if (request->number == __NR_getsockopt && direction == FROM_KERNEL)
+        return (int)arguments[1] == SOL_SOCKET && (int)arguments[2] == PEER_CREDENTIALS
+                   ? arguments[3]
+                   : 0;
+    for (const StoredId *id = stored_ids; id < stored_ids + sizeof stored_ids / sizeof *id; id++)
+        if (id->number == request->number && id->direction == direction &&
+            (id->command == ANY_COMMAND || id->command == (uint32_t)arguments[1]))
+            return arguments[id->pointer] + id->offset;
+    return 0;
+}
+
 Handling identity_before(Task *task)
 {
     Request *request = &task->request;
@@ -320,10 +390,11 @@ Handling identity_before(Task *task)
         return PASSED_ON;
     }
     convert_arguments(request->number, request->arguments, identity_for_kernel);
-    int group;
-    if (request->number == __NR_ioctl && (uint32_t)request->arguments[1] == TIOCSPGRP &&
-        program_read(request->arguments[2], &group, sizeof group))
-        patch(request, request->arguments[2], &(int){identity_for_kernel(group)}, sizeof group);
+    int id;
+    Addr stored = find_stored_id(request, TO_KERNEL);
+    if (stored && program_read(stored, &id, sizeof id))
+        patch(request, stored, &(int){(int)convert_signed((UWord)id, identity_for_kernel)},
+              sizeof id);
     const VgtSyscall *known = vgt_syscall(request->number);
     for (size_t i = 0; known && known->arguments[i] && !request->patched_bytes; i++)
         if (known->arguments[i] == VGT_ARGUMENT_STRING)
@@ -334,8 +405,9 @@ Handling identity_before(Task *task)
 static void translate_stored_id(Addr address)
 {
     int id;
-    if (program_read(address, &id, sizeof id))
-        program_write(address, &(int){identity_for_program(id)}, sizeof id);
+    if (address && program_read(address, &id, sizeof id))
+        program_write(address, &(int){(int)convert_signed((UWord)id, identity_for_program)},
+                      sizeof id);
 }
 
 void identity_translate_signal(Addr information)
@@ -360,9 +432,7 @@ void identity_after(Task *task)
         if (!request->result && arguments[0] & VKI_CLONE_CHILD_SETTID)
             translate_stored_id(arguments[3]);
     }
-    if (request->number == __NR_ioctl &&
-        ((uint32_t)arguments[1] == TIOCGPGRP || (uint32_t)arguments[1] == TIOCGSID))
-        translate_stored_id(arguments[2]);
+    translate_stored_id(find_stored_id(request, FROM_KERNEL));
     if (request->number == __NR_rt_sigtimedwait)
         identity_translate_signal(arguments[1]);
     if (request->number == __NR_waitid)

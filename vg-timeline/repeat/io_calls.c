@@ -184,6 +184,20 @@ static bool describe_write(const Request *request, struct msghdr *message, struc
            program_can_read((Addr)message->msg_iov, message->msg_iovlen * sizeof(struct iovec));
 }
 
+/* Only an eventfd fills up. Its relatives are never writable, and refuse a write at once. */
+static bool is_full_counter(struct pollfd *target)
+{
+    enum {
+        LINK_BYTES = sizeof "anon_inode:[eventfd]"
+    };
+    if (is_ready(target, 0))
+        return false;
+    char path[sizeof "/proc/self/fd/2147483647"], link[LINK_BYTES] = {0};
+    VG_(sprintf)(path, "/proc/self/fd/%d", target->fd);
+    VG_(readlink)(path, link, sizeof link - 1);
+    return !VG_(strcmp)(link, "anon_inode:[eventfd]");
+}
+
 static Handling model_write(Task *task, UWord flags, bool needs_socket)
 {
     Request *request = &task->request;
@@ -191,6 +205,15 @@ static Handling model_write(Task *task, UWord flags, bool needs_socket)
     Descriptor descriptor = *descriptors_find(target.fd);
     if (descriptor.kind < FILE_DEVICE || !blocks(target.fd, O_RDONLY, flags))
         return FOR_KERNEL;
+
+    Wait wait = {.reason = VGT_WAIT_WRITE,
+                 .deadline = NO_DEADLINE,
+                 .descriptors = &target,
+                 .descriptor_count = 1,
+                 .when_interrupted = RESTARTS_IF_ASKED};
+    while (descriptor.kind == FILE_EVENTS && is_full_counter(&target))
+        if (!poll_calls_await(task, &wait))
+            return CUT_OFF;
     struct msghdr message;
     struct iovec single;
     bool in_pieces =

@@ -140,6 +140,9 @@ void signal_routing_deliver(Task *task, int signal)
 
 Int WRAP(vgPlain_sigtimedwait_zero)(const vki_sigset_t *wanted, vki_siginfo_t *information)
 {
+    /* Before an exec the core throws pending signals away, though they should survive it. */
+    if (!scheduler_task(VG_(get_running_tid)()))
+        return 0;
     vki_sigset_t allowed = {{wanted->sig[0] & pollable}};
     return polled_signal = REAL(vgPlain_sigtimedwait_zero)(&allowed, information);
 }

@@ -82,7 +82,7 @@ void processes_init(void)
         /* The core has made its own copy. */
         if (handover->numbers.log_fd)
             VG_(close)((Int)handover->numbers.log_fd);
-        trace_file_adopt((int)handover->numbers.trace_fd, handover->trace_path);
+        trace_file_adopt((int)handover->numbers.trace_fd, handover->trace_path, is_first_process);
     } else {
         stream = VGT_FIRST_STREAM;
         is_first_process = true;

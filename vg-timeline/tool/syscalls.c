@@ -1,5 +1,7 @@
 #include "tool/syscalls.h"
 
+#include <linux/mman.h>
+
 #include "core/elf_file.h"
 #include "format/syscalls.h"
 #include "repeat/identity.h"
@@ -11,15 +13,8 @@
 #include "tool/timeline.h"
 
 enum {
-    MAX_ARGUMENTS = 6,
     THREAD_NAME_BYTES = 15
 };
-enum {
-
-    ADVICE_DONT_NEED = 4,
-    ADVICE_REMOVE = 9
-};
-
 static bool vdso_serves(UWord number, const UWord *arguments)
 {
     /* REALTIME, MONOTONIC, MONOTONIC_RAW, the two COARSE clocks, BOOTTIME and TAI. */
@@ -56,12 +51,12 @@ static bool uses_vdso_natively(UWord number, const UWord *arguments, Addr end)
 
 static void describe_arguments(VgtRecord *event, const VgtSyscall *known, const UWord *arguments)
 {
-    static uint8_t strings[MAX_ARGUMENTS * (MAX_PATH_BYTES + IDENTITY_PATH_GROWTH + 1)];
-    int64_t *fields[MAX_ARGUMENTS] = {&event->syscall.argument0, &event->syscall.argument1,
-                                      &event->syscall.argument2, &event->syscall.argument3,
-                                      &event->syscall.argument4, &event->syscall.argument5};
-    size_t count = known ? VG_(strlen)(known->arguments) : MAX_ARGUMENTS, used = 0;
-    for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
+    static uint8_t strings[VGT_MAX_SYSCALL_ARGUMENTS * (MAX_PATH_BYTES + IDENTITY_PATH_GROWTH + 1)];
+    int64_t *fields[VGT_MAX_SYSCALL_ARGUMENTS] = {
+        &event->syscall.argument0, &event->syscall.argument1, &event->syscall.argument2,
+        &event->syscall.argument3, &event->syscall.argument4, &event->syscall.argument5};
+    size_t count = known ? VG_(strlen)(known->arguments) : VGT_MAX_SYSCALL_ARGUMENTS, used = 0;
+    for (size_t i = 0; i < VGT_MAX_SYSCALL_ARGUMENTS; i++) {
         *fields[i] = i < count ? (int64_t)arguments[i] : 0;
         if (i < count && known && known->arguments[i] == VGT_ARGUMENT_STRING) {
             VgtBytes string = program_string(arguments[i], MAX_PATH_BYTES);
@@ -104,7 +99,7 @@ static void note_effects(UWord number, const UWord *arguments)
                          .thread_name.name = program_string(arguments[1], THREAD_NAME_BYTES)},
             spending.current);
     if (number == __NR_madvise &&
-        ((int)arguments[2] == ADVICE_DONT_NEED || (int)arguments[2] == ADVICE_REMOVE))
+        ((int)arguments[2] == MADV_DONTNEED || (int)arguments[2] == MADV_REMOVE))
         caches_forget_pages(arguments[0], arguments[1]);
 }
 

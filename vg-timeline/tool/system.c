@@ -1,5 +1,7 @@
 #include "tool/system.h"
 
+#include <linux/mman.h>
+
 #include "core/host.h"
 #include "core/pages.h"
 #include "tool/amd64.h"
@@ -11,7 +13,6 @@ enum {
     FIRST_SLAB_BYTES = 1 << 20,
     LAST_SLAB_BYTES = 32 << 20,
     HUGE_PAGES_FROM_BYTES = 4 << 20,
-    ADVICE_HUGE_PAGES = 14,
     /* Larger ones are mappings of their own, which need no clearing. */
     LARGE_BYTES = 64 << 10,
     NEAR_BYTES = 64 << 20,
@@ -36,7 +37,7 @@ SysRes WRAP(vgPlain_am_mmap_anon_float_valgrind)(SizeT bytes)
 {
     SysRes result = REAL(vgPlain_am_mmap_anon_float_valgrind)(bytes);
     if (!sr_isError(result) && bytes >= HUGE_PAGES_FROM_BYTES)
-        KERNEL(madvise, sr_Res(result), bytes, ADVICE_HUGE_PAGES);
+        KERNEL(madvise, sr_Res(result), bytes, MADV_HUGEPAGE);
     return result;
 }
 

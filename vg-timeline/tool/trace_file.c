@@ -1,13 +1,18 @@
 #include "tool/trace_file.h"
 
+/* First, because the C library defines macros that its structures use as names. */
+#include "tool/valgrind.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include "core/host.h"
 #include "tool/amd64.h"
 #include "tool/system.h"
 
 enum {
-    LOCK_SHARED = 1,
-    LOCK_EXCLUSIVE = 2,
-    LOCK_NOW = 4,
+
     NO_WAY_TO_RUN = 127
 };
 
@@ -28,24 +33,20 @@ const char *trace_file_path(void)
 static const char *error_text(long error)
 {
     /* Valgrind's list lacks the usual reasons for a failed write. */
-    enum {
-        NAME_TOO_LONG = 36,
-        QUOTA_EXCEEDED = 122
-    };
     switch (error) {
-    case VKI_ENOSPC:
+    case ENOSPC:
         return "No space left on device";
-    case VKI_EFBIG:
+    case EFBIG:
         return "File too large";
-    case VKI_EROFS:
+    case EROFS:
         return "Read-only file system";
-    case VKI_EISDIR:
+    case EISDIR:
         return "Is a directory";
-    case VKI_ENOTDIR:
+    case ENOTDIR:
         return "Not a directory";
-    case NAME_TOO_LONG:
+    case ENAMETOOLONG:
         return "File name too long";
-    case QUOTA_EXCEEDED:
+    case EDQUOT:
         return "Disk quota exceeded";
     default:
         return VG_(strerror)((UWord)error);
@@ -71,13 +72,13 @@ void host_write_chunk(const void *chunk, size_t bytes)
     /* After a short write, the next one says why. */
     for (const char *rest = chunk; bytes && !failed;) {
         long written = KERNEL(write, trace_fd, rest, bytes);
-        if (written == -VKI_EFBIG || written == -VKI_EPIPE)
-            take_back_signal(written == -VKI_EFBIG ? VKI_SIGXFSZ : VKI_SIGPIPE);
+        if (written == -EFBIG || written == -EPIPE)
+            take_back_signal(written == -EFBIG ? VKI_SIGXFSZ : VKI_SIGPIPE);
         if (written > 0) {
             rest += written;
             bytes -= (size_t)written;
-        } else if (written != -VKI_EINTR) {
-            report_failure(error_text(written ? -written : VKI_ENOSPC));
+        } else if (written != -EINTR) {
+            report_failure(error_text(written ? -written : ENOSPC));
         }
     }
 }
@@ -93,29 +94,65 @@ static long lock(int fd, int how)
     return KERNEL(flock, fd, how);
 }
 
-void trace_file_adopt(int fd, const char *path)
+/* A record lock, unlike the flock, is not shared with children. */
+static bool mark_first_process(void)
+{
+    struct flock whole_file = {.l_type = F_WRLCK};
+    return KERNEL(fcntl, trace_fd, F_SETLK, &whole_file) != -EAGAIN;
+}
+
+void trace_file_adopt(int fd, const char *path, bool is_first_process)
 {
     /* In Valgrind's reserved range, the program can neither close it nor be given its number. */
     trace_fd = VG_(safe_fd)(fd);
     trace_path = path;
+    if (is_first_process)
+        mark_first_process();
+}
+
+/* Whether the path still leads to the open file. */
+static bool is_still_named(void)
+{
+    struct vg_stat opened, named;
+    return !VG_(fstat)(trace_fd, &opened) && !sr_isError(VG_(stat)(trace_path, &named)) &&
+           named.ino == opened.ino && named.dev == opened.dev;
+}
+
+static _Noreturn void refuse(const char *reason)
+{
+    report_failure(reason);
+    VG_(exit)(1);
+}
+
+/* False if the file has to be opened again. */
+static bool claim(void)
+{
+    if (!mark_first_process())
+        refuse("another recording is still writing to it");
+    if (lock(trace_fd, LOCK_EX | LOCK_NB) != -EAGAIN) {
+        if (!is_still_named())
+            return false;
+        KERNEL(ftruncate, trace_fd, 0);
+        lock(trace_fd, LOCK_SH);
+        return true;
+    }
+    /* An earlier run is being sealed, or has left children behind, which keep the old file. */
+    lock(trace_fd, LOCK_SH);
+    if (is_still_named() && VG_(unlink)(trace_path))
+        refuse("children of an earlier recording are still writing to it");
+    return false;
 }
 
 void trace_file_create(const char *path)
 {
     trace_path = path;
-    SysRes opened = VG_(open)(path, VKI_O_WRONLY | VKI_O_CREAT | VKI_O_APPEND, 0666);
-    if (sr_isError(opened)) {
-        report_failure(error_text((long)sr_Err(opened)));
-        VG_(exit)(1);
-    }
-    trace_file_adopt((int)sr_Res(opened), path);
-    if (is_regular(trace_fd)) {
-        if (lock(trace_fd, LOCK_EXCLUSIVE | LOCK_NOW) == -VKI_EAGAIN) {
-            report_failure("another recording is still writing to it");
-            VG_(exit)(1);
-        }
-        KERNEL(ftruncate, trace_fd, 0);
-        lock(trace_fd, LOCK_SHARED);
+    for (;; VG_(close)(trace_fd)) {
+        SysRes opened = VG_(open)(path, O_WRONLY | O_CREAT | O_APPEND, 0666);
+        if (sr_isError(opened))
+            refuse(error_text((long)sr_Err(opened)));
+        trace_file_adopt((int)sr_Res(opened), path, false);
+        if (!is_regular(trace_fd) || claim())
+            break;
     }
     VgtFileHeader header = {VGT_FILE_MAGIC, VGT_FORMAT_VERSION, VGT_FILE_STREAMS};
     host_write_chunk(&header, sizeof header);
@@ -127,16 +164,14 @@ void trace_file_create(const char *path)
  * exactly when the last of them has closed it. */
 static bool close_as_last_writer(void)
 {
-    struct vg_stat written, named;
-    bool regular = !VG_(fstat)(trace_fd, &written) && VKI_S_ISREG(written.mode);
+    bool can_seal = is_regular(trace_fd) && is_still_named();
     VG_(close)(trace_fd);
-    if (!regular || sr_isError(VG_(stat)(trace_path, &named)) || named.ino != written.ino ||
-        named.dev != written.dev)
+    if (!can_seal)
         return false;
     int fd = VG_(fd_open)(trace_path, VKI_O_RDONLY, 0);
     if (fd < 0)
         return false;
-    bool is_last = !lock(fd, LOCK_EXCLUSIVE | LOCK_NOW);
+    bool is_last = !lock(fd, LOCK_EX | LOCK_NB);
     VG_(close)(fd);
     return is_last;
 }
@@ -151,7 +186,7 @@ static void seal(void)
     const char *viewer = text_printf("%s/vgt", VG_(dirname)(tool));
     long child = kernel_spawn(viewer, (const char *[]){"vgt", "seal", trace_path, NULL});
     int status = 0;
-    while (child > 0 && KERNEL(wait4, child, &status, 0, 0) == -VKI_EINTR)
+    while (child > 0 && KERNEL(wait4, child, &status, 0, 0) == -EINTR)
         continue;
     if (child < 0 || status >> 8 == NO_WAY_TO_RUN)
         VG_(umsg)("vgtimeline: cannot run %s, so the trace is not compressed\n", viewer);

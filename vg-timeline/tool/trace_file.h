@@ -7,7 +7,7 @@
 
 /* Ends the process with a message if the file cannot be written. */
 void trace_file_create(const char *path);
-void trace_file_adopt(int fd, const char *path);
+void trace_file_adopt(int fd, const char *path, bool is_first_process);
 
 int trace_file_fd(void);
 const char *trace_file_path(void);
