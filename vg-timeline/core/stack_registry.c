@@ -8,7 +8,7 @@ enum {
 };
 
 typedef struct {
-    uint64_t base; /* as it was when added */
+    uint64_t base;
     Stack *stack;
 } Entry;
 
@@ -39,14 +39,26 @@ static size_t first_at_or_above(uint64_t address)
     return low;
 }
 
+static void unregister(Stack *stack)
+{
+    if (!stack->registered)
+        return;
+    size_t index = first_at_or_above(stack->base);
+    while (entries[index].stack != stack)
+        index++;
+    __builtin_memmove(&entries[index], &entries[index + 1], (--count - index) * sizeof(Entry));
+    stack->registered = false;
+}
+
+void stack_move_base(Stack *stack, uint64_t base)
+{
+    unregister(stack);
+    stack->base = base;
+}
+
 void stack_free(Stack *stack)
 {
-    if (stack->registered) {
-        size_t index = first_at_or_above(stack->base);
-        while (entries[index].stack != stack)
-            index++;
-        __builtin_memmove(&entries[index], &entries[index + 1], (--count - index) * sizeof(Entry));
-    }
+    unregister(stack);
     host_free(stack->frames, stack->capacity * sizeof(Frame));
     host_free(stack, sizeof *stack);
 }

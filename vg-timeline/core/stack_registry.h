@@ -30,6 +30,8 @@ struct Stack {
 
 Stack *stack_new(uint64_t base, Path *root, Frame first);
 void stack_free(Stack *stack);
+/* For a running stack, which is registered anew when it is next suspended. */
+void stack_move_base(Stack *stack, uint64_t base);
 
 /* Keeps a suspended stack until another starts in its memory. */
 void registry_add(Stack *stack);

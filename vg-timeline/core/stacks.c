@@ -4,6 +4,7 @@
 
 enum {
     SLOT_BYTES = 8,
+    STACK_ALIGNMENT = 16,
     /* A PLT's first entry pushes two words before it jumps to the resolver. */
     RESOLVER_ARGUMENT_BYTES = 2 * SLOT_BYTES,
     /* How far a switching routine may be below the point where its stack was left. */
@@ -111,11 +112,23 @@ static Frame *owner_of(const Stack *stack, uint64_t sp)
     return outer;
 }
 
-/* An exact match is a stack pointer just as one of the stack's pending calls will leave it. */
+/* A function can be entered in place of a suspended stack's innermost call, and return for it.
+ * A stack's outermost call does not count: a new coroutine in the same memory starts just there. */
+static bool enters_on_top(const Stack *stack, uint64_t sp)
+{
+    return stack->top->slot == sp && sp + SLOT_BYTES < stack->base;
+}
+
+/* An exact match is a stack pointer just as one of the stack's pending calls will leave it, or
+ * just as the stack was left. */
 static bool continues(const Stack *stack, Landing landing, bool exact)
 {
     if (landing.sp > stack->base)
         return false;
+    if (landing.how == ENTERS_FUNCTION)
+        return enters_on_top(stack, landing.sp);
+    if (landing.how == RESUMES && landing.sp == stack->suspended_sp)
+        return true;
     Frame *owner = owner_of(stack, landing.sp);
     if (exact)
         return owner < stack->top && owner[1].slot + SLOT_BYTES == landing.sp &&
@@ -204,6 +217,24 @@ static bool stays_in_frame(Landing landing, StackLoad load)
            sharing_slot(thread->current, top, landing.function);
 }
 
+/* A large array's scope can end just before a jump to the function's cold part. A stack that lay
+ * inside the frame would instead be entered as functions are, one word off the ABI's alignment. */
+static bool shrinks_frame(Landing landing, StackLoad load)
+{
+    return landing.how != MAKES_CALL && landing.sp % STACK_ALIGNMENT == 0 &&
+           load.old_sp < landing.sp && landing.sp < top->slot && top->slot != NO_SLOT;
+}
+
+/* Just above one of the current stack's slots there is no room for another stack. A JIT compiler
+ * goes there to rebuild the frames of code that it has given up. */
+static bool rebuilds_frames(Landing landing, StackLoad load)
+{
+    const Frame *owner = owner_of(thread->current, load.new_sp);
+    bool barely_moved = load.new_sp - load.old_sp + SWITCH_SLACK_BYTES < 2 * SWITCH_SLACK_BYTES;
+    return landing.sp <= thread->current->base &&
+           (barely_moved || (owner < top && load.new_sp - owner[1].slot < SWITCH_SLACK_BYTES));
+}
+
 /* Makes current the stack and frame that a transfer continues. */
 static OUT_OF_LINE void settle(Landing landing)
 {
@@ -213,15 +244,15 @@ static OUT_OF_LINE void settle(Landing landing)
     if (load.old_sp ? !stays_in_frame(landing, load) : landing.sp > stack->base) {
         put_away();
         stack->suspended_sp = load.old_sp ? load.old_sp : landing.sp;
-        Stack *found = NULL;
-        if (landing.how != ENTERS_FUNCTION && !(found = find_stack(landing, true)))
+        Stack *found = find_stack(landing, true);
+        if (!found)
             found = find_stack(landing, false);
         if (found)
             switch_to(found);
-        else if (load.old_sp)
+        else if (!load.old_sp) /* It has returned past the point where it was first seen. */
+            stack_move_base(stack, landing.sp);
+        else if (!shrinks_frame(landing, load) && !rebuilds_frames(landing, load))
             start_coroutine(landing);
-        else if (!stack->registered) /* It has returned past the point where it was first seen. */
-            stack->base = landing.sp;
     }
     while (top->slot < landing.sp)
         top--;
@@ -270,10 +301,25 @@ static Landing landing_at(uint64_t sp, const Function *function, uint64_t target
     return (Landing){sp, function, enters ? ENTERS_FUNCTION : RESUMES};
 }
 
+/* A caller that has popped its own return address, as musl's sigsetjmp does, still runs. It goes on
+ * in the machine frame of the function that called it. */
+static OUT_OF_LINE void settle_before_call(Function *caller, uint64_t sp)
+{
+    Call *running = function_of(top) == caller ? top->call : code_entry(caller);
+    settle((Landing){sp, caller, MAKES_CALL});
+    Frame *frame = sharing_slot(thread->current, top, caller);
+    if (frame) {
+        top = frame;
+    } else {
+        push(running, top->slot, top->return_address);
+        top->path->calls--;
+    }
+}
+
 void stacks_call(Call *call, uint64_t sp)
 {
     if (is_unsettled(sp + SLOT_BYTES))
-        settle((Landing){sp + SLOT_BYTES, call->site->function, MAKES_CALL});
+        settle_before_call(call->site->function, sp + SLOT_BYTES);
     push(call, sp, call->site->return_address);
 }
 
@@ -293,11 +339,24 @@ void stacks_jump(Site *site, uint64_t sp, uint64_t target)
     tail_call(jump, sp, target);
 }
 
+/* A coroutine whose stack was moved, as Go's are when they grow, is first seen in mid-call. What it
+ * returns to is its new outermost function, not a callee. */
+static bool reaches_unseen_caller(Landing landing)
+{
+    return landing.how == RESUMES && top->slot == NO_SLOT && !thread->current->under_thread &&
+           !sharing_slot(thread->current, top, landing.function);
+}
+
 static OUT_OF_LINE void return_elsewhere(uint64_t from, uint64_t sp, uint64_t target)
 {
     Function *function = host_function_at(target);
-    settle(landing_at(sp, function, target));
-    if (function_of(top) != function)
+    Landing landing = landing_at(sp, function, target);
+    settle(landing);
+    if (function_of(top) == function)
+        return;
+    if (reaches_unseen_caller(landing))
+        stacks_restart(target);
+    else
         tail_call(code_call(code_site(host_function_at(from), from, 1, VGT_CALL_JUMP), function),
                   sp, target);
 }

@@ -8,7 +8,8 @@
  *   a later move back to a function with that slot returns to it, so loops do not pile up.
  * - Only a load of the stack pointer can change stacks. The next transfer then looks for the stack
  *   that has such a frame, and starts a new one if none has. Coroutines and signal handlers each
- *   have a shadow stack, so it does not matter where their memory lies. */
+ *   have a shadow stack, so it does not matter where their memory lies.
+ * - A stack that the program copies elsewhere, as Go does, starts afresh where it runs. */
 #ifndef VGT_CORE_STACKS_H
 #define VGT_CORE_STACKS_H
 
@@ -34,12 +35,12 @@ extern StackLoad stack_load;
 /* Provided by the host: the current thread has left the handler of `signal`. */
 void host_handler_left(unsigned signal, bool returned);
 
-/* Makes `thread` the one that the functions below act on. */
-void stacks_select(ThreadStacks *thread);
+/* Makes `next` the thread that the functions below act on. */
+void stacks_select(ThreadStacks *next);
 void stacks_start(uint64_t sp, uint64_t ip);
 /* Frees a thread's stacks. Suspended coroutines stay, for other threads to resume. */
-void stacks_finish(ThreadStacks *thread);
-Path *stacks_path_of(const ThreadStacks *thread);
+void stacks_finish(ThreadStacks *finished);
+Path *stacks_path_of(const ThreadStacks *other);
 
 /* Moves the stack under another root. `just_called` takes the innermost call's count along. */
 void stacks_change_root(Path *root, bool just_called);
