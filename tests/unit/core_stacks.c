@@ -413,7 +413,10 @@ static void rebuilt_frames_stay_on_their_stack(void **state)
         call_function(test_function(1));
         TrueFrame optimized = *top();
         call_function(builder);
-        load_sp(top()->sp, optimized.slot + WORD * (1 + random_below(8)));
+        if (round % 2)
+            load_sp(top()->sp, optimized.slot + WORD * (1 + random_below(8)));
+        else /* It undoes an alignment, and then pops the frames. */
+            load_sp(top()->sp - WORD, top()->sp);
         stacks_return(body_of(top()), optimized.slot - WORD, interpreter->address);
         assert_ptr_equal(code_call_by_id(spending.current->call)->callee, interpreter);
         assert_int_equal(stacks_return_address(), optimized.return_address);
@@ -425,6 +428,24 @@ static void rebuilt_frames_stay_on_their_stack(void **state)
     }
 }
 
+/* With the switch inlined, a coroutine is suspended at the very slot where the next one starts. */
+static void new_coroutine_replaces_one_suspended_in_its_first_frame(void **state)
+{
+    (void)state;
+    uint64_t slot = stack_top(COROUTINES + THREADS + 1) - WORD;
+    start_thread(0);
+    for (uint64_t index = 1; index < FUNCTIONS; index++) {
+        Function *entry = test_function(index);
+        call_function(test_function(SWITCH));
+        leave_switch(top()->slot, slot, entry->address);
+        assert_path_is_coroutine_in(entry);
+        leave_switch(slot - WORD, top()->slot + WORD, top()->return_address);
+        pop_machine_frame(running());
+        assert_true_path();
+    }
+    stacks_finish(&thread->stacks);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -432,6 +453,7 @@ int main(void)
         cmocka_unit_test(endless_tail_calls_keep_the_path_short),
         cmocka_unit_test(moved_stack_is_followed_outwards),
         cmocka_unit_test(rebuilt_frames_stay_on_their_stack),
+        cmocka_unit_test(new_coroutine_replaces_one_suspended_in_its_first_frame),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

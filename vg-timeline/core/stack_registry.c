@@ -7,13 +7,10 @@ enum {
     MAX_SUSPENDED = 1 << 20
 };
 
-typedef struct {
-    uint64_t base;
-    Stack *stack;
-} Entry;
-
-static Entry *entries;
-static size_t capacity, count;
+/* A treap: in order of base from left to right, and of a hashed ticket from top to bottom. */
+static Stack *tree;
+static size_t count;
+static uint64_t last_ticket;
 
 Stack *stack_new(uint64_t base, Path *root, Frame first)
 {
@@ -26,28 +23,65 @@ Stack *stack_new(uint64_t base, Path *root, Frame first)
     return stack;
 }
 
-static size_t first_at_or_above(uint64_t address)
+static bool comes_after(const Stack *stack, uint64_t base, uint64_t ticket)
 {
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (entries[middle].base < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return stack->base != base ? stack->base > base : stack->ticket > ticket;
+}
+
+static Stack *first_after(uint64_t base, uint64_t ticket)
+{
+    Stack *first = NULL;
+    for (Stack *stack = tree; stack;)
+        if (comes_after(stack, base, ticket)) {
+            first = stack;
+            stack = stack->left;
+        } else {
+            stack = stack->right;
+        }
+    return first;
+}
+
+Stack *registry_above(uint64_t sp)
+{
+    return first_after(sp, 0);
+}
+
+Stack *registry_next(const Stack *stack)
+{
+    return first_after(stack->base, stack->ticket);
+}
+
+static bool outranks(const Stack *stack, const Stack *other)
+{
+    return hash_key(stack->ticket) > hash_key(other->ticket);
+}
+
+static Stack **link_towards(Stack *from, const Stack *stack)
+{
+    return comes_after(from, stack->base, stack->ticket) ? &from->left : &from->right;
 }
 
 static void unregister(Stack *stack)
 {
-    if (!stack->registered)
+    if (!stack->ticket)
         return;
-    size_t index = first_at_or_above(stack->base);
-    while (entries[index].stack != stack)
-        index++;
-    __builtin_memmove(&entries[index], &entries[index + 1], (--count - index) * sizeof(Entry));
-    stack->registered = false;
+    Stack **link = &tree, *left = stack->left, *right = stack->right;
+    while (*link != stack)
+        link = link_towards(*link, stack);
+    /* Zips its two subtrees together. */
+    while (left && right)
+        if (outranks(left, right)) {
+            *link = left;
+            link = &left->right;
+            left = *link;
+        } else {
+            *link = right;
+            link = &right->left;
+            right = *link;
+        }
+    *link = left ? left : right;
+    stack->ticket = 0;
+    count--;
 }
 
 void stack_move_base(Stack *stack, uint64_t base)
@@ -65,30 +99,39 @@ void stack_free(Stack *stack)
 
 void registry_evict_at(uint64_t base)
 {
-    size_t index = first_at_or_above(base - SAME_BASE_BYTES);
-    while (index < count && entries[index].base < base + SAME_BASE_BYTES)
-        if (entries[index].stack->in_use)
-            index++;
-        else
-            stack_free(entries[index].stack);
+    Stack *stack = registry_above(base - SAME_BASE_BYTES);
+    while (stack && stack->base < base + SAME_BASE_BYTES) {
+        Stack *next = registry_next(stack);
+        if (!stack->in_use)
+            stack_free(stack);
+        stack = next;
+    }
 }
 
 void registry_add(Stack *stack)
 {
-    if (stack->registered)
+    if (stack->ticket)
         return;
     /* A stack that is dropped loses only its frames: it starts afresh if it is ever resumed. */
     if (count >= MAX_SUSPENDED)
-        registry_evict_at(entries[count / 2].base);
-    entries = array_reserve(entries, &capacity, count + 1, sizeof(Entry));
-    size_t index = first_at_or_above(stack->base);
-    __builtin_memmove(&entries[index + 1], &entries[index], (count++ - index) * sizeof(Entry));
-    entries[index] = (Entry){stack->base, stack};
-    stack->registered = true;
-}
+        registry_evict_at(tree->base);
+    stack->ticket = ++last_ticket;
+    count++;
 
-Stack *registry_above(uint64_t sp, size_t rank)
-{
-    size_t index = first_at_or_above(sp) + rank;
-    return index < count ? entries[index].stack : NULL;
+    Stack **link = &tree, **left = &stack->left, **right = &stack->right;
+    while (*link && outranks(*link, stack))
+        link = link_towards(*link, stack);
+    /* Unzips the subtree whose place it takes. */
+    for (Stack *rest = *link; rest;)
+        if (comes_after(rest, stack->base, stack->ticket)) {
+            *right = rest;
+            right = &rest->left;
+            rest = *right;
+        } else {
+            *left = rest;
+            left = &rest->right;
+            rest = *left;
+        }
+    *left = *right = NULL;
+    *link = stack;
 }

@@ -17,15 +17,16 @@ typedef struct {
 struct Stack {
     Frame *frames, *top; /* slots never rise from `frames` to `top` */
     size_t capacity;
+    Stack *left, *right; /* in the registry */
+    uint64_t ticket;     /* its number there, from 1 in order of arrival, or 0 */
     Path *root;
     uint64_t base;         /* no stack pointer on this stack is higher */
     uint64_t suspended_sp; /* where it was when last left */
     StackLoad load;        /* what was undecided when a signal or another thread came between */
     Stack *interrupted;    /* for a running handler: what it will return to */
     unsigned signal;       /* for a running handler */
-    bool registered;
-    bool in_use;       /* some thread's current stack, or interrupted by it */
-    bool under_thread; /* its paths continue those of a thread's home stack */
+    bool in_use;           /* some thread's current stack, or interrupted by it */
+    bool under_thread;     /* its paths continue those of a thread's home stack */
 };
 
 Stack *stack_new(uint64_t base, Path *root, Frame first);
@@ -37,7 +38,8 @@ void stack_move_base(Stack *stack, uint64_t base);
 void registry_add(Stack *stack);
 /* Frees the suspended stacks that began where a new one now begins. */
 void registry_evict_at(uint64_t base);
-/* The `rank`th stack, from 0, whose base is at or above `sp`, or NULL. */
-Stack *registry_above(uint64_t sp, size_t rank);
+/* The first stack whose base is at or above `sp`, and the one after `stack`. NULL if none is. */
+Stack *registry_above(uint64_t sp);
+Stack *registry_next(const Stack *stack);
 
 #endif

@@ -142,11 +142,10 @@ static Stack *find_stack(Landing landing, bool exact)
     for (Stack *stack = thread->current; stack; stack = stack->interrupted)
         if (continues(stack, landing, exact))
             return stack;
-    for (size_t rank = 0; rank < NEAR_STACKS; rank++) {
-        Stack *stack = registry_above(landing.sp, rank);
-        if (stack && !stack->in_use && continues(stack, landing, exact))
-            return stack;
-    }
+    Stack *near = registry_above(landing.sp);
+    for (int rank = 0; near && rank < NEAR_STACKS; rank++, near = registry_next(near))
+        if (!near->in_use && continues(near, landing, exact))
+            return near;
     return continues(thread->home, landing, exact) ? thread->home : NULL;
 }
 
