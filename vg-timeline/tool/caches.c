@@ -191,6 +191,10 @@ static void mark_remapped(uint64_t address, uint64_t bytes)
             Cache parked = caches_d1;
             parked.tags = thread->d1_tags;
             cache_mark_remapped(&parked, address, bytes);
+            for (ParkedLine *slot = thread->i1_lines; slot < thread->i1_lines + i1.slot_count;
+                 slot++)
+                if (slot->line && (slot->line->number << i1.shape.line_bits) - address < bytes)
+                    slot->line = NULL;
         }
 }
 
