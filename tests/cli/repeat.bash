@@ -11,6 +11,11 @@ trace_of() {
         fail "status $? from $*" "$(cat stderr)"
 }
 
+# trace_to FILE [OPTION...] -- PROGRAM ARG...: `TRACE=FILE trace_of` would add to its environment.
+trace_to() {
+    trace_of "${@:2}" && mv "$TRACE" "$1"
+}
+
 # output_of [OPTION...] -- PROGRAM ARG...
 output_of() {
     trace_of "$@" && cat stdout

@@ -94,8 +94,8 @@ repeats_with_output() {
 
 @test "the trace does not depend on the output's name or the working directory's" {
     mkdir a a-much-longer-name
-    (cd a && TRACE=../1 trace_of -- "$REPEAT/prodcons")
-    (cd a-much-longer-name && TRACE=../another-name.vgt trace_of -- "$REPEAT/prodcons")
+    (cd a && TRACE=../1 && trace_of -- "$REPEAT/prodcons")
+    (cd a-much-longer-name && TRACE=../another-name.vgt && trace_of -- "$REPEAT/prodcons")
     same_trace 1 another-name.vgt
 }
 
@@ -104,15 +104,16 @@ repeats_with_output() {
     mkdir -p "$place/viewer-cli" "$place/vg-timeline"
     cp "$VGT" "$place/viewer-cli"
     cp -P "$BUILD"/vg-timeline/vg[tp]* "$place/vg-timeline"
-    TRACE=1 trace_of -- env "$REPEAT/prodcons"
-    VGT=$place/viewer-cli/vgt TRACE=2 trace_of -- env "$REPEAT/prodcons"
+    trace_to 1 -- env "$REPEAT/prodcons"
+    VGT=$place/viewer-cli/vgt
+    trace_to 2 -- env "$REPEAT/prodcons"
     same_trace 1 2
     assert_equal "$(cat stderr)" ""
 }
 
 @test "--env=clean repeats across environments, and keeps what it is asked to" {
-    TRACE=1 trace_of --env=clean -- "$REPEAT/prodcons"
-    EXTRA=$(seq 500) LC_ALL=POSIX TRACE=2 trace_of --env=clean -- "$REPEAT/prodcons"
+    trace_to 1 --env=clean -- "$REPEAT/prodcons"
+    EXTRA=$(seq 500) LC_ALL=POSIX trace_to 2 --env=clean -- "$REPEAT/prodcons"
     same_trace 1 2
     assert_equal "$(output_of --env=clean -- env | sort | xargs)" \
         "LC_ALL=C PATH=/usr/local/bin:/usr/bin:/bin"
@@ -128,8 +129,8 @@ repeats_with_output() {
 
 @test "real durations change the file, but no digest" {
     local digests='[.digest, .processes[].digest]'
-    TRACE=plain trace_of -- "$REPEAT/pipes"
-    TRACE=timed trace_of --wall-time=yes -- "$REPEAT/pipes"
+    trace_to plain -- "$REPEAT/pipes"
+    trace_to timed --wall-time=yes -- "$REPEAT/pipes"
     run ! cmp plain timed
     assert_equal "$(TRACE=timed report "$digests")" "$(TRACE=plain report "$digests")"
 }

@@ -67,7 +67,7 @@ is_marked_and_pinned() {
     local taken='[.inputs[] | select(any(.stack[]; . == "take") and .option) | [.kind, .option]] | unique'
     trace_of -- "$REPEAT/inputs" "${1%:*}" &&
         assert_equal "$(report "$taken")" "[[\"${1#*:}\",\"--seed=N\"]]" "$1" &&
-        TRACE=1 trace_of --seed=7 -- "$REPEAT/inputs" "${1%:*}" && mv stdout first &&
+        trace_to 1 --seed=7 -- "$REPEAT/inputs" "${1%:*}" && mv stdout first &&
         trace_of --seed=7 -- "$REPEAT/inputs" "${1%:*}" &&
         cmp first stdout && cmp 1 "$TRACE" && assert_equal "$(report "$taken")" "[]" "$1 with a seed"
 }

@@ -8,6 +8,7 @@
 
 #include "analysis/events.h"
 #include "analysis/neighbours.h"
+#include "analysis/repeat.h"
 #include "analysis/report.h"
 #include "analysis/tree.h"
 #include "viewer_synthetic.h"
@@ -155,7 +156,9 @@ static void check_views(const Model *model)
     g_autofree char *folded = folded_string(model, &selection);
     g_assert_cmpuint(sum_of_folded(folded), ==, model->totals.of[VGT_INSTRUCTIONS]);
 
-    selection.metric = &metrics[roll(VGT_STORED_METRIC_COUNT)];
+    selection.metric = model->has_wall_time && roll(4) == 0
+                           ? &wall_metric
+                           : &metrics[roll(VGT_STORED_METRIC_COUNT)];
     TopQuery top = {selection, roll(2), roll(5)};
     check_document(analyse_report(model, NULL));
     check_document(analyse_top_functions(model, &top));
@@ -187,6 +190,18 @@ static void check_sealing(GBytes *trace, const Model *model)
     g_assert_cmpstr(before, ==, after);
 }
 
+/* Against the undamaged run, in either order. */
+static void check_comparison(GBytes *trace)
+{
+    g_autoptr(GPtrArray) run = sample_run();
+    g_autoptr(GBytes) whole = run_encode(run, 1000);
+    g_autoptr(Repetition) repetition = repetition_new();
+    bool goes_first = roll(2);
+    if (repetition_add(repetition, trace_file_new(goes_first ? trace : whole, NULL), NULL) &&
+        repetition_add(repetition, trace_file_new(goes_first ? whole : trace, NULL), NULL))
+        check_document(analyse_repetition(repetition, &(const char *){NULL}));
+}
+
 int main(int argc, char **argv)
 {
     guint64 rounds = argc > 1 ? g_ascii_strtoull(argv[1], NULL, 10) : DEFAULT_ROUNDS, opened = 0;
@@ -200,6 +215,7 @@ int main(int argc, char **argv)
         if (model) {
             check_views(model);
             check_sealing(trace, model);
+            check_comparison(trace);
             opened++;
         }
     }

@@ -41,7 +41,7 @@ Script *run_add_stream(GPtrArray *run, uint64_t name, VgtOrigin origin, uint64_t
     g_ptr_array_add(run, script);
     script_put(script, RECORD(IMAGE, image, .origin = origin, .parent = parent,
                               .command = BYTES("demo\0a b\0"), .valgrind_version = BYTES("3"),
-                              .max_paths = 1000));
+                              .max_paths = 1000, .wall_time = 1));
     script_put(script, RECORD(OBJECT, object, 1, VGT_OBJECT_PROGRAM, BYTES("/bin/demo"),
                               BYTES("\x12\x34"), 0));
     return script;
@@ -132,7 +132,7 @@ void script_event(Script *script, uint64_t path, VgtRecord event)
     script_put(script, event);
 }
 
-static void start_syscall(Script *script, uint64_t path, uint64_t number)
+void script_start_syscall(Script *script, uint64_t path, uint64_t number)
 {
     script_charge(script, path, (VgtCosts){.of[VGT_SYSCALLS] = 1}, 0);
     script_event(script, path,
@@ -141,7 +141,7 @@ static void start_syscall(Script *script, uint64_t path, uint64_t number)
 
 void script_syscall(Script *script, uint64_t path, uint64_t number, int64_t result)
 {
-    start_syscall(script, path, number);
+    script_start_syscall(script, path, number);
     script_event(script, path, RECORD(SYSCALL_END, syscall_end, .result = result));
 }
 
@@ -215,14 +215,17 @@ static void add_loop(Script *script, uint64_t path)
 static void add_worker(Script *script, uint64_t creator)
 {
     script_event(script, creator, RECORD(THREAD_START, thread_start, .thread = 2));
-    start_syscall(script, creator, SYS_read);
+    script_start_syscall(script, creator, SYS_read);
     uint64_t worker = script_call(script, script_root(script, 2, VGT_PHASE_MAIN), "worker");
     script_event(script, worker, RECORD(THREAD_SWITCH, thread_switch, 0));
     script_spend(script, worker, 40, 1);
     script_event(script, worker, RECORD(THREAD_NAME, thread_name, .name = BYTES("pool\033[0m")));
     script_event(script, worker, RECORD(THREAD_END, thread_end, 0));
     script_event(script, creator, RECORD(THREAD_SWITCH, thread_switch, 0));
-    script_event(script, creator, RECORD(SYSCALL_END, syscall_end, .result = 1));
+    script_event(script, creator,
+                 RECORD(WAIT, wait, .reason = VGT_WAIT_READ, .waker = worker, .nanoseconds = 40));
+    script_event(script, creator,
+                 RECORD(SYSCALL_END, syscall_end, .result = 1, .wall_nanoseconds = 900));
 }
 
 static void add_signal(Script *script, uint64_t root, uint64_t interrupted)
@@ -288,6 +291,7 @@ GPtrArray *sample_run(void)
     script_spend(script, script_call(script, in_main, "_ZN5GuardD1Ev"), 1000, 10);
     add_loop(script, script_call(script, in_main, "loop"));
     script_event(script, in_main, RECORD(SYSCALL, syscall, .number = SYS_clock_gettime, .vdso = 1));
+    script_event(script, in_main, RECORD(INPUT, input, .kind = VGT_INPUT_DATE));
     script_event(script, in_main, RECORD(SYSCALL_END, syscall_end, .result = 0));
     add_worker(script, in_main);
     add_signal(script, root, in_main);

@@ -22,7 +22,7 @@ typedef struct {
 /* A list of Scripts. */
 GPtrArray *run_new(void);
 
-/* Starts with an IMAGE and one OBJECT, /bin/demo. */
+/* Starts with an IMAGE that has wall time, and one OBJECT, /bin/demo. */
 Script *run_add_stream(GPtrArray *run, uint64_t name, VgtOrigin origin, uint64_t parent);
 
 void script_put(Script *script, VgtRecord record);
@@ -41,6 +41,7 @@ void script_checkpoint(Script *script);
 
 /* Fills in `path` and `elapsed`. */
 void script_event(Script *script, uint64_t path, VgtRecord event);
+void script_start_syscall(Script *script, uint64_t path, uint64_t number);
 void script_syscall(Script *script, uint64_t path, uint64_t number, int64_t result);
 
 /* A checkpoint and an EXIT with status 0. */

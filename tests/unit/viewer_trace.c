@@ -125,6 +125,31 @@ TEST(sealing_ignores_which_process_wrote_first)
     assert_true(g_bytes_equal(raced, sealed));
 }
 
+TEST(the_digest_ignores_real_time_but_sealing_keeps_it)
+{
+    g_autoptr(GPtrArray) run = sample_run();
+    for (guint i = 0; i < run->len; i++) {
+        const GArray *records = ((Script *)run->pdata[i])->records;
+        VgtRecord *record = (VgtRecord *)records->data;
+        record->image.wall_time = 0;
+        for (guint index = 0; index < records->len; index++)
+            if (record[index].kind == VGT_RECORD_SYSCALL_END)
+                record[index].syscall_end.wall_nanoseconds = 0;
+    }
+    g_autoptr(GBytes) plain = sealed_run(run, 1000);
+    g_autoptr(GBytes) timed = sample_sealed();
+    g_autofree char *plain_digest = digest_of(plain);
+    g_autofree char *timed_digest = digest_of(timed);
+    assert_string_equal(plain_digest, timed_digest);
+
+    Selection selection = {&wall_metric, 0, 0, VGT_PHASE_COUNT};
+    g_autoptr(Model) without = load_bytes(plain, TRACE_DETAIL_PATH_COSTS, NULL);
+    g_autoptr(Model) with = load_bytes(timed, TRACE_DETAIL_PATH_COSTS, NULL);
+    assert_false(selection_check(&selection, without, NULL));
+    g_autofree char *folded = folded_string(with, &selection);
+    assert_string_equal(folded, "main 900\n");
+}
+
 /* Returns how many of the truncations opened. */
 static size_t check_truncations(GBytes *trace)
 {
@@ -243,6 +268,12 @@ TEST(records_that_break_the_rules_are_refused)
         {RECORD(INSTRUCTION_COST, instruction_cost, 1, 0, one), "by instruction add up to 1 reads"},
         {RECORD(SYSCALL, syscall, .path = 9), "'syscall'"},
         {RECORD(SIGNAL, signal, .path = 2, .number = 65), "'signal'"},
+        {RECORD(WAIT, wait, .path = 2, .reason = VGT_WAIT_REASON_COUNT), "'wait'"},
+        {RECORD(WAIT, wait, .path = 2, .woken = VGT_WOKEN_COUNT), "'wait'"},
+        {RECORD(WAIT, wait, .path = 2, .waker = 9), "'wait'"},
+        {RECORD(INPUT, input, .path = 2, .kind = VGT_INPUT_KIND_COUNT), "'input'"},
+        {RECORD(SYSCALL_END, syscall_end, .path = 2, .wall_nanoseconds = UINT64_MAX),
+         "'syscall_end'"},
         {RECORD(EXIT, exit, .path = 2), "follows the end"},
         {RECORD(FORK, fork, .path = 2, .child_stream = VGT_FIRST_STREAM), "started twice"},
     };
@@ -265,6 +296,7 @@ int main(void)
         cmocka_unit_test(sealing_keeps_the_digest_and_ignores_chunk_boundaries),
         cmocka_unit_test(sealing_ignores_the_order_of_definitions_and_when_checkpoints_fell),
         cmocka_unit_test(sealing_ignores_which_process_wrote_first),
+        cmocka_unit_test(the_digest_ignores_real_time_but_sealing_keeps_it),
         cmocka_unit_test(every_truncation_is_announced),
         cmocka_unit_test(every_flipped_bit_of_a_sealed_file_is_refused),
         cmocka_unit_test(flipped_bits_of_streams_are_announced),

@@ -1,8 +1,10 @@
 /* The views, on traces whose figures are known by construction, read back through Jansson. */
 #include <jansson.h>
+#include <sys/syscall.h>
 
 #include "analysis/events.h"
 #include "analysis/neighbours.h"
+#include "analysis/repeat.h"
 #include "analysis/report.h"
 #include "analysis/tree.h"
 #include "viewer_check.h"
@@ -274,6 +276,143 @@ TEST(very_deep_and_very_wide_trees_fit)
     assert_contains(folded, ";even;odd 7\n");
 }
 
+TEST(waits_and_inputs_are_events_and_sum_by_thread)
+{
+    g_autoptr(Model) model = load_run(sample_run());
+    EventQuery query = {.selection = selection_of_everything(), .to = UINT64_MAX, .stacks = true};
+    assert_true(event_kinds_parse((const char *[]){"wait", "input", NULL}, &query.kinds, NULL));
+    g_autoptr(json_t) events = as_json(analyse_events(model, &query, NULL));
+    assert_rows(events, "events", "kind name syscall option nanoseconds ended_by waker_thread",
+                "input date clock_gettime --seed=N - - -|wait read read - 40 thread 2");
+    g_autofree char *text = render_to_string(analyse_events(model, &query, NULL), render_text, 100);
+    assert_contains(text, "read wait of 40 ns, ended by thread 2 in worker\n        at main\n      "
+                          "ended\n        at worker\n");
+
+    g_autoptr(json_t) report = as_json(analyse_report(model, NULL));
+    assert_rows(report, "waits",
+                "process thread reason count nanoseconds wall_nanoseconds waker_thread",
+                "1 1 read 1 40 900 2");
+    assert_rows(report, "inputs", "kind option instructions", "date --seed=N 1420");
+    assert_rows(report, "build_ids", "file build_id", "/bin/demo 1234");
+}
+
+TEST(a_call_that_waits_often_counts_its_real_time_once)
+{
+    GPtrArray *run = run_new();
+    uint64_t in_main;
+    Script *script = start_main(run, &in_main);
+    for (int call = 0; call < 2; call++) {
+        script_start_syscall(script, in_main, SYS_write);
+        for (int wait = 0; wait < 3; wait++)
+            script_event(script, in_main,
+                         RECORD(WAIT, wait, .reason = VGT_WAIT_WRITE, .nanoseconds = 5,
+                                .woken = wait ? VGT_WOKEN_BY_OUTSIDE : VGT_WOKEN_BY_SIGNAL));
+        script_event(script, in_main, RECORD(SYSCALL_END, syscall_end, .wall_nanoseconds = 100));
+    }
+    script_exit(script, in_main);
+    g_autoptr(Model) model = load_run(run);
+    g_autoptr(json_t) report = as_json(analyse_report(model, NULL));
+    assert_rows(report, "waits", "count nanoseconds wall_nanoseconds ended_by ended_count",
+                "6 30 200 outside 4");
+}
+
+/* Takes over both runs. */
+static json_t *compare_runs(GPtrArray *one, GPtrArray *other)
+{
+    g_autoptr(Repetition) repetition = repetition_new();
+    GPtrArray *runs[] = {one, other};
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
+        g_autoptr(GBytes) trace = run_encode(runs[i], 1000);
+        assert_true(repetition_add(repetition, trace_file_new(trace, NULL), NULL));
+        g_ptr_array_unref(runs[i]);
+    }
+    return as_json(analyse_repetition(repetition, &(const char *){NULL}));
+}
+
+static void take_input(Script *script, uint64_t path, uint64_t number, VgtInputKind kind)
+{
+    script_start_syscall(script, path, number);
+    script_event(script, path, RECORD(INPUT, input, .kind = kind));
+    script_event(script, path, RECORD(SYSCALL_END, syscall_end, 0));
+}
+
+/* Takes entropy, the date, entropy again and writes; works in `left` and `right`; takes its pid. */
+static GPtrArray *run_with_work(uint64_t left, uint64_t right)
+{
+    GPtrArray *run = run_new();
+    uint64_t in_main;
+    Script *script = start_main(run, &in_main);
+    uint64_t dice = script_call(script, in_main, "dice");
+    take_input(script, dice, SYS_getrandom, VGT_INPUT_ENTROPY);
+    take_input(script, script_call(script, in_main, "today"), SYS_time, VGT_INPUT_DATE);
+    script_syscall(script, dice, SYS_getrandom, 0);
+    take_input(script, script_call(script, in_main, "say"), SYS_write, VGT_INPUT_OUTSIDE_IO);
+    script_spend(script, script_call(script, in_main, "left"), left, 1);
+    script_spend(script, script_call(script, in_main, "right"), right, 1);
+    take_input(script, script_call(script, in_main, "who"), SYS_getpid, VGT_INPUT_PID);
+    script_exit(script, in_main);
+    return run;
+}
+
+TEST(runs_part_at_an_event_and_the_nearest_input_before_it_comes_first)
+{
+    g_autoptr(json_t) same = compare_runs(run_with_work(10, 20), run_with_work(10, 20));
+    assert_true(json_is_true(json_object_get(same, "identical")));
+    g_autoptr(json_t) parted = compare_runs(run_with_work(10, 20), run_with_work(10, 25));
+    assert_true(json_is_false(json_object_get(parted, "identical")));
+    assert_int_equal(number(json_object_get(parted, "parting"), "equal_events"), 3 + 3 + 2 + 3);
+    assert_rows(parted, "versions", "run instructions name", "1 31 getpid|2 36 getpid");
+    assert_rows(parted, "likely_inputs", "kind option", "entropy --seed=N|date --seed=N|data -");
+}
+
+TEST(runs_with_equal_events_part_at_a_path)
+{
+    g_autoptr(json_t) parted = compare_runs(run_with_work(10, 20), run_with_work(20, 10));
+    assert_rows(parted, "versions", "run calls instructions", "1 1 10|2 1 20");
+    const json_t *stack =
+        json_object_get(json_array_get(json_object_get(parted, "versions"), 0), "stack");
+    assert_string_equal(json_string_value(json_array_get(stack, 1)), "left");
+}
+
+TEST(a_child_inherits_the_inputs_before_its_fork_and_a_rebuild_comes_first)
+{
+    GPtrArray *crashes_later = sample_run(), *rebuilt = sample_run();
+    const GArray *records = ((Script *)crashes_later->pdata[3])->records;
+    g_array_index(records, VgtRecord, records->len - 1).exit.start++;
+    g_autoptr(json_t) child = compare_runs(sample_run(), crashes_later);
+    assert_rows(child, "differing_processes", "process", "2");
+    assert_rows(child, "likely_inputs", "kind process", "date 1|data -");
+
+    g_array_index(((Script *)rebuilt->pdata[0])->records, VgtRecord, 1).object.build_id =
+        BYTES("\xff");
+    g_autoptr(json_t) build = compare_runs(sample_run(), rebuilt);
+    assert_rows(build, "setup_differences", "name first other", "build-id of demo 1234 ff");
+    assert_rows(build, "likely_inputs", "kind", "build|date|data");
+}
+
+/* Thread 1 enters flock, and is marked only after the runs have parted in thread 2. */
+static GPtrArray *run_with_race(uint64_t work)
+{
+    GPtrArray *run = run_new();
+    uint64_t in_main;
+    Script *script = start_main(run, &in_main);
+    script_start_syscall(script, in_main, SYS_flock);
+    uint64_t worker = script_call(script, script_root(script, 2, VGT_PHASE_MAIN), "worker");
+    script_event(script, worker, RECORD(THREAD_SWITCH, thread_switch, 0));
+    script_spend(script, worker, work, 1);
+    script_event(script, in_main, RECORD(THREAD_SWITCH, thread_switch, 0));
+    script_event(script, in_main, RECORD(INPUT, input, .kind = VGT_INPUT_UNMODELLED_WAIT));
+    script_event(script, in_main, RECORD(SYSCALL_END, syscall_end, 0));
+    script_exit(script, in_main);
+    return run;
+}
+
+TEST(a_wait_that_is_still_open_is_suspected)
+{
+    g_autoptr(json_t) parted = compare_runs(run_with_race(5), run_with_race(6));
+    assert_rows(parted, "likely_inputs", "kind", "unmodelled_wait|data");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -288,6 +427,12 @@ int main(void)
         cmocka_unit_test(runs_are_spread_over_their_instructions),
         cmocka_unit_test(the_path_limit_is_announced_with_its_cost),
         cmocka_unit_test(events_pair_syscalls_and_obey_filters),
+        cmocka_unit_test(waits_and_inputs_are_events_and_sum_by_thread),
+        cmocka_unit_test(a_call_that_waits_often_counts_its_real_time_once),
+        cmocka_unit_test(runs_part_at_an_event_and_the_nearest_input_before_it_comes_first),
+        cmocka_unit_test(runs_with_equal_events_part_at_a_path),
+        cmocka_unit_test(a_child_inherits_the_inputs_before_its_fork_and_a_rebuild_comes_first),
+        cmocka_unit_test(a_wait_that_is_still_open_is_suspected),
         cmocka_unit_test(very_deep_and_very_wide_trees_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,6 +9,7 @@
 
 enum {
     COMMAND_WIDTH = 32,
+    SHOWN_FRAMES = 10,
     SHOWN_PROCESSES = 6,
     SHOWN_SUSPECTS = 4
 };
@@ -32,7 +33,7 @@ static Table *add_versions_table(Document *document)
     return table;
 }
 
-/* People see a stack that both runs share only once, under the second. */
+/* People see the innermost frames, and those that both runs share only once. */
 static void add_stack_columns(Table *table)
 {
     table_add_column(table, "thread", NULL, 0);
@@ -47,6 +48,10 @@ static void add_stacks(Table *table, const Image *const images[2], const uint64_
     bool is_shown =
         paths[side] && (side == 1 || !image_paths_match(images[0], paths[0], images[1], paths[1]));
     g_autoptr(GPtrArray) stack = is_shown ? image_stack(images[side], paths[side]) : NULL;
+    if (stack && stack->len > SHOWN_FRAMES) {
+        g_ptr_array_remove_range(stack, 0, stack->len - SHOWN_FRAMES);
+        stack->pdata[0] = "[...]";
+    }
     table_add(table, stack ? LIST_VALUE(stack->pdata) : NO_VALUE);
 }
 

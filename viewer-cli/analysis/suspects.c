@@ -23,7 +23,8 @@ typedef struct {
 static bool is_output(const Event *event)
 {
     const VgtSyscall *call = event->syscall ? vgt_syscall(event->syscall->number) : NULL;
-    return call && call->waits == VGT_WAITS_WRITABLE;
+    return event->record.input.kind == VGT_INPUT_OUTSIDE_IO && call &&
+           call->waits == VGT_WAITS_WRITABLE;
 }
 
 static void note_event(History *history, const Event *event)
@@ -77,14 +78,35 @@ static void add_once(GArray *inputs, Input input)
     g_array_append_val(inputs, input);
 }
 
+/* A wait that is not modelled is marked when it ends, but matters from its start. `latest` is the
+ * last syscall to start before the runs part; an image's spans are in order. */
+static void note_open_waits(History *history, Timeline *timeline, const Image *image,
+                            const SyscallSpan *latest)
+{
+    for (const Event *event; (event = timeline_next(timeline)) && event->image == image;)
+        if (event->record.kind == VGT_RECORD_INPUT &&
+            event->record.input.kind == VGT_INPUT_UNMODELLED_WAIT && event->syscall &&
+            event->syscall <= latest)
+            note_event(history, event);
+}
+
 static void add_earlier_inputs(GArray *inputs, const Model *model, const Parting *parting)
 {
     g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
     History history = {suspects, 0};
     note_ancestors(&history, model, parting->processes[0]);
     g_autoptr(Timeline) timeline = timeline_of_process(model, parting->processes[0]);
-    for (uint64_t position = 0; position < parting->position; position++)
-        note_event(&history, timeline_next(timeline));
+    const Image *image = NULL;
+    const SyscallSpan *latest = NULL;
+    for (uint64_t position = 0; position < parting->position; position++) {
+        const Event *event = timeline_next(timeline);
+        note_event(&history, event);
+        if (event->record.kind == VGT_RECORD_SYSCALL) {
+            image = event->image;
+            latest = event->syscall;
+        }
+    }
+    note_open_waits(&history, timeline, image, latest);
     g_array_sort(suspects, nearest_first);
     for (guint i = 0; i < suspects->len && g_array_index(suspects, Suspect, i).recency; i++)
         add_once(inputs, g_array_index(suspects, Suspect, i).input);
