@@ -63,6 +63,17 @@ void WRAP(sanityCheckIRSB)(const IRSB *block, const HChar *caller, Bool flat, IR
         REAL(sanityCheckIRSB)(block, caller, flat, word);
 }
 
+/* VEX optimises each block once more after the tool, which has added nothing that can be folded.
+ * These are that second pass; the first calls them from within their own file. */
+void WRAP(do_deadcode_BB)(IRSB *block)
+{
+}
+
+IRSB *WRAP(cprop_BB)(IRSB *block)
+{
+    return block;
+}
+
 /* The current instruction's entry in the current run. It retires later, if at all. */
 static Instruction *entry(Builder *builder)
 {
