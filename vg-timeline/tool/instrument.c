@@ -41,6 +41,8 @@ typedef struct {
     IRExpr *read_address; /* its last read, which a write to the same place is part of */
     unsigned read_bytes;
 
+    Int cleared_vector; /* offset of the register that it has just set to zero, or -1 */
+
     const CodeLine *last_line;
 } Builder;
 
@@ -163,6 +165,7 @@ static void begin_instruction(Builder *builder, Addr address, unsigned length)
     builder->in_run = builder->retired = builder->is_atomic = false;
     builder->repeats = length && instruction_repeats(address, length);
     builder->read_address = NULL;
+    builder->cleared_vector = -1;
     if (length) {
         entry(builder);
         fetch(builder, address);
@@ -330,6 +333,22 @@ static void before_side_exit(Builder *builder, const IRStmt *statement)
     transfers_add(builder->out, builder->place, kind, target, guard);
 }
 
+/* VEX loads a scalar into a vector register by clearing the register and then writing its lowest
+ * lane. The processor cannot forward two stores to the one load that follows, and stalls. This
+ * makes the second store cover the whole register. */
+static IRStmt *widen_scalar_write(Builder *builder, IRStmt *put)
+{
+    IRExpr *value = put->Ist.Put.data;
+    IRType type = typeOfIRExpr(builder->out->tyenv, value);
+    Int cleared = builder->cleared_vector;
+    bool clears = type == Ity_V128 && value->tag == Iex_Const && !value->Iex.Const.con->Ico.V128;
+    builder->cleared_vector = clears ? put->Ist.Put.offset : -1;
+    if (put->Ist.Put.offset != cleared || (type != Ity_I64 && type != Ity_I32))
+        return put;
+    IROp widen = type == Ity_I64 ? Iop_64UtoV128 : Iop_32UtoV128;
+    return IRStmt_Put(cleared, ir_value(builder->out, IRExpr_Unop(widen, value)));
+}
+
 static void add_statement(Builder *builder, IRStmt *statement)
 {
     if (statement->tag == Ist_NoOp || statement->tag == Ist_AbiHint)
@@ -339,6 +358,8 @@ static void add_statement(Builder *builder, IRStmt *statement)
         add_division(builder, statement);
         return;
     }
+    if (statement->tag == Ist_Put)
+        statement = widen_scalar_write(builder, statement);
     if (statement->tag == Ist_IMark)
         begin_instruction(builder, statement->Ist.IMark.addr, statement->Ist.IMark.len);
     if (statement->tag == Ist_Exit)
