@@ -57,15 +57,17 @@ static const Process *compare_events(const Run runs[2], Parting *parting)
 {
     g_autoptr(Timeline) ours = timeline_of_process(runs[0].model, parting->processes[0]);
     g_autoptr(Timeline) theirs = timeline_of_process(runs[1].model, parting->processes[1]);
-    g_autofree uint64_t *call_of_thread = g_new0(uint64_t, parting->processes[0]->thread_count + 1);
+    g_autoptr(GHashTable) call_of_thread = g_hash_table_new(NULL, NULL); /* its position */
     for (const Event *one, *other; (one = timeline_next(ours)) && (other = timeline_next(theirs));
          parting->position++) {
         if (events_differ(one, other, &parting->kind)) {
-            parting->call_position = call_of_thread[one->thread->number];
+            parting->call_position =
+                GPOINTER_TO_SIZE(g_hash_table_lookup(call_of_thread, one->thread));
             return NULL;
         }
         if (one->record.kind == VGT_RECORD_SYSCALL)
-            call_of_thread[one->thread->number] = parting->position;
+            g_hash_table_insert(call_of_thread, (gpointer)one->thread,
+                                GSIZE_TO_POINTER(parting->position));
         if (one->record.kind != VGT_RECORD_FORK)
             continue;
         const Process *child = model_process_of(runs[0].model, one->record.fork.child_stream);
