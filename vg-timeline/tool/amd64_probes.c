@@ -311,42 +311,76 @@ Int WRAP(emit_AMD64Instr)(Bool *is_counter, UChar *out, Int size, UWord a, UWord
     return used;
 }
 
-/* Each calls into caches.c with the arguments in rax, rdx and rcx. The recorder is compiled not to
- * use vector registers, and the five pushes leave the stack aligned. */
-#define CALL_OUT(name, function)                                    \
-    extern void name(void);                                         \
-    __asm__(".pushsection .text\n"                                  \
-            ".p2align 6\n" #name ":\n"                              \
-            "push %rdi; push %rsi; push %r8; push %r9; push %r10\n" \
-            "mov %rax, %rdi; mov %rdx, %rsi; mov %ecx, %edx\n"      \
-            "call " #function "\n"                                  \
-            "pop %r10; pop %r9; pop %r8; pop %rsi; pop %rdi\n"      \
-            "ret\n"                                                 \
-            ".popsection")
+/* A stub calls one of these with the instruction in r11, its access's size in the top byte of that,
+ * and the address or code line in rdx. The recorder is compiled not to use vector registers, and
+ * the five pushes leave the stack aligned. */
+extern void probe_access(void), probe_access_in_set(void), probe_fetch(void);
+enum {
+    SIZE_SHIFT = 56,
+    WAYS_SEARCHED = 8
+};
 
-CALL_OUT(probe_access, caches_access);
-CALL_OUT(probe_fetch, caches_fetch_absent);
+// clang-format off
+#define CALL_INTO_C(function)                                 \
+    "push %rdi; push %rsi; push %r8; push %r9; push %r10\n"   \
+    "mov %rdx, %rsi; mov %r11, %rdx; shr $56, %rdx\n"         \
+    "mov %r11, %rdi; shl $8, %rdi; shr $8, %rdi\n"            \
+    "call " #function "\n"                                    \
+    "pop %r10; pop %r9; pop %r8; pop %rsi; pop %rdi\n"        \
+    "ret\n"
+
+__asm__(".pushsection .text\n"
+        ".p2align 6\n"
+        "probe_fetch:\n" CALL_INTO_C(caches_fetch_absent)
+        /* Most accesses that get here are hits on an older line. With the tag still in rax and the
+         * set in rcx, those need no more registers. */
+        ".p2align 6\n"
+        "probe_access_in_set:\n"
+        ".irp way, 1, 2, 3, 4, 5, 6, 7\n"
+        "cmp 8 * \\way(%rcx), %rax; je .Lhit\\way\n"
+        ".endr\n"
+        "probe_access:\n" CALL_INTO_C(caches_access)
+        ".irp way, 7, 6, 5, 4, 3, 2, 1\n"
+        ".Lhit\\way: mov 8 * \\way - 8(%rcx), %rdx; mov %rdx, 8 * \\way(%rcx)\n"
+        ".endr\n"
+        "mov %rax, (%rcx)\n"
+        "ret\n"
+        ".popsection");
+// clang-format on
+
+static void call_out(Code *code, const Stub *stub)
+{
+    static void (*const fetch)(void) = probe_fetch, (*const access)(void) = probe_access,
+                        (*const access_in_set)(void) = probe_access_in_set;
+    const Probe *probe = stub->probe;
+    const void *routine = &access;
+    if (probe->kind == PROBE_FETCH) {
+        load_constant(code, RDX, (uintptr_t)probe->line);
+        routine = &fetch;
+    } else {
+        load_operand(code, RDX, stub->operand);
+    }
+    if (stub->operand.is_register && caches_d1.shape.set_mask &&
+        caches_d1.shape.ways >= WAYS_SEARCHED) {
+        PUT(code, 0x81, 0xc1); /* add $tags, ecx */
+        put_32(code, (uintptr_t)caches_d1.tags);
+        routine = &access_in_set;
+    }
+    load_constant(code, R11,
+                  (uintptr_t)&probe->run->instructions[probe->instruction] | (uint64_t)probe->bytes
+                                                                                 << SIZE_SHIFT);
+    on_memory(code, false, 0xff, 2, routine); /* call *routine */
+}
 
 static void add_stub(Code *code, const Stub *stub)
 {
-
-    const Probe *probe = stub->probe;
     uint32_t here = (uint32_t)(code->at - code->start);
     for (unsigned i = 0; i < stub->jump_count; i++)
         put_32(&(Code){.at = code->start + stub->jump_ends[i] - sizeof(uint32_t)},
                here - stub->jump_ends[i]);
 
-    load_constant(code, RAX, (uintptr_t)&probe->run->instructions[probe->instruction]);
-    if (probe->kind == PROBE_FETCH) {
-        load_constant(code, RDX, (uintptr_t)probe->line);
-        load_constant(code, R11, (uintptr_t)probe_fetch);
-    } else {
-        load_operand(code, RDX, stub->operand);
-        load_constant(code, RCX, probe->bytes);
-        load_constant(code, R11, (uintptr_t)probe_access);
-    }
-    PUT(code, 0x41, 0xff, 0xd3); /* call *r11 */
-    PUT(code, 0xe9);             /* jmp back */
+    call_out(code, stub);
+    PUT(code, 0xe9); /* jmp back */
     put_32(code, stub->jump_ends[stub->jump_count - 1] -
                      (uint64_t)(code->at + sizeof(uint32_t) - code->start));
 }
