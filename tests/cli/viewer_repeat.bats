@@ -38,7 +38,8 @@ names_the_input() {
     for_each names_the_input getrandom:entropy date:date pid:pid
     PATH=${VGT%/*}:$PATH sh -c "$(answer '.next[0]') </dev/null" 3>&-
     run -1 "$VGT" repeat -- "$REPEAT/inputs" getrandom </dev/null
-    assert_contains "$(xargs -d '\n' <<<"$output")" "real entropy, in from_getrandom > getrandom; --seed=N pins it"
+    assert_contains "$(xargs -d '\n' <<<"$output")" \
+        "real entropy, in from_getrandom > getrandom; --seed=N pins it"
 }
 
 @test "the child that parts is named, rather than its parent" {
@@ -50,7 +51,8 @@ names_the_input() {
 @test "a file that changes between runs shows as a syscall with two results" {
     : >log
     repeat_exiting 1 -n 2 --seed=1 -- sh -c 'read -r _ <log; echo >>log' </dev/null
-    assert_equal "$(answer '[.parting.difference, .likely_inputs[0].kind, (.versions[] | .name, .text[-3:])]')" \
+    assert_equal "$(answer '[.parting.difference, .likely_inputs[0].kind,
+        (.versions[] | .name, .text[-3:])]')" \
         '["result","state","read","= 0","read","= 1"]'
 }
 
@@ -94,7 +96,8 @@ names_the_input() {
     env -i A=1 "$VGT" record -q -o small --D1=4096,2,64 -- /bin/true 3>&-
     repeat_exiting 0 one one
     repeat_exiting 1 one one two
-    assert_equal "$(answer '[.parting.run, (.setup_differences[0] | .name, .first, .other), .likely_inputs[0].option]')" \
+    assert_equal "$(answer '[.parting.run, (.setup_differences[0] | .name, .first, .other),
+        .likely_inputs[0].option]')" \
         '[3,"number of variables","1","2","--env=clean"]'
     repeat_exiting 1 one small
     assert_equal "$(answer '[.parting.difference, (.setup_differences[] | .name, .other)]')" \
