@@ -309,15 +309,26 @@ void elf_load_symbols(ElfFile *elf, const ElfFile *source)
     }
 }
 
-bool elf_mentions_symbol(const ElfFile *elf, const char *name)
+static const Elf64_Sym *symbol_named(const ElfFile *elf, const char *name)
 {
     for (size_t i = 0; i < elf->raw_symbol_count; i++) {
         uint32_t offset = elf->raw_symbols[i].st_name;
         if (offset < elf->symbol_names.size && elf->symbol_names.data[offset] == (uint8_t)*name &&
             bytes_equal_text(symbol_name(elf, offset), name))
-            return true;
+            return &elf->raw_symbols[i];
     }
-    return false;
+    return NULL;
+}
+
+bool elf_mentions_symbol(const ElfFile *elf, const char *name)
+{
+    return symbol_named(elf, name) != NULL;
+}
+
+uint64_t elf_symbol_address(const ElfFile *elf, const char *name)
+{
+    const Elf64_Sym *symbol = symbol_named(elf, name);
+    return symbol && symbol->st_shndx != SHN_UNDEF ? symbol->st_value : 0;
 }
 
 bool elf_address_of(const ElfFile *elf, uint64_t file_offset, uint64_t *address)

@@ -28,6 +28,8 @@ VgtBytes elf_constants(const ElfFile *elf);
 /* Reads the symbols of `source`: the file itself, or its debug file, which must then stay open. */
 void elf_load_symbols(ElfFile *elf, const ElfFile *source);
 bool elf_mentions_symbol(const ElfFile *elf, const char *name);
+/* 0 unless the file defines it. */
+uint64_t elf_symbol_address(const ElfFile *elf, const char *name);
 
 /* Converts a position in the file to the address that the file gives it. */
 bool elf_address_of(const ElfFile *elf, uint64_t file_offset, uint64_t *address);

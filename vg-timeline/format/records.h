@@ -272,7 +272,8 @@ typedef enum {
     VGT_EXEC_FOREIGN,    /* not an amd64 program */
     VGT_EXEC_UNREADABLE, /* may be executed but not read */
     VGT_EXEC_VALGRIND,   /* Valgrind cannot run itself */
-    VGT_EXEC_SKIPPED     /* by --trace-children=no or --trace-children-skip */
+    VGT_EXEC_SKIPPED,    /* by --trace-children=no or --trace-children-skip */
+    VGT_EXEC_CONFINED    /* a new Valgrind could not start: a chroot, a memory limit */
 } VgtExecKind;
 
 #define VGT_FIELDS_EXEC(F) \

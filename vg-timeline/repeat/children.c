@@ -87,8 +87,7 @@ void children_after(Task *task)
         return;
     UWord usage = request->arguments[is_wait4 ? 3 : 4];
     if (options.seeded) {
-        clock_skip_to(VG_MAX(clock_now() + SHORTEST_CHILD, identity_end_time(child)));
-        clock_forgive();
+        clock_leap_to(VG_MAX(clock_now() + SHORTEST_CHILD, identity_end_time(child)));
         program_write(usage, &(struct rusage){0}, sizeof(struct rusage));
     } else if (usage) {
         inputs_note(VGT_INPUT_USAGE);

@@ -2,6 +2,8 @@
 
 #include "core/paths.h"
 #include "repeat/inputs.h"
+#include "repeat/scheduler.h"
+#include "repeat/timers.h"
 #include "tool/amd64.h"
 #include "tool/options.h"
 #include "tool/system.h"
@@ -40,11 +42,9 @@ void clock_spend(uint64_t nanoseconds)
     spent += nanoseconds;
 }
 
-void clock_skip_to(uint64_t time)
+static uint64_t time_until(uint64_t then, uint64_t now)
 {
-    uint64_t distance = time > clock_now() ? time - clock_now() : 0;
-    skipped += distance;
-    owed -= VG_MIN(owed, distance);
+    return then > now ? then - now : 0;
 }
 
 void clock_owe(uint64_t real_nanoseconds)
@@ -52,16 +52,38 @@ void clock_owe(uint64_t real_nanoseconds)
     owed += real_nanoseconds;
 }
 
-void clock_forgive(void)
+static void postpone_by_earlier_debt(Deadline *deadline, uint64_t paid)
 {
+    deadline->time += VG_MIN(deadline->owed_before, paid);
+    deadline->owed_before = 0;
+}
+
+static void postpone(Deadline *deadline, uint64_t distance)
+{
+    deadline->time += distance;
+    deadline->owed_before = 0;
+}
+
+static void leap(uint64_t distance, void (*adjust)(Deadline *, uint64_t))
+{
+    skipped += distance;
     owed = 0;
+    for (Task *task = scheduler_first_waiting(); task; task = task->next_waiting)
+        if (task->wait->deadline.time != NEVER)
+            adjust(&task->wait->deadline, distance);
+    timers_adjust_deadlines(adjust, distance);
+}
+
+void clock_leap_to(uint64_t time)
+{
+    leap(time_until(time, clock_now()), postpone);
 }
 
 uint64_t clock_read(void)
 {
     if (owed >= (options.seeded ? SECOND : 100 * MILLISECOND)) {
         inputs_note(VGT_INPUT_OUTSIDE_TIME);
-        clock_skip_to(clock_now() + owed);
+        leap(owed, postpone_by_earlier_debt);
     }
     return clock_now();
 }
@@ -92,20 +114,19 @@ uint64_t clock_read_calendar(int clock, uint64_t precision, CalendarReading *rea
     return date;
 }
 
-static uint64_t time_until(uint64_t then, uint64_t now)
-{
-    return then > now ? then - now : 0;
-}
-
 Deadline deadline_after(uint64_t duration)
 {
-    return (Deadline){clock_now() + duration, system_now() + duration};
+    return (Deadline){clock_now() + duration, system_now() + duration, owed};
 }
 
 Deadline deadline_at(int clock, uint64_t value, CalendarReading reading)
 {
-    if (!clock_is_calendar(clock))
-        return deadline_after(time_until(value, clock_now()));
+    if (!clock_is_calendar(clock)) {
+        Deadline deadline = deadline_after(time_until(value, clock_now()));
+        /* Even if it has passed: a periodic timer counts from there. */
+        deadline.time = value;
+        return deadline;
+    }
     Deadline deadline = deadline_after(time_until(value, date_now(clock)));
     if (!options.seeded && reading.date)
         deadline.time = reading.time + time_until(value, reading.date);
@@ -122,6 +143,14 @@ void deadline_await_real_time(Deadline deadline)
     struct timespec until = time_as_timespec(deadline.real_time);
     if (system_now() < deadline.real_time)
         KERNEL(clock_nanosleep, CLOCK_MONOTONIC, TIMER_ABSTIME, &until);
+}
+
+void deadline_skip_to(Deadline deadline)
+{
+    /* What has come to be owed since it was set is part of the same stretch of time. */
+    uint64_t distance = deadline_remaining(deadline);
+    skipped += distance;
+    owed -= VG_MIN(time_until(owed, deadline.owed_before), distance);
 }
 
 /* Both structures are two words: seconds, and a fraction in `unit`s. */

@@ -25,11 +25,10 @@ uint64_t clock_now(void);
 uint64_t clock_cpu_time(void);
 /* Counts work that is not the program's instructions, such as the kernel's. */
 void clock_spend(uint64_t nanoseconds);
-/* Does nothing if `time` has passed. */
-void clock_skip_to(uint64_t time);
 
 void clock_owe(uint64_t real_nanoseconds);
-void clock_forgive(void);
+/* Moves on to `time`, if that is later, in place of what is owed. Deadlines move along. */
+void clock_leap_to(uint64_t time);
 /* clock_now for the program, which may pay what is owed. */
 uint64_t clock_read(void);
 
@@ -45,15 +44,18 @@ uint64_t clock_read_calendar(int clock, uint64_t precision, CalendarReading *rea
 /* A wait ends at a virtual time, but not before as much real time has passed as was asked for. */
 typedef struct {
     uint64_t time, real_time;
+    uint64_t owed_before; /* when it was set; paying that brings it no nearer */
 } Deadline;
 
-#define NO_DEADLINE ((Deadline){NEVER, NEVER})
+#define NO_DEADLINE ((Deadline){NEVER, NEVER, 0})
 
 Deadline deadline_after(uint64_t duration);
 /* A date counts from the thread's last reading of the calendar, so that real time cancels out. */
 Deadline deadline_at(int clock, uint64_t value, CalendarReading reading);
 uint64_t deadline_remaining(Deadline deadline);
 void deadline_await_real_time(Deadline deadline);
+/* For one whose real time has come. */
+void deadline_skip_to(Deadline deadline);
 
 /* False if the program's structure is unreadable or invalid. */
 bool time_from_timespec(uintptr_t address, uint64_t *nanoseconds);

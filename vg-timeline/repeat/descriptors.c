@@ -85,18 +85,43 @@ bool descriptors_own_are_ready(struct pollfd *descriptors, size_t count)
     return false;
 }
 
+bool descriptors_depend_on(const struct pollfd *descriptors, size_t count, FileObject object)
+{
+    for (size_t i = 0; i < count; i++) {
+        FileObject watched = descriptors_find(descriptors[i].fd)->object;
+        if (object == ANY_OBJECT || watched == object || watched == EPOLL_OBJECT)
+            return true;
+    }
+    return false;
+}
+
+int descriptors_for_object(FileObject object)
+{
+    for (size_t fd = 0; fd < table_size; fd++)
+        if (table[fd].object == object)
+            return (int)fd;
+    return -1;
+}
+
 static void forget(size_t first, size_t last)
 {
     for (size_t fd = first; fd <= last && fd < table_size; fd++) {
-        if (table[fd].kind == FILE_EVENTS)
-            timers_forget_descriptor((int)fd);
+        Descriptor closed = table[fd];
         table[fd] = (Descriptor){0};
+        if (closed.kind == FILE_EVENTS)
+            timers_descriptor_closed(closed.object);
     }
 }
 
-static void make_own(int fd, FileKind kind)
+FileObject descriptors_new_object(void)
 {
-    *descriptors_find(fd) = (Descriptor){.kind = kind, .own = true};
+    static uint32_t count;
+    return EPOLL_OBJECT + 1 + (FileObject)(count++ % (INT32_MAX - EPOLL_OBJECT));
+}
+
+void descriptors_make_own(int fd, FileKind kind, FileObject object)
+{
+    *descriptors_find(fd) = (Descriptor){.kind = kind, .object = object, .own = true};
 }
 
 static void duplicate(int from, int to)
@@ -135,7 +160,7 @@ Handling descriptors_before(Task *task)
     for (size_t fd = 0; fd < table_size; fd++)
         if (table[fd].listens && listens_at((int)fd, &address, bytes)) {
             table[fd].own = true;
-            descriptors_find((int)arguments[0])->own = true;
+            descriptors_make_own((int)arguments[0], FILE_SOCKET, table[fd].object);
         }
     return PASSED_ON;
 }
@@ -150,18 +175,30 @@ static void note_success(const Request *request)
     case __NR_socketpair: {
         bool is_pipe = request->number != __NR_socketpair;
         const int *ends = (const int *)arguments[is_pipe ? 0 : 3];
-        make_own(ends[0], is_pipe ? FILE_PIPE : FILE_SOCKET);
-        make_own(ends[1], is_pipe ? FILE_PIPE : FILE_SOCKET);
+        FileObject object = descriptors_new_object();
+        descriptors_make_own(ends[0], is_pipe ? FILE_PIPE : FILE_SOCKET, object);
+        descriptors_make_own(ends[1], is_pipe ? FILE_PIPE : FILE_SOCKET, object);
         break;
     }
     case __NR_eventfd:
     case __NR_eventfd2:
+    case __NR_timerfd_create:
+        descriptors_make_own(result, FILE_EVENTS, descriptors_new_object());
+        break;
     case __NR_epoll_create:
     case __NR_epoll_create1:
-    case __NR_timerfd_create:
+        descriptors_make_own(result, FILE_EVENTS, EPOLL_OBJECT);
+        break;
     case __NR_signalfd:
     case __NR_signalfd4:
-        make_own(result, FILE_EVENTS);
+        descriptors_make_own(result, FILE_EVENTS, SIGNALS_OBJECT);
+        break;
+    case __NR_open:
+    case __NR_openat:
+        /* A FIFO that has never had a writer is at its end, but poll does not say so. */
+        if (arguments[request->number == __NR_open ? 1 : 2] & O_NONBLOCK &&
+            descriptors_find(result)->kind == FILE_PIPE)
+            descriptors_find(result)->kind = FILE_DEVICE;
         break;
     case __NR_inotify_init:
     case __NR_inotify_init1:
@@ -173,11 +210,13 @@ static void note_success(const Request *request)
         break;
     case __NR_listen:
         descriptors_find(fd)->listens = true;
+        if (!descriptors_find(fd)->object)
+            descriptors_find(fd)->object = descriptors_new_object();
         break;
     case __NR_accept:
     case __NR_accept4:
         if (descriptors_find(fd)->own)
-            make_own(result, FILE_SOCKET);
+            descriptors_make_own(result, FILE_SOCKET, descriptors_find(fd)->object);
         break;
     case __NR_fcntl:
         if ((int)arguments[1] == F_DUPFD || (int)arguments[1] == F_DUPFD_CLOEXEC)
@@ -197,30 +236,33 @@ static void note_success(const Request *request)
     }
 }
 
-static bool is_own(UWord fd)
-{
-    return (uint32_t)fd < table_size && table[(uint32_t)fd].own;
-}
-
-static bool may_change_own_descriptor(const Request *request)
+/* False if the call used no own descriptor. */
+static bool find_changed_object(const Request *request, FileObject *changed)
 {
     const VgtSyscall *known = vgt_syscall(request->number);
-    for (size_t i = 0; known && known->arguments[i]; i++)
-        if (known->arguments[i] == VGT_ARGUMENT_DESCRIPTOR && is_own(request->arguments[i]))
-            return true;
-    return request->number == __NR_close_range;
+    int count = 0;
+    for (size_t i = 0; known && known->arguments[i]; i++) {
+        uint32_t fd = (uint32_t)request->arguments[i];
+        if (known->arguments[i] == VGT_ARGUMENT_DESCRIPTOR && fd < table_size && table[fd].own)
+            *changed = count++ ? ANY_OBJECT : table[fd].object;
+    }
+    if (request->number != __NR_close_range)
+        return count;
+    *changed = ANY_OBJECT;
+    return true;
 }
 
 void descriptors_after(Task *task)
 {
     const Request *request = &task->request;
-    bool others_may_be_ready = scheduler_first_waiting() && may_change_own_descriptor(request);
+    FileObject changed = ANY_OBJECT;
+    bool others_may_be_ready = scheduler_first_waiting() && find_changed_object(request, &changed);
     if (request->number == __NR_close)
         forget((uint32_t)request->arguments[0], (uint32_t)request->arguments[0]);
     else if (request->result >= 0)
         note_success(request);
     if (others_may_be_ready)
-        scheduler_check_own_descriptors(VGT_WOKEN_BY_THREAD);
+        scheduler_check_own_descriptors(changed, VGT_WOKEN_BY_THREAD);
 }
 
 void descriptors_before_fork(void)

@@ -15,16 +15,33 @@ typedef enum {
     FILE_EVENTS /* eventfd, timerfd, signalfd, epoll and the like */
 } FileKind;
 
+/* Numbers what own descriptors lead to. Duplicates share one, as do both ends of a connection. */
+typedef int FileObject;
+enum {
+    ANY_OBJECT,
+    SIGNALS_OBJECT /* every signalfd */,
+    EPOLL_OBJECT /* every epoll set */
+};
+
 typedef struct {
     FileKind kind;
+    FileObject object;
     bool own;
     bool listens;
     bool watches_outside; /* an epoll set with a member that is not own */
-    bool has_stalled;     /* a write to it has had to wait for long */
+    uint64_t stalled;     /* real time for which writes to it have held up all threads */
 } Descriptor;
 
 /* Valid until the next call. */
 Descriptor *descriptors_find(int fd);
+
+void descriptors_make_own(int fd, FileKind kind, FileObject object);
+FileObject descriptors_new_object(void);
+/* A descriptor for the object, or -1. */
+int descriptors_for_object(FileObject object);
+
+/* Whether a change in the object can make any of these ready. */
+bool descriptors_depend_on(const struct pollfd *descriptors, size_t count, FileObject object);
 
 /* Whether one of the own or always-ready descriptors among these is ready. */
 bool descriptors_own_are_ready(struct pollfd *descriptors, size_t count);

@@ -51,10 +51,11 @@ static bool is_called_by(const char *name)
     return false;
 }
 
-static bool names_temporary_file(void)
+static bool wants_random_bits(void)
 {
-    static const char *const makers[] = {"mkstemp",   "mkstemps", "mkostemp",
-                                         "mkostemps", "mkdtemp",  "tmpfile"};
+    static const char *const makers[] = {"mkstemp",     "mkstemps",     "mkostemp",
+                                         "mkostemps",   "mkdtemp",      "tmpfile",
+                                         "res_mkquery", "res_nmkquery", "__res_context_mkquery"};
     /* Clocks are read in loops. */
     static const Path *last_path;
     static bool last_answer;
@@ -69,7 +70,7 @@ static bool names_temporary_file(void)
 
 uint64_t entropy_disguise_time(uint64_t time)
 {
-    if (options.seeded || !names_temporary_file())
+    if (options.seeded || !wants_random_bits())
         return time;
     inputs_note(VGT_INPUT_ENTROPY);
     return system_now();
@@ -115,13 +116,11 @@ static bool rust_library_asks(void)
     return last_is_rust;
 }
 
-/* Python asks once, at its start. */
-static bool python_asks(void)
+static bool is_python_hash_secret(Addr buffer)
 {
-    static bool has_asked;
-    const Function *function = has_asked ? NULL : asking_function();
+    const Function *function = asking_function();
     const ElfFile *elf = function ? objects_elf_at(function->address) : NULL;
-    return elf && elf_mentions_symbol(elf, "_Py_HashSecret") && (has_asked = true);
+    return elf && elf_symbol_address(elf, "_Py_HashSecret") == buffer - function->object->bias;
 }
 
 static bool only_changes_the_work(const Request *request)
@@ -141,7 +140,7 @@ static bool only_changes_the_work(const Request *request)
     if (bytes == MALLOC_KEY_BYTES && flags == GRND_NONBLOCK)
         return is_called_by("malloc") || is_called_by("calloc") || is_called_by("ptmalloc_init");
     if (bytes == PYTHON_KEY_BYTES && flags == GRND_NONBLOCK)
-        return python_asks();
+        return is_python_hash_secret(request->arguments[0]);
     return bytes == RUST_KEY_BYTES && flags == GRND_INSECURE && rust_library_asks();
 }
 

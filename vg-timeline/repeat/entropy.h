@@ -9,8 +9,9 @@
 void entropy_start(uint64_t stream);
 void entropy_fill(void *buffer, size_t bytes);
 
-/* The C library makes the first name that it tries for a temporary file from the clock. Returns
- * what to read instead of `time`, so that such names stay unpredictable. */
+/* The C library makes the first name that it tries for a temporary file from the clock, and the
+ * ids of DNS queries too. Returns what to read instead of `time`, so that they stay unpredictable.
+ */
 uint64_t entropy_disguise_time(uint64_t time);
 
 void entropy_after(Task *task);

@@ -15,9 +15,6 @@ static char *without_valgrind(const char *variable)
 {
     if (text_after_prefix(variable, "VALGRIND_LIB="))
         return NULL;
-    /* A shell sets this to the command that it starts. */
-    if (text_after_prefix(variable, "_=") && !options.handover.numbers.stream)
-        return text_printf("_=%s", VG_(args_the_exename));
     const char *value = text_after_prefix(variable, "LD_PRELOAD=");
     const char *file = value ? text_after_prefix(value, VG_(libdir)) : NULL;
     if (!file || !text_after_prefix(file, "/vgpreload_core-"))
@@ -55,9 +52,14 @@ char **environment_for_program(const char *const *given)
     while (given[count])
         count++;
     char **variables = host_alloc((count + 1) * sizeof *variables), **end = variables;
+    /* A shell sets `_` to the command that it starts. Its place varies, so it goes last. */
+    char *command = NULL;
     for (; *given; given++)
-        if ((*end = without_valgrind(*given)))
+        if (text_after_prefix(*given, "_=") && !options.handover.numbers.stream)
+            command = text_printf("_=%s", VG_(args_the_exename));
+        else if ((*end = without_valgrind(*given)))
             end++;
+    *end = command;
     /* What the program passes to its children is its own affair. */
     return options.clean_environment && !options.handover.numbers.stream ? cleaned(variables, count)
                                                                          : variables;

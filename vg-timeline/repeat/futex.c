@@ -124,6 +124,20 @@ static bool prepare_wait(const Task *task, Wait *wait, int clock)
     return true;
 }
 
+static bool await_word(Task *task, Wait *wait, uint32_t value, bool shared)
+{
+    wait->futex_value = value;
+    if (shared) {
+        wait->outside_is_ready = shared_word_changed;
+        wait->spurious_wake_time = system_now() + SPURIOUS_WAKE_INTERVAL;
+    }
+    if (!scheduler_wait(task, wait))
+        return false;
+    if (wait->woken == VGT_WOKEN_BY_OUTSIDE)
+        inputs_note(VGT_INPUT_OUTSIDE_IO);
+    return true;
+}
+
 static Handling wait_on(Task *task, uint32_t value, uint32_t bits, int clock, bool shared)
 {
     Wait wait;
@@ -132,45 +146,43 @@ static Handling wait_on(Task *task, uint32_t value, uint32_t bits, int clock, bo
     if (value != (uint32_t)task->request.arguments[2])
         return answer(task, -EAGAIN);
     wait.futex_bits = bits;
-    wait.futex_value = value;
+
     if (shared && wait.deadline.time == NEVER && !scheduler_first_task()->next) {
         inputs_note(VGT_INPUT_OUTSIDE_IO);
         scheduler_record_outside_wait(VGT_WAIT_FUTEX);
         task->request.expectation = MAY_WAIT;
         return FOR_KERNEL;
     }
-    if (shared) {
-        wait.outside_is_ready = shared_word_changed;
-        wait.spurious_wake_time = system_now() + SPURIOUS_WAKE_INTERVAL;
-    }
-    if (!scheduler_wait(task, &wait))
+    if (!await_word(task, &wait, value, shared))
         return CUT_OFF;
-    if (wait.woken == VGT_WOKEN_BY_OUTSIDE)
-        inputs_note(VGT_INPUT_OUTSIDE_IO);
     return answer(task, wait.woken == VGT_WOKEN_BY_TIME ? -ETIMEDOUT : 0);
 }
 
 /* Priority inheritance means nothing while threads take turns, which leaves a plain lock. */
-static Handling lock(Task *task, int clock, bool only_try)
+static Handling lock(Task *task, int clock, bool only_try, bool shared)
 {
     Addr address = task->request.arguments[0];
-    uint32_t *word = (uint32_t *)address, id = (uint32_t)identity_for_program(task->real_id);
+    volatile uint32_t *word = (uint32_t *)address;
+    uint32_t id = (uint32_t)identity_for_program(task->real_id);
     Wait wait = {0};
     if (!only_try && !prepare_wait(task, &wait, clock))
         return answer(task, -EINVAL);
     wait.when_interrupted = RESTARTS;
-    while (*word & FUTEX_TID_MASK) {
-        if ((*word & FUTEX_TID_MASK) == id)
+    for (;;) {
+        uint32_t old = *word, owner = old & FUTEX_TID_MASK;
+        bool others_wait = next_waiter(scheduler_first_waiting(), address, FUTEX_BITSET_MATCH_ANY);
+        uint32_t taken = id | (old & FUTEX_OWNER_DIED) | (others_wait ? FUTEX_WAITERS : 0);
+        if (owner == id)
             return answer(task, -EDEADLK);
-        if (only_try || wait.woken == VGT_WOKEN_BY_TIME)
+        if (owner && (only_try || wait.woken == VGT_WOKEN_BY_TIME))
             return answer(task, only_try ? -EAGAIN : -ETIMEDOUT);
-        *word |= FUTEX_WAITERS;
-        if (!scheduler_wait(task, &wait))
+        if (!__sync_bool_compare_and_swap(word, old, owner ? old | FUTEX_WAITERS : taken))
+            continue;
+        if (!owner)
+            return answer(task, 0);
+        if (!await_word(task, &wait, old | FUTEX_WAITERS, shared))
             return CUT_OFF;
     }
-    bool others_wait = next_waiter(scheduler_first_waiting(), address, FUTEX_BITSET_MATCH_ANY);
-    *word = id | (*word & FUTEX_OWNER_DIED) | (others_wait ? FUTEX_WAITERS : 0);
-    return answer(task, 0);
 }
 
 static Handling unlock(Task *task)
@@ -208,10 +220,9 @@ static Handling wake_with_operation(Task *task)
     return answer(task, result);
 }
 
-static Handling model_private_only(Task *task, int operation, uint32_t value, int clock)
+static Handling model_private_only(Task *task, int operation, uint32_t value)
 {
     const UWord *arguments = task->request.arguments;
-    bool writable = VG_(am_is_valid_for_client)(arguments[0], sizeof value, VKI_PROT_WRITE);
     switch (operation) {
     case FUTEX_CMP_REQUEUE:
     case FUTEX_REQUEUE: {
@@ -224,17 +235,21 @@ static Handling model_private_only(Task *task, int operation, uint32_t value, in
     }
     case FUTEX_WAKE_OP:
         return wake_with_operation(task);
-    case FUTEX_LOCK_PI:
-    case FUTEX_LOCK_PI2:
-    case FUTEX_TRYLOCK_PI:
-        return writable ? lock(task, operation == FUTEX_LOCK_PI ? CLOCK_REALTIME : clock,
-                               operation == FUTEX_TRYLOCK_PI)
-                        : FOR_KERNEL;
-    case FUTEX_UNLOCK_PI:
-        return writable ? unlock(task) : FOR_KERNEL;
     default:
         return PASSED_ON;
     }
+}
+
+/* The kernel serves a lock that other processes use, unless it holds ids that the kernel lacks. */
+static Handling model_lock(Task *task, int operation, int clock, bool shared)
+{
+    if ((shared && !options.seeded) ||
+        !VG_(am_is_valid_for_client)(task->request.arguments[0], sizeof(uint32_t), VKI_PROT_WRITE))
+        return PASSED_ON;
+    if (operation == FUTEX_UNLOCK_PI)
+        return unlock(task);
+    return lock(task, operation == FUTEX_LOCK_PI ? CLOCK_REALTIME : clock,
+                operation == FUTEX_TRYLOCK_PI, shared);
 }
 
 Handling futex_before(Task *task)
@@ -261,8 +276,13 @@ Handling futex_before(Task *task)
     case FUTEX_WAKE_BITSET:
         return answer(task,
                       bits ? wake_everywhere(address, (int)arguments[2], bits, shared) : -EINVAL);
+    case FUTEX_LOCK_PI:
+    case FUTEX_LOCK_PI2:
+    case FUTEX_TRYLOCK_PI:
+    case FUTEX_UNLOCK_PI:
+        return model_lock(task, operation, clock, shared);
     default:
-        return shared ? PASSED_ON : model_private_only(task, operation, value, clock);
+        return shared ? PASSED_ON : model_private_only(task, operation, value);
     }
 }
 

@@ -64,6 +64,12 @@ static Expectation expectation_for(const Request *request)
     case __NR_flock:
         may_wait = !(arguments[1] & (LOCK_NB | LOCK_UN));
         break;
+    case __NR_fsync:
+    case __NR_fdatasync:
+    case __NR_sync:
+    case __NR_syncfs:
+    case __NR_msync:
+        return WAITS_FOR_DISK;
     case __NR_ioctl:
         return SHOULD_NOT_WAIT;
     default:
@@ -100,10 +106,36 @@ static void come_back(Task *task)
     scheduler_leave_kernel(task);
 }
 
+/* Beyond SYSCALL_DURATION. Less than any real machine needs, so that no deadline comes early. */
+static uint64_t extra_duration(const Request *request)
+{
+    enum {
+        COPIED_BYTES_PER_NANOSECOND = 16
+    };
+    uint64_t bytes = request->result > 0 ? (uint64_t)request->result : 0;
+    switch (request->number) {
+    case __NR_getrandom:
+        return bytes;
+    case __NR_read:
+    case __NR_readv:
+    case __NR_pread64:
+    case __NR_write:
+    case __NR_writev:
+    case __NR_pwrite64:
+    case __NR_sendfile:
+        return descriptors_find((int)request->arguments[0])->kind == FILE_RANDOM
+                   ? bytes
+                   : bytes / COPIED_BYTES_PER_NANOSECOND;
+    default:
+        return 0;
+    }
+}
+
 static void finish(Task *task)
 {
     Request *request = &task->request;
     restore_patched_memory(request);
+    clock_spend(extra_duration(request));
     for (size_t i = 0; i < sizeof after / sizeof *after; i++)
         after[i](task);
     register_set(task->tid, REGISTER_SYSCALL_RESULT, (UWord)request->result);
@@ -268,6 +300,7 @@ void intercept_thread_ends(ThreadId tid)
         threads_activate(tid);
         futex_end_task(task);
     }
+    signal_routing_end_task(task);
     scheduler_remove_task(task);
     if (!scheduler_first_task())
         intercept_stop();
@@ -277,6 +310,7 @@ void intercept_before_fork(void)
 {
     new_logical_id = identity_reserve(current_stream);
     descriptors_before_fork();
+    timers_share_descriptors();
 }
 
 void intercept_in_parent(void)

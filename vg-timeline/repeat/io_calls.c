@@ -9,17 +9,20 @@
 #include <sys/socket.h>
 #include <sys/uio.h>
 
+#include "repeat/children.h"
 #include "repeat/descriptors.h"
 #include "repeat/inputs.h"
 #include "repeat/scheduler.h"
 #include "tool/amd64.h"
 #include "tool/system.h"
 
+/* How long in all, in real time, every thread waits for one outside reader, so that its pace does
+ * not change their order. */
+#define READER_PATIENCE (500 * MILLISECOND)
+
 enum {
     MAX_PIECES = 1024,
-    /* How long all threads wait for an outside reader, so that its pace does not change their
-     * order. In milliseconds of real time. */
-    READER_PATIENCE = 500
+    WITHOUT_WAITING = 8 /* RWF_NOWAIT */
 };
 
 static bool is_ready(struct pollfd *descriptor, int milliseconds)
@@ -106,54 +109,75 @@ static void advance(struct msghdr *message, size_t bytes)
     }
 }
 
-/* A pipe that is ready has room for PIPE_BUF bytes. */
-static long write_to_ready_pipe(int fd, const struct msghdr *message)
+static long write_without_waiting(int fd, const struct msghdr *message, UWord flags)
 {
-    size_t count = 0, room = PIPE_BUF;
-    while (count < message->msg_iovlen && message->msg_iov[count].iov_len <= room)
-        room -= message->msg_iov[count++].iov_len;
-    if (count == message->msg_iovlen)
-        return KERNEL(writev, fd, message->msg_iov, count);
-    size_t whole = message->msg_iov[count].iov_len;
-    message->msg_iov[count].iov_len = room;
-    long result = KERNEL(writev, fd, message->msg_iov, count + 1);
-    message->msg_iov[count].iov_len = whole;
+    const Descriptor *descriptor = descriptors_find(fd);
+    if (descriptor->kind == FILE_SOCKET)
+        return KERNEL(sendmsg, fd, message, flags | MSG_DONTWAIT);
+    long result =
+        KERNEL(pwritev2, fd, message->msg_iov, message->msg_iovlen, -1, 0, WITHOUT_WAITING);
+    /* Pipes take that flag from Linux 6.4. The mode can be changed only where nobody shares it. */
+    if (result != -EOPNOTSUPP || !descriptor->own)
+        return result;
+    long mode = KERNEL(fcntl, fd, F_GETFL);
+    KERNEL(fcntl, fd, F_SETFL, mode | O_NONBLOCK);
+    result = KERNEL(writev, fd, message->msg_iov, message->msg_iovlen);
+    KERNEL(fcntl, fd, F_SETFL, mode);
     return result;
+}
+
+/* False if the reader may itself be waiting for one of this process's threads. */
+static bool reader_is_independent(void)
+{
+    for (const Task *task = scheduler_first_waiting(); task; task = task->next_waiting)
+        if (descriptors_include_outside(task->wait->descriptors, task->wait->descriptor_count))
+            return false;
+    return !children_may_exist();
 }
 
 static bool await_room(Task *task, Wait *wait)
 {
-    Descriptor *descriptor = descriptors_find(wait->descriptors->fd);
-    if (!descriptor->own && !descriptor->has_stalled) {
-        if (is_ready(wait->descriptors, READER_PATIENCE))
+    struct pollfd *target = wait->descriptors;
+    Descriptor descriptor = *descriptors_find(target->fd);
+    if (!descriptor.own && descriptor.stalled < READER_PATIENCE && reader_is_independent()) {
+        uint64_t start = system_now();
+        bool has_room =
+            is_ready(target, (int)((READER_PATIENCE - descriptor.stalled) / MILLISECOND));
+        descriptors_find(target->fd)->stalled += has_room ? system_now() - start : READER_PATIENCE;
+        if (has_room)
             return true;
-        descriptor->has_stalled = true;
     }
     /* What has been written so far may be what the reader waits for. */
-    scheduler_check_own_descriptors(VGT_WOKEN_BY_THREAD);
+    scheduler_check_own_descriptors(descriptor.object, VGT_WOKEN_BY_THREAD);
     return poll_calls_await(task, wait);
+}
+
+/* An unconnected datagram socket is ready even when its receiver is full. */
+static bool await_retry(Task *task, Wait wait)
+{
+    wait.descriptor_count = 0;
+    wait.deadline = deadline_after(MILLISECOND);
+    return scheduler_wait(task, &wait);
 }
 
 static Handling write_in_pieces(Task *task, struct msghdr *message, UWord flags)
 {
     struct pollfd target = {.fd = (int)task->request.arguments[0], .events = POLLOUT};
-    bool is_pipe = descriptors_find(target.fd)->kind == FILE_PIPE;
     Wait wait = wait_for(&target, VGT_WAIT_WRITE, SO_SNDTIMEO);
     for (;;) {
-        long result = -EAGAIN;
-        if (!is_pipe)
-            result = KERNEL(sendmsg, target.fd, message, flags | MSG_DONTWAIT);
-        else if (is_ready(&target, 0))
-            result = write_to_ready_pipe(target.fd, message);
+        long result = write_without_waiting(target.fd, message, flags);
         if (result >= 0) {
             wait.partial_result += result;
             advance(message, (size_t)result);
             if (!message->msg_iovlen)
                 return answer(task, wait.partial_result);
+        } else if (result == -EOPNOTSUPP && !wait.partial_result) {
+            return PASSED_ON;
         } else if (result != -EAGAIN || !deadline_remaining(wait.deadline)) {
             task->must_check_signals |= result == -EPIPE;
             return answer(task, wait.partial_result ? wait.partial_result : result);
-        } else if (!await_room(task, &wait)) {
+        } else if (message->msg_name && is_ready(&target, 0) ? !await_retry(task, wait)
+                                                             : !await_room(task, &wait)) {
             return CUT_OFF;
         }
     }
@@ -238,13 +262,18 @@ Handling io_calls_before(Task *task)
     switch (task->request.number) {
     case __NR_read:
     case __NR_readv:
-    case __NR_preadv2:
         return arguments[2] ? model_read(task, 0, false) : FOR_KERNEL;
+    case __NR_preadv2:
+        /* Only without an offset and flags is it a readv. */
+        return arguments[2] && (long)arguments[3] == -1 && !arguments[5]
+                   ? model_read(task, 0, false)
+                   : FOR_KERNEL;
     case __NR_recvfrom:
     case __NR_recvmmsg:
-        return model_read(task, arguments[3], false);
     case __NR_recvmsg:
-        return model_read(task, arguments[2], false);
+        if (descriptors_find((int)arguments[0])->kind != FILE_SOCKET)
+            return FOR_KERNEL;
+        return model_read(task, arguments[task->request.number == __NR_recvmsg ? 2 : 3], false);
     case __NR_accept:
     case __NR_accept4:
         return model_read(task, 0, true);

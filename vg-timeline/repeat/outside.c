@@ -68,7 +68,7 @@ void outside_prepare_sleep(const Task *task, uint64_t longest, unsigned round)
     }
     if (must_look_again)
         longest = VG_MIN(longest, VG_MIN(FIRST_PAUSE << VG_MIN(round, 16), LONGEST_PAUSE));
-    timeout = time_as_timespec(VG_MIN(longest, SECOND));
+    timeout = time_as_timespec(longest);
     sleep_mask = ~signal_routing_that_stop(task);
 }
 

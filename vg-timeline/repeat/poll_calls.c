@@ -154,12 +154,16 @@ static long attempt_select(const Task *task, Wait *wait)
                 result = -EFAULT;
     host_free(copies, SELECT_SETS * bytes);
 
-    /* poll reports a hang-up whatever it is asked. One that select ignores must not wake it again.
+    /* poll reports errors and hang-ups unasked. Those that select ignores must not wake it again.
      */
     if (!result && KERNEL(poll, wait->descriptors, wait->descriptor_count, 0) > 0)
-        for (size_t i = 0; i < wait->descriptor_count; i++)
-            if (wait->descriptors[i].revents == POLLHUP && !(wait->descriptors[i].events & POLLIN))
-                wait->descriptors[i].fd = -1;
+        for (struct pollfd *entry = wait->descriptors;
+             entry < wait->descriptors + wait->descriptor_count; entry++) {
+            int selected = entry->events | (entry->events & POLLIN ? POLLHUP : 0) |
+                           (entry->events & (POLLIN | POLLOUT) ? POLLERR : 0);
+            if (entry->revents && !(entry->revents & selected))
+                entry->fd = -1;
+        }
     return result;
 }
 

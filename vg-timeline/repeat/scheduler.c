@@ -128,11 +128,13 @@ void scheduler_wake(Task *task, VgtWoken woken)
     enqueue(task);
 }
 
-void scheduler_check_own_descriptors(VgtWoken woken)
+void scheduler_check_own_descriptors(FileObject changed, VgtWoken woken)
 {
     for (Task *task = first_waiting, *next; task; task = next) {
         next = task->next_waiting;
-        if (descriptors_own_are_ready(task->wait->descriptors, task->wait->descriptor_count))
+        const Wait *wait = task->wait;
+        if (descriptors_depend_on(wait->descriptors, wait->descriptor_count, changed) &&
+            descriptors_own_are_ready(wait->descriptors, wait->descriptor_count))
             scheduler_wake(task, woken);
     }
 }
@@ -187,7 +189,7 @@ static void pass_turn(void)
         next = running && running->state == WAITING ? running : first_waiting;
     give_turn(next);
     if (!next)
-        timers_lend_to_kernel();
+        timers_lend_to_kernel(0);
 }
 
 static void send_away(void)
@@ -197,29 +199,43 @@ static void send_away(void)
     pass_turn();
 }
 
-/* Sleeps until the turn comes, or its holder has been in the kernel for too long. */
-static uint64_t sleep_without_turn(Task *task)
+typedef struct {
+    uint64_t overdue_visit;  /* the holder of the turn has been in the kernel for too long */
+    SignalSet stale_signals; /* pending for long: sent to this very thread from outside, perhaps */
+} Alarm;
+
+/* Sleeps until the turn comes, or something needs attention. */
+static Alarm sleep_without_turn(Task *task)
 {
     struct timespec patience = time_as_timespec(PATIENCE);
     uint64_t visit = 0;
+    SignalSet pending = 0;
     for (unsigned rounds = 0; !*(volatile int *)&task->has_turn;) {
         if (KERNEL(futex, &task->has_turn, FUTEX_WAIT_PRIVATE, 0, &patience) != -ETIMEDOUT)
             continue;
         rounds = visit == kernel_visit ? rounds + 1 : 0;
         visit = kernel_visit;
         if (visit && rounds >= (kernel_visit_is_quick ? PATIENCE_FOR_QUICK_CALLS : 1))
-            return visit;
+            return (Alarm){.overdue_visit = visit};
+        SignalSet earlier = pending;
+        pending = signal_routing_pending();
+        if (pending & earlier && !visit)
+            return (Alarm){.stale_signals = pending & earlier};
     }
-    return 0;
+    return (Alarm){0};
 }
 
 static void await_turn(Task *task)
 {
     while (running != task && !stopped) {
         VG_(release_BigLock)(task->tid, THREAD_YIELDS, "vgtimeline: turn");
-        uint64_t overdue_visit = sleep_without_turn(task);
+        Alarm alarm = sleep_without_turn(task);
         VG_(acquire_BigLock)(task->tid, "vgtimeline: turn");
-        if (overdue_visit && overdue_visit == kernel_visit && !stopped) {
+        if (stopped)
+            break;
+        if (alarm.stale_signals && signal_routing_has_pending(task))
+            scheduler_nudge(task);
+        if (alarm.overdue_visit && alarm.overdue_visit == kernel_visit) {
             /* Calls of this kind will not be given the benefit of the doubt again. */
             known_to_wait[running->request.number % SYSCALL_NUMBERS] = true;
             send_away();
@@ -242,7 +258,7 @@ static void idle(Task *task)
             deadline = earliest->wait->deadline;
         uint64_t now = system_now();
         if (now >= deadline.real_time) {
-            clock_skip_to(deadline.time);
+            deadline_skip_to(deadline);
             expire();
             signal_routing_offer(false);
             start = round = 0;
@@ -252,7 +268,7 @@ static void idle(Task *task)
             start = now;
             timeline_before_waiting();
         }
-        outside_prepare_sleep(task, deadline.real_time - now, round);
+        outside_prepare_sleep(task, VG_MIN(deadline.real_time - now, PATIENCE), round);
         VG_(release_BigLock)(task->tid, THREAD_YIELDS, "vgtimeline: idle");
         outside_sleep();
         VG_(acquire_BigLock)(task->tid, "vgtimeline: idle");
@@ -310,8 +326,15 @@ bool scheduler_wait(Task *task, Wait *wait)
         if (!cut_off && task->state == WAITING && task->must_check_signals) {
             SignalOutcome outcome = signal_routing_check_waiting(task);
             cut_off = outcome == SIGNAL_HANDLED || stopped;
-            if (outcome != NO_SIGNAL)
+            /* Only the thread itself can see that its own signal has made a signalfd ready. */
+            if (outcome == NO_SIGNAL && task->sent_signals &&
+                descriptors_own_are_ready(wait->descriptors, wait->descriptor_count)) {
+                wait->woken = VGT_WOKEN_BY_THREAD;
+                wait->waker = task->signal_sender;
                 stop_waiting(task);
+            } else if (outcome != NO_SIGNAL) {
+                stop_waiting(task);
+            }
         }
     }
     task->wait = NULL;
@@ -373,17 +396,20 @@ void scheduler_enter_kernel(Task *task)
 {
     const Request *request = &task->request;
     bool may_wait = request->expectation == MAY_WAIT;
-    kernel_visit_is_quick = request->expectation == RETURNS_SOON;
+    kernel_visit_is_quick = request->expectation < SHOULD_NOT_WAIT;
     kernel_visit = ++last_kernel_visit;
-    kernel_entry_time = 0;
+    kernel_entry_time = request->expectation == WAITS_FOR_DISK ? system_now() : 0;
     signal_routing_enter_kernel(task);
+    /* With slack, so that a call which does not wait never meets a real timer. */
+    if (request->expectation == SHOULD_NOT_WAIT && !first_task->next)
+        timers_lend_to_kernel(PATIENCE);
     if (!may_wait)
         return;
     if (!first_runnable)
         timeline_before_waiting();
     if (!first_runnable && !first_waiting) {
         kernel_entry_time = system_now();
-        timers_lend_to_kernel();
+        timers_lend_to_kernel(0);
     } else if (known_to_wait[request->number % SYSCALL_NUMBERS]) {
         send_away();
     }
@@ -400,7 +426,7 @@ void scheduler_leave_kernel(Task *task)
     } else {
         kernel_visit = 0;
         uint64_t elapsed = kernel_entry_time ? system_now() - kernel_entry_time : 0;
-        if (elapsed > MILLISECOND)
+        if (elapsed > MILLISECOND || task->request.expectation == WAITS_FOR_DISK)
             clock_owe(elapsed);
     }
     timers_take_back();

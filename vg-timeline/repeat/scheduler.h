@@ -10,6 +10,7 @@
 #ifndef VGT_REPEAT_SCHEDULER_H
 #define VGT_REPEAT_SCHEDULER_H
 
+#include "repeat/descriptors.h"
 #include "repeat/task.h"
 
 Task *scheduler_add_task(ThreadId tid);
@@ -37,7 +38,7 @@ void scheduler_requeue(Task *task);
 /* Lets a waiting thread look at its signals, at the next switch. */
 void scheduler_nudge(Task *task);
 /* Wakes threads whose descriptors something in this process has made ready. */
-void scheduler_check_own_descriptors(VgtWoken woken);
+void scheduler_check_own_descriptors(FileObject changed, VgtWoken woken);
 /* Writes the WAIT event, once. */
 void scheduler_record_wait(Wait *wait);
 /* The same for a wait that is left to the kernel. */

@@ -1,7 +1,9 @@
 #include "repeat/calls.h"
 
 #include <signal.h>
+#include <sys/signalfd.h>
 
+#include "repeat/identity.h"
 #include "repeat/scheduler.h"
 #include "repeat/signal_routing.h"
 #include "tool/amd64.h"
@@ -60,6 +62,14 @@ static void sent_to_thread(UWord real_id, UWord signal)
             signal_routing_sent(target, (int)signal, spending.current);
 }
 
+static void read_signals(Task *task, struct signalfd_siginfo *signals, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        signal_routing_taken(task, (int)signals[i].ssi_signo);
+        signals[i].ssi_pid = (uint32_t)identity_for_program((int)signals[i].ssi_pid);
+    }
+}
+
 void signal_calls_after(Task *task)
 {
     const Request *request = &task->request;
@@ -77,6 +87,11 @@ void signal_calls_after(Task *task)
         if (((int)arguments[0] <= 0 || (int)arguments[0] == VG_(getpid)()) &&
             signal_routing_pending() & signal_bit((int)arguments[1]))
             signal_routing_sent(NULL, (int)arguments[1], spending.current);
+        break;
+    case __NR_read:
+        if (descriptors_find((int)arguments[0])->object == SIGNALS_OBJECT)
+            read_signals(task, (struct signalfd_siginfo *)arguments[1],
+                         (size_t)request->result / sizeof(struct signalfd_siginfo));
         break;
     case __NR_tkill:
         sent_to_thread(arguments[0], arguments[1]);

@@ -4,6 +4,7 @@
 
 #include "repeat/inputs.h"
 #include "repeat/scheduler.h"
+#include "repeat/timers.h"
 #include "tool/amd64.h"
 
 static SignalSet offered;     /* to some thread, and pending ever since */
@@ -72,7 +73,9 @@ void signal_routing_offer(bool release_sigchld)
     if (scheduler_running())
         fresh &= ~scheduler_running()->sent_signals | sent_inside;
     for (Task *task = scheduler_first_task(); fresh && task; task = task->next) {
-        SignalSet taken = task->state == AWAY ? 0 : fresh & signal_routing_wanted_by(task);
+        /* The kernel itself delivers to a thread that waits in it with its own mask. */
+        bool is_deaf = task->state == AWAY && task->request.expectation != MAY_WAIT;
+        SignalSet taken = is_deaf ? 0 : fresh & signal_routing_wanted_by(task);
         if (!taken)
             continue;
         task->offered_signals |= taken;
@@ -96,7 +99,8 @@ void signal_routing_sent(Task *target, int signal, Path *sender)
         signal_routing_offer(signal == SIGCHLD);
     }
     /* A signalfd may now be ready. */
-    scheduler_check_own_descriptors(sender ? VGT_WOKEN_BY_THREAD : VGT_WOKEN_BY_TIME);
+    scheduler_check_own_descriptors(SIGNALS_OBJECT,
+                                    sender ? VGT_WOKEN_BY_THREAD : VGT_WOKEN_BY_TIME);
 }
 
 static Path *sender_of(const Task *task, SignalSet signals)
@@ -109,10 +113,13 @@ static Path *sender_of(const Task *task, SignalSet signals)
 static void forget_signal(Task *task, int signal)
 {
     SignalSet bit = signal_bit(signal);
+    /* Real-time signals queue up. */
+    SignalSet gone = signal >= FIRST_QUEUED_SIGNAL ? bit & ~signal_routing_pending() : bit;
     if (task->sent_signals & bit)
-        task->sent_signals &= ~bit;
+        task->sent_signals &= ~gone;
     else
-        sent_inside &= ~bit;
+        sent_inside &= ~gone;
+    timers_signal_taken(signal);
     task->offered_signals &= ~bit;
     offered &= ~bit;
     sigchld_released &= signal != SIGCHLD;
@@ -147,6 +154,22 @@ Int WRAP(vgPlain_sigtimedwait_zero)(const vki_sigset_t *wanted, vki_siginfo_t *i
     return polled_signal = REAL(vgPlain_sigtimedwait_zero)(&allowed, information);
 }
 
+/* What a thread wanted and did not find was sent to another thread, and is not offered again. */
+static void withdraw_offers(Task *task, SignalSet not_found)
+{
+    SignalSet withdrawn = task->offered_signals & ~not_found;
+    task->offered_signals = 0;
+    offered &= ~withdrawn;
+    if (withdrawn)
+        signal_routing_offer(false);
+}
+
+void signal_routing_end_task(Task *task)
+{
+    offered &= ~task->offered_signals;
+    task->offered_signals = 0;
+}
+
 /* Has the core act on one signal. True if that started a handler. */
 static bool poll_once(Task *task, SignalSet allowed)
 {
@@ -158,9 +181,8 @@ static bool poll_once(Task *task, SignalSet allowed)
     if (polled_signal > 0 && !handler_started)
         forget_signal(task, polled_signal);
     task->must_check_signals = polled_signal > 0;
-    /* What it was offered and could not take is now anyone's. */
     if (!task->must_check_signals)
-        task->offered_signals = 0;
+        withdraw_offers(task, signal_routing_wanted_by(task));
     return handler_started;
 }
 
@@ -171,12 +193,36 @@ void signal_routing_check_running(Task *task)
     poll_once(task, ~kept_from(task));
 }
 
+static vki_sigaction_fromK_t action_for(int signal)
+{
+    vki_sigaction_fromK_t action = {0};
+    VG_(do_sys_sigaction)(signal, NULL, &action);
+    return action;
+}
+
+/* A signal that is ignored ends no wait, even one whose mask unblocks it. */
+static bool discard_if_ignored(Task *task, int signal)
+{
+    const SignalSet ignored_by_default =
+        signal_bit(SIGCHLD) | signal_bit(SIGURG) | signal_bit(SIGWINCH) | signal_bit(SIGCONT);
+    SignalSet set = signal_bit(signal);
+    __vki_sighandler_t handler = action_for(signal).ksa_handler;
+    if (handler != VKI_SIG_IGN && !(handler == VKI_SIG_DFL && set & ignored_by_default))
+        return false;
+    KERNEL(rt_sigtimedwait, &set, NULL, &(struct timespec){0}, sizeof set);
+    forget_signal(task, signal);
+    return true;
+}
+
 SignalOutcome signal_routing_check_waiting(Task *task)
 {
     Wait *wait = task->wait;
     while (task->must_check_signals && scheduler_task(task->tid)) {
         SignalSet takeable = takeable_by(task);
         SignalSet for_kernel = takeable & (mask_of(task) | wait->awaited_signals);
+        SignalSet unblocked = for_kernel & ~wait->awaited_signals;
+        if (unblocked && discard_if_ignored(task, __builtin_ctzll(unblocked) + 1))
+            continue;
         if (for_kernel) {
             wait->woken = VGT_WOKEN_BY_SIGNAL;
             wait->waker = sender_of(task, for_kernel);
@@ -186,13 +232,6 @@ SignalOutcome signal_routing_check_waiting(Task *task)
             return SIGNAL_HANDLED;
     }
     return NO_SIGNAL;
-}
-
-static vki_sigaction_fromK_t action_for(int signal)
-{
-    vki_sigaction_fromK_t action = {0};
-    VG_(do_sys_sigaction)(signal, NULL, &action);
-    return action;
 }
 
 bool signal_routing_restarts(int signal)

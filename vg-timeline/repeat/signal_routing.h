@@ -9,7 +9,7 @@
 #include "repeat/task.h"
 
 SignalSet signal_routing_pending(void);
-/* Whether `task`, which has the turn, has a signal that it could take now. */
+/* Whether `task`, which must be the calling thread, has a signal that it could take now. */
 bool signal_routing_has_pending(const Task *task);
 SignalSet signal_routing_wanted_by(const Task *task);
 
@@ -36,6 +36,7 @@ bool signal_routing_restarts(int signal);
 void signal_routing_enter_kernel(const Task *task);
 /* The job-control signals that would now stop the process. */
 SignalSet signal_routing_that_stop(const Task *task);
+void signal_routing_end_task(Task *task);
 void signal_routing_after_fork(Task *task);
 
 #endif

@@ -13,6 +13,10 @@
 /* One bit for each signal, as the kernel has them. */
 typedef uint64_t SignalSet;
 
+enum {
+    FIRST_QUEUED_SIGNAL = 32
+};
+
 static inline SignalSet signal_bit(int signal)
 {
     return signal >= 1 && signal <= 64 ? UINT64_C(1) << (signal - 1) : 0;
@@ -57,6 +61,7 @@ void wait_store_remaining(const Wait *wait);
 /* What is known of how long a syscall will stay in the kernel. */
 typedef enum {
     RETURNS_SOON,
+    WAITS_FOR_DISK,  /* keeps the turn, but its time is owed */
     SHOULD_NOT_WAIT, /* it was ready, but another process may get there first */
     MAY_WAIT
 } Expectation;

@@ -18,7 +18,7 @@ typedef enum {
 typedef struct Timer {
     struct Timer *next;
     TimerKind kind;
-    int id; /* ITIMER_*, the POSIX id, or the descriptor */
+    int id; /* ITIMER_*, the POSIX id, or the FileObject */
     int clock;
     bool counts_cpu_time;
     const Task *cpu_owner;
@@ -26,7 +26,8 @@ typedef struct Timer {
     uint64_t interval;
     struct sigevent event; /* with a real thread id */
     uint64_t expiries;     /* a timerfd's unread ones; a POSIX timer's overruns */
-    bool has_signalled, is_lent;
+    uint64_t queued_as;    /* orders the signals that have not been taken; 0 if it has none */
+    bool is_lent;
     int stand_in;
 } Timer;
 
@@ -151,12 +152,13 @@ static void send_signal(Timer *timer, uint64_t expiries)
     if (!target && timer->event.sigev_notify != SIGEV_SIGNAL)
         return;
     /* A timer has at most one signal queued. */
-    if ((target ? target->sent_signals : signal_routing_pending()) & signal_bit(signal) &&
-        timer->has_signalled) {
+    if (timer->queued_as &&
+        (target ? target->sent_signals : signal_routing_pending()) & signal_bit(signal)) {
         timer->expiries += expiries;
         return;
     }
-    timer->has_signalled = true;
+    static uint64_t signals_sent;
+    timer->queued_as = ++signals_sent;
     timer->expiries = expiries - 1;
     siginfo_t information = {.si_signo = signal, .si_code = SI_TIMER};
     information.si_timerid = timer->id;
@@ -167,6 +169,17 @@ static void send_signal(Timer *timer, uint64_t expiries)
     else
         KERNEL(rt_sigqueueinfo, VG_(getpid)(), signal, &information);
     signal_routing_sent(target, signal, NULL);
+}
+
+void timers_signal_taken(int signal)
+{
+    Timer *first = NULL;
+    for (Timer *timer = timers; timer; timer = timer->next)
+        if (timer->queued_as && timer->event.sigev_signo == signal &&
+            (!first || timer->queued_as < first->queued_as))
+            first = timer;
+    if (first)
+        first->queued_as = 0;
 }
 
 static void set_real_timerfd(int fd, int flags, Setting setting)
@@ -181,13 +194,13 @@ static void make_ready(Timer *timer, uint64_t expiries)
     enum {
         MILLISECONDS_TO_EXPIRE = 1000
     };
-    struct pollfd descriptor = {.fd = timer->id, .events = POLLIN};
+    struct pollfd descriptor = {.fd = descriptors_for_object(timer->id), .events = POLLIN};
     timer->expiries += expiries;
     if (KERNEL(poll, &descriptor, 1, 0))
         return;
-    set_real_timerfd(timer->id, TFD_TIMER_ABSTIME, (Setting){.value = 1});
+    set_real_timerfd(descriptor.fd, TFD_TIMER_ABSTIME, (Setting){.value = 1});
     KERNEL(poll, &descriptor, 1, MILLISECONDS_TO_EXPIRE);
-    scheduler_check_own_descriptors(VGT_WOKEN_BY_TIME);
+    scheduler_check_own_descriptors(timer->id, VGT_WOKEN_BY_TIME);
 }
 
 /* Moves a due timer on, and returns how many periods have ended. */
@@ -235,14 +248,23 @@ uint64_t timers_time_to_next(void)
     return shortest;
 }
 
-void timers_lend_to_kernel(void)
+void timers_adjust_deadlines(void (*adjust)(Deadline *, uint64_t), uint64_t amount)
+{
+    for (Timer *timer = timers; timer; timer = timer->next)
+        if (is_armed(timer) && !timer->counts_cpu_time)
+            adjust(&timer->deadline, amount);
+}
+
+void timers_lend_to_kernel(uint64_t slack)
 {
     for (Timer *timer = timers; timer; timer = timer->next) {
         if (timer->is_lent || !is_armed(timer) || timer->counts_cpu_time ||
             timer->kind == DESCRIPTOR_TIMER || timer->event.sigev_notify == SIGEV_NONE ||
             KERNEL(timer_create, CLOCK_MONOTONIC, &timer->event, &timer->stand_in))
             continue;
-        struct itimerspec value = {.it_value = time_as_timespec(timer->deadline.real_time)};
+        uint64_t earliest = system_now() + slack;
+        struct itimerspec value = {
+            .it_value = time_as_timespec(VG_MAX(timer->deadline.real_time, earliest))};
         KERNEL(timer_settime, timer->stand_in, TIMER_ABSTIME, &value, NULL);
         timer->is_lent = true;
     }
@@ -264,7 +286,7 @@ void timers_take_back(void)
             KERNEL(rt_sigtimedwait, &signal, NULL, &(struct timespec){0}, sizeof signal);
         KERNEL(timer_delete, timer->stand_in);
         if (expired)
-            clock_skip_to(timer->deadline.time);
+            deadline_skip_to(timer->deadline);
         if (expired && !undelivered)
             rearm(timer);
     }
@@ -329,7 +351,7 @@ static Handling exchange(Task *task, Timer *timer, bool sets, bool absolute, UWo
     if (sets)
         set(timer, setting, absolute ? task : NULL);
     if (sets && timer->kind == DESCRIPTOR_TIMER)
-        set_real_timerfd(timer->id, 0, (Setting){0});
+        set_real_timerfd((int)task->request.arguments[0], 0, (Setting){0});
     struct itimerspec old = {time_as_timespec(current.interval), time_as_timespec(current.value)};
     bool stored = (sets && !old_value) || program_write(old_value, &old, sizeof old);
     return answer(task, stored ? 0 : -EFAULT);
@@ -385,6 +407,24 @@ static Handling use_timer(Task *task, Timer *timer)
     }
 }
 
+/* Makes a timerfd virtual when it is set. The kernel does not say which clock it has, but only a
+ * date is as large as 30 years. */
+static Timer *descriptor_timer_to_set(int fd, UWord new_value)
+{
+    FileObject object = descriptors_find(fd)->object;
+    Timer *timer = find(DESCRIPTOR_TIMER, object);
+    uint64_t value = 0;
+    if (!timer && KERNEL(timerfd_gettime, fd, &(struct itimerspec){0}))
+        return NULL;
+    if (!timer) {
+        descriptors_make_own(fd, FILE_EVENTS, object ? object : descriptors_new_object());
+        timer = add(DESCRIPTOR_TIMER, descriptors_find(fd)->object, CLOCK_MONOTONIC);
+    }
+    time_from_timespec(new_value + sizeof(struct timespec), &value);
+    timer->clock = value > 1000000000 * SECOND ? CLOCK_REALTIME : CLOCK_MONOTONIC;
+    return timer;
+}
+
 Handling timers_before(Task *task)
 {
     const UWord *arguments = task->request.arguments;
@@ -404,8 +444,9 @@ Handling timers_before(Task *task)
     case __NR_timer_delete:
         return use_timer(task, find(POSIX_TIMER, first));
     case __NR_timerfd_settime:
+        return use_timer(task, descriptor_timer_to_set(first, arguments[2]));
     case __NR_timerfd_gettime:
-        return use_timer(task, find(DESCRIPTOR_TIMER, first));
+        return use_timer(task, find(DESCRIPTOR_TIMER, descriptors_find(first)->object));
     default:
         return PASSED_ON;
     }
@@ -414,28 +455,34 @@ Handling timers_before(Task *task)
 void timers_after(Task *task)
 {
     const Request *request = &task->request;
-    if (request->number == __NR_timerfd_create && request->result >= 0)
-        add(DESCRIPTOR_TIMER, (int)request->result, (int)request->arguments[0]);
-    Timer *timer = request->number == __NR_read && request->result == sizeof(uint64_t)
-                       ? find(DESCRIPTOR_TIMER, (int)request->arguments[0])
-                       : NULL;
+    Timer *timer =
+        request->number == __NR_read && request->result == sizeof(uint64_t)
+            ? find(DESCRIPTOR_TIMER, descriptors_find((int)request->arguments[0])->object)
+            : NULL;
     if (timer && timer->expiries) {
         program_write(request->arguments[1], &timer->expiries, sizeof timer->expiries);
         timer->expiries = 0;
     }
 }
 
-/* The next program knows nothing of it. */
-static void leave_to_kernel(const Timer *timer, int fd)
+void timers_share_descriptors(void)
 {
-    if (is_armed(timer) && !timer->expiries)
-        set_real_timerfd(fd, 0, setting_of(timer));
+    for (Timer *timer = timers, *next; timer; timer = next) {
+        next = timer->next;
+        if (timer->kind != DESCRIPTOR_TIMER)
+            continue;
+        /* Setting it forgets unread expiries, so it expires again at once. */
+        Setting setting = setting_of(timer);
+        setting.value = timer->expiries ? 1 : setting.value;
+        set_real_timerfd(descriptors_for_object(timer->id), 0, setting);
+        remove_timer(timer);
+    }
 }
 
-void timers_forget_descriptor(int fd)
+void timers_descriptor_closed(FileObject object)
 {
-    Timer *timer = find(DESCRIPTOR_TIMER, fd);
-    if (timer)
+    Timer *timer = find(DESCRIPTOR_TIMER, object);
+    if (timer && descriptors_for_object(object) < 0)
         remove_timer(timer);
 }
 
@@ -450,21 +497,17 @@ void timers_forget_task(const Task *task)
 
 void timers_after_fork(void)
 {
-    for (Timer *timer = timers, *next; timer; timer = next) {
-        next = timer->next;
-        if (timer->kind != DESCRIPTOR_TIMER)
-            remove_timer(timer);
-    }
+    while (timers)
+        remove_timer(timers);
 }
 
 void timers_before_exec(Handover *handover)
 {
+    timers_share_descriptors();
     for (const Timer *timer = timers; timer; timer = timer->next) {
         Setting setting = setting_of(timer);
         struct itimerval value = as_itimerval(setting);
-        if (timer->kind == DESCRIPTOR_TIMER) {
-            leave_to_kernel(timer, timer->id);
-        } else if (timer->kind == INTERVAL_TIMER && !handover) {
+        if (timer->kind == INTERVAL_TIMER && !handover) {
             KERNEL(setitimer, timer->id, &value, NULL);
         } else if (timer->kind == INTERVAL_TIMER) {
             handover->numbers.timer_values[timer->id] = setting.value;

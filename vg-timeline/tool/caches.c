@@ -1,10 +1,16 @@
 #include "tool/caches.h"
 
+#include <linux/mman.h>
+
 #include "core/pages.h"
 #include "core/paths.h"
 #include "tool/amd64.h"
 #include "tool/options.h"
 #include "tool/system.h"
+
+enum {
+    HUGE_PAGE_BYTES = 2 << 20
+};
 
 struct ThreadCaches {
     ThreadCaches *next;
@@ -25,17 +31,9 @@ static Table code_lines;
 static PageSet pages;
 static ThreadCaches *threads, *selected;
 
-/* Its sets are read at random, so it gets huge pages, which must be aligned. */
-static void make_empty_ll(void)
+static size_t ll_mapped_bytes(void)
 {
-    enum {
-        HUGE_PAGE_BYTES = 2 << 20
-    };
-    static void *block;
-    size_t bytes = VG_ROUNDUP(ll.tag_bytes, HUGE_PAGE_BYTES) + HUGE_PAGE_BYTES;
-    host_free(block, bytes);
-    block = host_alloc(bytes);
-    ll.tags = (uint64_t *)VG_ROUNDUP(block, HUGE_PAGE_BYTES);
+    return VG_ROUNDUP(ll.tag_bytes, HUGE_PAGE_BYTES);
 }
 
 void caches_init(void)
@@ -43,7 +41,9 @@ void caches_init(void)
     caches_d1 = cache_layout(options.d1);
     caches_d1.tags = system_alloc_near(caches_d1.tag_bytes);
     ll = cache_layout(options.ll);
-    make_empty_ll();
+    /* Its sets are read at random, so it gets huge pages, which must be aligned. */
+    ll.tags =
+        (uint64_t *)VG_ROUNDUP(host_alloc(ll_mapped_bytes() + HUGE_PAGE_BYTES), HUGE_PAGE_BYTES);
     code_cache_init(&i1, options.i1);
 }
 
@@ -214,6 +214,6 @@ void caches_make_cold(ThreadCaches *thread)
 {
     selected = thread;
     empty_first_level();
-    make_empty_ll();
+    KERNEL(madvise, ll.tags, ll_mapped_bytes(), MADV_DONTNEED);
     pages_clear(&pages);
 }

@@ -1,5 +1,7 @@
 #include "tool/exec_target.h"
 
+#include <sys/resource.h>
+
 #include "core/elf_file.h"
 #include "tool/amd64.h"
 #include "tool/system.h"
@@ -35,7 +37,37 @@ static bool read_interpreter(VgtBytes file, char interpreter[FIRST_LINE_BYTES])
     return true;
 }
 
-ExecTarget exec_target_examine(const char *path)
+/* Valgrind makes files there as it starts. */
+static const char *temporary_folder(Addr environment)
+{
+    static const char name[] = "TMPDIR=";
+    for (Addr variable; program_read(environment, &variable, sizeof variable) && variable;
+         environment += sizeof variable)
+        if (bytes_equal_text(program_string(variable, sizeof name - 1), name) &&
+            program_string(variable, sizeof name).size == sizeof name)
+            return (const char *)variable + sizeof name - 1;
+    return "/tmp";
+}
+
+static bool valgrind_can_start(Addr environment)
+{
+    enum {
+        RUN = 1,
+        WRITE = 2,
+        READ = 4,
+        LEAST_ADDRESS_SPACE = 1 << 30
+    };
+    static const char *tool;
+    if (!tool)
+        tool = text_printf("%s/vgtimeline-amd64-linux", VG_(libdir));
+    struct vki_rlimit memory;
+    return !KERNEL(access, VG_(name_of_launcher), RUN) && !KERNEL(access, tool, RUN) &&
+           !KERNEL(access, "/proc/self/maps", READ) &&
+           !KERNEL(access, temporary_folder(environment), WRITE | RUN) &&
+           !VG_(getrlimit)(RLIMIT_AS, &memory) && memory.rlim_cur >= LEAST_ADDRESS_SPACE;
+}
+
+ExecTarget exec_target_examine(const char *path, uintptr_t environment)
 {
     ExecTarget target = {VGT_EXEC_FOREIGN, false};
     char interpreter[FIRST_LINE_BYTES];
@@ -49,7 +81,7 @@ ExecTarget exec_target_examine(const char *path)
         else if (!file.size && status.size)
             target.kind = VGT_EXEC_UNREADABLE;
         else if (elf_is_amd64(file))
-            target.kind = VGT_EXEC_TRACED;
+            target.kind = valgrind_can_start(environment) ? VGT_EXEC_TRACED : VGT_EXEC_CONFINED;
         bool is_script = target.kind == VGT_EXEC_FOREIGN && read_interpreter(file, interpreter);
         system_unmap_file(file);
         if (!is_script)

@@ -3,6 +3,7 @@
 #define VGT_TOOL_EXEC_TARGET_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "format/records.h"
 
@@ -11,6 +12,6 @@ typedef struct {
     bool is_script; /* the kernel makes a script's argv[0] itself */
 } ExecTarget;
 
-ExecTarget exec_target_examine(const char *path);
+ExecTarget exec_target_examine(const char *path, uintptr_t environment);
 
 #endif

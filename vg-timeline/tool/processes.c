@@ -140,9 +140,12 @@ static char *copy_of_program_string(const char *text)
 
 Bool WRAP(vgPlain_should_we_trace_this_child)(const HChar *program, const HChar **arguments)
 {
+    ThreadId tid = VG_(get_running_tid)();
+    int environment = register_get(tid, REGISTER_SYSCALL_NUMBER) == __NR_execve ? 2 : 3;
     ExecTarget target = {VGT_EXEC_SKIPPED, false};
     if (REAL(vgPlain_should_we_trace_this_child)(program, arguments))
-        target = exec_target_examine(program);
+        target = exec_target_examine(program,
+                                     register_get(tid, syscall_argument_registers[environment]));
     processes_exec_failed();
     exec.program = text_printf("%s", program);
     exec.first_argument =

@@ -26,6 +26,7 @@ const char *untraced_reason(VgtExecKind kind)
         [VGT_EXEC_UNREADABLE] = "it cannot be read",
         [VGT_EXEC_VALGRIND] = "Valgrind cannot run itself",
         [VGT_EXEC_SKIPPED] = "a --trace-children option skipped it",
+        [VGT_EXEC_CONFINED] = "Valgrind could not have started there",
     };
     return reasons[kind];
 }

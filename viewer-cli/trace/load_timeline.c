@@ -62,7 +62,7 @@ static bool add_event(TraceStream *stream, TraceRoot *root, const VgtRecord *rec
         stream->has_end = true;
         stream->end = *record;
         stream->end.exec.program = trace_stream_keep(stream, record->exec.program);
-        return record->exec.kind <= VGT_EXEC_SKIPPED;
+        return record->exec.kind <= VGT_EXEC_CONFINED;
     case VGT_RECORD_EXIT:
         stream->has_end = true;
         stream->end = *record;
