@@ -41,7 +41,7 @@ vgtimeline_amd64_linux_SOURCES = \
 	repeat/intercept.h repeat/io_calls.c repeat/machine.c repeat/machine.h repeat/outside.c \
 	repeat/outside.h repeat/poll_calls.c repeat/scheduler.c repeat/scheduler.h \
 	repeat/signal_calls.c repeat/signal_routing.c repeat/signal_routing.h repeat/task.h \
-	repeat/time_calls.c repeat/timers.c repeat/timers.h
+	repeat/time_calls.c repeat/timer.h repeat/timer_calls.c repeat/timers.c repeat/timers.h
 
 # Valgrind's launcher wants its preload beside the tool, and the recorder wants `vgt` there.
 all-local:

@@ -9,6 +9,10 @@
 Handling time_calls_before(Task *task);
 void time_calls_after(Task *task);
 
+/* Making, setting and reading timers. */
+Handling timer_calls_before(Task *task);
+void timer_calls_after(Task *task);
+
 /* Reads, writes and accept. */
 Handling io_calls_before(Task *task);
 

@@ -25,11 +25,11 @@
 
 static Handling (*const before[])(Task *task) = {
     identity_before,   descriptors_before, io_calls_before,     futex_before,   time_calls_before,
-    poll_calls_before, timers_before,      signal_calls_before, children_before};
+    poll_calls_before, timer_calls_before, signal_calls_before, children_before};
 
 /* Identity is last, so that the others see real ids. */
 static void (*const after[])(Task *task) = {descriptors_after, futex_after,        time_calls_after,
-                                            timers_after,      signal_calls_after, children_after,
+                                            timer_calls_after, signal_calls_after, children_after,
                                             entropy_after,     machine_after,      identity_after};
 
 static uint64_t current_stream;

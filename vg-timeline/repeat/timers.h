@@ -16,9 +16,6 @@ typedef enum {
 /* For a CPU clock, `owner` is its thread, or NULL for the whole process. */
 ClockKind timers_classify_clock(Task *caller, int clock, Task **owner);
 
-Handling timers_before(Task *task);
-void timers_after(Task *task);
-
 void timers_fire_due(void);
 /* Of the timers that run while threads wait. */
 Deadline timers_next_deadline(void);
