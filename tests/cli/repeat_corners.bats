@@ -119,6 +119,10 @@ record_env_with() {
     assert_equal "$(report '.gaps[].program')" /bin/echo
 }
 
+@test "an exec with too little address space for Valgrind runs, as a gap" {
+    assert_runs_as_gap 'ulimit -v 100000;'
+}
+
 @test "an exec in a root folder without Valgrind runs, as a gap" {
     chroot / true || skip "chroot is not available"
     mkdir root

@@ -25,6 +25,10 @@ typedef struct FreeBlock {
 
 static FreeBlock *free_blocks[SMALL_BYTES / SMALL_STEP + 1];
 
+/* The tool is linked at a fixed low address. */
+static _Alignas(CACHE_LINE_BYTES) char arena[NEAR_BYTES];
+static size_t arena_used;
+
 _Noreturn void host_give_up(const char *reason)
 {
     VG_(fmsg)("vgtimeline cannot go on: %s\n", reason);
@@ -41,21 +45,34 @@ SysRes WRAP(vgPlain_am_mmap_anon_float_valgrind)(SizeT bytes)
     return result;
 }
 
-static void *mapped_or_give_up(SysRes result)
+/* NULL once it is used up. */
+static void *take_from_arena(size_t bytes)
 {
-    if (sr_isError(result))
+    size_t start = VG_ROUNDUP(arena_used, bytes < CACHE_LINE_BYTES ? SMALL_STEP : CACHE_LINE_BYTES);
+    if (start + bytes > NEAR_BYTES)
+        return NULL;
+    arena_used = start + bytes;
+    return arena + start;
+}
+
+/* A shell that lowers `ulimit -v` leaves no room for new mappings, but the arena is already there.
+ */
+static void *mapped_or_spare(SysRes result, size_t bytes)
+{
+    void *memory = sr_isError(result) ? take_from_arena(bytes) : (void *)sr_Res(result);
+    if (!memory)
         host_give_up("out of memory");
-    return (void *)sr_Res(result);
+    return memory;
 }
 
 static void *map_memory(size_t bytes)
 {
-    return mapped_or_give_up(WRAP(vgPlain_am_mmap_anon_float_valgrind)(VG_PGROUNDUP(bytes)));
+    return mapped_or_spare(WRAP(vgPlain_am_mmap_anon_float_valgrind)(VG_PGROUNDUP(bytes)), bytes);
 }
 
 void *system_alloc_sparse(size_t bytes)
 {
-    return mapped_or_give_up(REAL(vgPlain_am_mmap_anon_float_valgrind)(VG_PGROUNDUP(bytes)));
+    return mapped_or_spare(REAL(vgPlain_am_mmap_anon_float_valgrind)(VG_PGROUNDUP(bytes)), bytes);
 }
 
 void *host_alloc_for_good(size_t bytes)
@@ -102,7 +119,7 @@ void host_free(void *block, size_t bytes)
         free_blocks[steps_for(bytes)] = block;
     } else if (bytes < LARGE_BYTES) {
         VG_(free)(block);
-    } else {
+    } else if ((Addr)block - (Addr)arena >= NEAR_BYTES) {
         VG_(am_munmap_valgrind)((Addr)block, VG_PGROUNDUP(bytes));
     }
 }
@@ -115,14 +132,8 @@ void host_sort(void *elements, size_t count, size_t element_bytes,
 
 void *system_alloc_near(size_t bytes)
 {
-    /* The tool is linked at a fixed low address. */
-    static _Alignas(CACHE_LINE_BYTES) char arena[NEAR_BYTES];
-    static size_t used;
-    size_t start = VG_ROUNDUP(used, bytes < CACHE_LINE_BYTES ? SMALL_STEP : CACHE_LINE_BYTES);
-    if (start + bytes > NEAR_BYTES)
-        return host_alloc(bytes);
-    used = start + bytes;
-    return arena + start;
+    void *memory = take_from_arena(bytes);
+    return memory ? memory : host_alloc(bytes);
 }
 
 VgtBytes system_map_file(const char *path, struct vg_stat *status)
