@@ -9,7 +9,7 @@ noinst_LIBRARIES =
 check_PROGRAMS =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = docs scripts .clang-format
+EXTRA_DIST = README.md docs scripts .clang-format
 
 include viewer-cli/viewer.am
 include tests/tests.am
