@@ -95,7 +95,7 @@ static const Elf64_Shdr *section_named(const ElfFile *elf, const char *name)
     return NULL;
 }
 
-bool elf_has_magic(VgtBytes file)
+static bool has_magic(VgtBytes file)
 {
     return bytes_equal_text(part_of(file, 0, SELFMAG, 1), ELFMAG);
 }
@@ -103,7 +103,7 @@ bool elf_has_magic(VgtBytes file)
 bool elf_is_amd64(VgtBytes file)
 {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)file.data;
-    return file.size >= sizeof *header && elf_has_magic(file) &&
+    return file.size >= sizeof *header && has_magic(file) &&
            header->e_ident[EI_CLASS] == ELFCLASS64 && header->e_machine == EM_X86_64;
 }
 

@@ -10,8 +10,7 @@
 
 typedef struct ElfFile ElfFile;
 
-/* Whether a file that starts with these bytes is ELF, and whether it is for amd64. */
-bool elf_has_magic(VgtBytes file);
+/* Whether a file that starts with these bytes is ELF for amd64. */
 bool elf_is_amd64(VgtBytes file);
 
 /* NULL unless `file` is amd64 ELF. The bytes must outlive the result. */
