@@ -113,10 +113,15 @@ record_env_with() {
 
 # ---- Processes ----
 
-@test "an exec with a missing TMPDIR runs, as a gap" {
-    trace_of -- sh -c 'TMPDIR=missing /bin/echo hello'
+# assert_runs_as_gap PREFIX: for a shell command that starts with PREFIX.
+assert_runs_as_gap() {
+    trace_of -- sh -c "$1 /bin/echo hello"
     assert_equal "$(cat stdout stderr)" hello
     assert_equal "$(report '.gaps[].program')" /bin/echo
+}
+
+@test "an exec with a missing TMPDIR runs, as a gap" {
+    assert_runs_as_gap TMPDIR=missing
 }
 
 @test "an exec with too little address space for Valgrind runs, as a gap" {
