@@ -165,13 +165,24 @@ void threads_keep_only(ThreadId tid)
     threads_enter_phase(process_phase, false);
 }
 
+/* VG_INVALID_THREADID if there is no other. */
+static ThreadId oldest_but(ThreadId spared)
+{
+    ThreadId oldest = VG_INVALID_THREADID;
+    for (ThreadId tid = 1; tid <= highest_tid; tid++)
+        if (tid != spared && threads[tid] &&
+            (oldest == VG_INVALID_THREADID || threads[tid]->number < threads[oldest]->number))
+            oldest = tid;
+    return oldest;
+}
+
 void threads_stop_all(ThreadId tid)
 {
     if (!threads_activate(tid))
         return;
-    for (ThreadId other = 1; other <= highest_tid; other++)
-        if (other != tid && threads[other])
-            end_thread(other);
+    /* Not in order of ThreadId: which one a thread gets depends on how soon others were gone. */
+    for (ThreadId other; (other = oldest_but(tid)) != VG_INVALID_THREADID;)
+        end_thread(other);
     end_thread(tid);
 }
 
