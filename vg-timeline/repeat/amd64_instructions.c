@@ -4,6 +4,7 @@
 #include "repeat/entropy.h"
 #include "repeat/inputs.h"
 #include "tool/options.h"
+#include "tool/system.h"
 
 enum {
     RDRAND_IN_LEAF_1 = 1 << 30,
@@ -56,13 +57,12 @@ static ULong random_bits(void)
 
 void instructions_pin(IRDirty *call)
 {
-    static const char prefix[] = "amd64g_dirtyhelper_";
     const IRCallee *callee = call->cee;
-    if (VG_(strncmp)(callee->name, prefix, sizeof prefix - 1))
+    const char *instruction = text_after_prefix(callee->name, "amd64g_dirtyhelper_");
+    if (!instruction)
         return;
-    const char *instruction = callee->name + sizeof prefix - 1;
     void *replacement = NULL;
-    if (!VG_(strncmp)(instruction, "CPUID", sizeof "CPUID" - 1)) {
+    if (text_after_prefix(instruction, "CPUID")) {
         real_identify = callee->addr;
         replacement = identify;
     } else if (!VG_(strcmp)(instruction, "RDTSC")) {

@@ -307,15 +307,10 @@ static size_t convert_path(const char *path, size_t bytes, char *out, int (*conv
     return length;
 }
 
-static bool is_under_proc(const char *path, size_t bytes)
-{
-    return bytes > sizeof "/proc/" - 1 && !VG_(memcmp)(path, "/proc/", sizeof "/proc/" - 1);
-}
-
 size_t identity_show_path(char *path, size_t bytes)
 {
     static char converted[MAX_PATH_BYTES + IDENTITY_PATH_GROWTH];
-    if (!is_under_proc(path, bytes))
+    if (!bytes_start_with((VgtBytes){(const uint8_t *)path, bytes}, "/proc/"))
         return bytes;
     bytes = convert_path(path, bytes, converted, for_trace);
     VG_(memcpy)(path, converted, bytes);
@@ -335,7 +330,7 @@ static void patch_path(Request *request, Addr address)
 {
     char converted[sizeof request->unpatched + IDENTITY_PATH_GROWTH], padded[sizeof converted];
     VgtBytes path = program_string(address, sizeof request->unpatched);
-    if (!is_under_proc((const char *)path.data, path.size))
+    if (!bytes_start_with(path, "/proc/"))
         return;
     size_t length =
         convert_path((const char *)path.data, path.size, converted, identity_for_kernel);

@@ -253,9 +253,8 @@ void intercept_before_running(ThreadId tid)
     /* The core returns to its scheduler, and so polls, when this counter runs out. */
     uint32_t allowed = scheduler_blocks_allowed(), counter;
     VG_(get_shadow_regs_area)(tid, (UChar *)&counter, 0, REGISTER_BLOCK_COUNTER, sizeof counter);
-    if (allowed < counter)
-        VG_(set_shadow_regs_area)
-    (tid, 0, REGISTER_BLOCK_COUNTER, sizeof allowed, (UChar *)&allowed);
+    counter = VG_MIN(counter, allowed);
+    VG_(set_shadow_regs_area)(tid, 0, REGISTER_BLOCK_COUNTER, sizeof counter, (UChar *)&counter);
 }
 
 void intercept_start(ThreadId tid, uint64_t stream)

@@ -230,14 +230,11 @@ static Handling model_write(Task *task, UWord flags, bool needs_socket)
     if (descriptor.kind < FILE_DEVICE || !blocks(target.fd, O_RDONLY, flags))
         return FOR_KERNEL;
 
-    Wait wait = {.reason = VGT_WAIT_WRITE,
-                 .deadline = NO_DEADLINE,
-                 .descriptors = &target,
-                 .descriptor_count = 1,
-                 .when_interrupted = RESTARTS_IF_ASKED};
-    while (descriptor.kind == FILE_EVENTS && is_full_counter(&target))
+    while (descriptor.kind == FILE_EVENTS && is_full_counter(&target)) {
+        Wait wait = wait_for(&target, VGT_WAIT_WRITE, SO_SNDTIMEO);
         if (!poll_calls_await(task, &wait))
             return CUT_OFF;
+    }
     struct msghdr message;
     struct iovec single;
     bool in_pieces =

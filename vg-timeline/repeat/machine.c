@@ -63,12 +63,6 @@ static void replace_uuid(int fd)
     replace_file(fd, text, bytes);
 }
 
-static bool starts_with(VgtBytes path, const char *prefix)
-{
-    path.size = VG_MIN(path.size, VG_(strlen)(prefix));
-    return bytes_equal_text(path, prefix);
-}
-
 /* True under a seed, when the caller must pin it. */
 static bool takes(VgtInputKind kind)
 {
@@ -81,7 +75,7 @@ static void after_open(int fd, Addr name, UWord flags)
 {
     VgtBytes path = program_string(name, MAX_PATH_BYTES);
     if ((flags & O_ACCMODE) != O_RDONLY ||
-        !(starts_with(path, "/proc/") || starts_with(path, "/sys/")))
+        !(bytes_start_with(path, "/proc/") || bytes_start_with(path, "/sys/")))
         return;
     if (bytes_equal_text(path, "/proc/self/maps")) {
         hide_recorder_from_map(fd);

@@ -44,6 +44,14 @@ Task *scheduler_task(ThreadId tid)
     return tasks && !stopped ? tasks[tid] : NULL;
 }
 
+Task *scheduler_task_with_id(int real_id)
+{
+    Task *task = first_task;
+    while (task && task->real_id != real_id)
+        task = task->next;
+    return task;
+}
+
 Task *scheduler_first_task(void)
 {
     return first_task;

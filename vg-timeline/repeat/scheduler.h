@@ -16,6 +16,8 @@
 Task *scheduler_add_task(ThreadId tid);
 /* NULL once the process is ending. */
 Task *scheduler_task(ThreadId tid);
+/* NULL if no thread of this process has that id. */
+Task *scheduler_task_with_id(int real_id);
 Task *scheduler_first_task(void);
 Task *scheduler_first_waiting(void);
 /* The holder of the turn; may be NULL. */

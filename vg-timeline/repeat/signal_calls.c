@@ -57,9 +57,9 @@ Handling signal_calls_before(Task *task)
 
 static void sent_to_thread(UWord real_id, UWord signal)
 {
-    for (Task *target = scheduler_first_task(); target; target = target->next)
-        if (target->real_id == (int)real_id)
-            signal_routing_sent(target, (int)signal, spending.current);
+    Task *target = scheduler_task_with_id((int)real_id);
+    if (target)
+        signal_routing_sent(target, (int)signal, spending.current);
 }
 
 static void read_signals(Task *task, struct signalfd_siginfo *signals, size_t count)

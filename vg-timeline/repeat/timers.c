@@ -32,10 +32,8 @@ ClockKind timers_classify_clock(Task *caller, int clock, Task **owner)
         return CLOCK_KIND_OTHER;
     if (!(clock & PER_THREAD))
         return !id || id == VG_(getpid)() ? CLOCK_KIND_CPU : CLOCK_KIND_OTHER;
-    for (*owner = id ? scheduler_first_task() : caller; *owner; *owner = (*owner)->next)
-        if (!id || (*owner)->real_id == id)
-            return CLOCK_KIND_CPU;
-    return CLOCK_KIND_OTHER;
+    *owner = id ? scheduler_task_with_id(id) : caller;
+    return *owner ? CLOCK_KIND_CPU : CLOCK_KIND_OTHER;
 }
 
 Timer *timer_find(TimerKind kind, int id)
@@ -111,10 +109,7 @@ static Task *target_of(const Timer *timer)
         return scheduler_running();
     if (timer->event.sigev_notify != SIGEV_THREAD_ID)
         return NULL;
-    Task *task = scheduler_first_task();
-    while (task && task->real_id != timer->event._sigev_un._tid)
-        task = task->next;
-    return task;
+    return scheduler_task_with_id(timer->event._sigev_un._tid);
 }
 
 static void send_signal(Timer *timer, uint64_t expiries)

@@ -161,7 +161,7 @@ static Load *load_at(Addr address)
     /* JIT compilers map their own code from files too, but share it with a writable view. */
     const NSegment *segment = VG_(am_find_nsegment)(address);
     const char *path = segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
-    if (!path || !segment->hasX || !VG_(strncmp)(path, "/memfd:", sizeof "/memfd:" - 1))
+    if (!path || !segment->hasX || text_after_prefix(path, "/memfd:"))
         return NULL;
     /* A program that changes the protection of its code splits the mapping. */
     for (Load *load = loads; load; load = load->next)

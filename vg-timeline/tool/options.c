@@ -129,8 +129,7 @@ void options_hand_over(const Handover *handover)
     /* Drop what this image was handed, which all follows the first such option. */
     XArray *passed = VG_(args_for_valgrind);
     for (Word i = VG_(args_for_valgrind_noexecpass); i < VG_(sizeXA)(passed); i++)
-        if (!VG_(strncmp)(*(HChar **)VG_(indexXA)(passed, i), HANDOVER_OPTION "=",
-                          sizeof HANDOVER_OPTION))
+        if (text_after_prefix(*(HChar **)VG_(indexXA)(passed, i), HANDOVER_OPTION "="))
             VG_(dropTailXA)(passed, VG_(sizeXA)(passed) - i);
 
     const uint64_t *numbers = (const uint64_t *)&handover->numbers;

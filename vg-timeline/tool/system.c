@@ -207,6 +207,12 @@ VgtBytes program_string(Addr address, SizeT max_bytes)
     return (VgtBytes){text, size};
 }
 
+bool bytes_start_with(VgtBytes bytes, const char *prefix)
+{
+    SizeT length = VG_(strlen)(prefix);
+    return bytes.size >= length && !VG_(memcmp)(bytes.data, prefix, length);
+}
+
 const char *text_after_prefix(const char *text, const char *prefix)
 {
     SizeT length = VG_(strlen)(prefix);
