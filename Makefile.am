@@ -3,12 +3,16 @@ SUBDIRS = vg-timeline .
 
 AM_CPPFLAGS = -I$(top_srcdir)/vg-timeline
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
+ARFLAGS = cr
 
 bin_PROGRAMS =
 noinst_LIBRARIES =
 check_PROGRAMS =
 TESTS =
+BUILT_SOURCES =
 CLEANFILES =
+schemadir = $(pkgdatadir)/schemas
+dist_schema_DATA =
 EXTRA_DIST = README.md docs scripts .clang-format
 
 include viewer-cli/viewer.am

@@ -18,14 +18,17 @@ vgtimeline_amd64_linux_LINK = $(CC) -static -no-pie -nodefaultlibs -nostartfiles
 	-Wl,--build-id=none -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) $(VALGRIND_WRAPS) -o $@
 vgtimeline_amd64_linux_LDADD = $(VALGRIND_LIBS)
 LIBS =
-vgtimeline_amd64_linux_SOURCES = \
+vgtimeline_amd64_linux_SOURCES = $(recorder_sources)
+recorder_sources = \
 	format/chunk.c format/chunk.h format/codec.c format/codec.h format/metrics.h \
-	format/records.h format/syscalls.c format/syscalls.h \
+	format/data_records.h format/heap_records.h format/slice_records.h format/source_records.h \
+	format/startup_records.h format/records.h format/syscalls.c format/syscalls.h \
 	core/cache.c core/cache.h core/code.c core/code.h core/code_cache.c core/code_cache.h \
 	core/containers.c core/containers.h core/elf_file.c core/elf_file.h core/host.h \
 	core/pages.c core/pages.h core/paths.c core/paths.h core/runs.c core/runs.h \
 	core/stack_registry.c core/stack_registry.h core/stacks.c core/stacks.h core/writer.c \
-	core/writer.h \
+	core/writer.h core/slices.c core/slices.h \
+	tool/observers.c tool/observers.h tool/regions.c \
 	tool/amd64.c tool/amd64.h tool/amd64_probes.c tool/caches.c tool/caches.h \
 	tool/exec_target.c tool/exec_target.h tool/instrument.c tool/instrument.h tool/ir.h \
 	tool/main.c tool/objects.c tool/objects.h tool/options.c tool/options.h tool/phases.c \
@@ -42,6 +45,9 @@ vgtimeline_amd64_linux_SOURCES = \
 	repeat/outside.h repeat/poll_calls.c repeat/scheduler.c repeat/scheduler.h \
 	repeat/signal_calls.c repeat/signal_routing.c repeat/signal_routing.h repeat/task.h \
 	repeat/time_calls.c repeat/timer.h repeat/timer_calls.c repeat/timers.c repeat/timers.h
+include startup/sources.am
+include heap/sources.am
+include data/sources.am
 
 # Valgrind's launcher wants its preload beside the tool, and the recorder wants `vgt` there.
 all-local:

@@ -60,7 +60,6 @@ on_terminal() {
     assert_refused "name one trace file" report
     assert_refused "unknown option '--frob'" report "$TRACE" --frob
     assert_refused "text, json or xml" report "$TRACE" --format=yaml
-    assert_refused "does not record 'allocs'" top "$TRACE" --metric=allocs
     assert_refused "no metric 'time'" top "$TRACE" --metric=time
     assert_refused "near names: bottom" top "$TRACE" --function=botom
     assert_refused "no calls and no instructions in phase loader" top "$TRACE" -f bottom --phase=loader

@@ -27,6 +27,10 @@ endif
 REPEAT = $(addprefix repeat/,$(basename $(notdir $(wildcard $(HERE)repeat/*.c))))
 PROBES += $(REPEAT) $(if $(shell command -v rustc),repeat/hashmap)
 
+# A subfolder of probes brings its own rules, and adds to PROBES.
+all:
+include $(wildcard $(HERE)*/probes.mk)
+
 all: $(addprefix $(OUT)/,$(PROBES))
 
 $(OUT):

@@ -72,6 +72,11 @@ void host_handler_left(unsigned signal, bool returned)
     test_handlers_left[returned]++;
 }
 
+void host_watched_entry(Function *function, uint64_t target)
+{
+    assert_true(function->watched && function_holds(function, target));
+}
+
 Function *test_function(uint64_t index)
 {
     static Object *program;

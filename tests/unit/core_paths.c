@@ -87,7 +87,7 @@ static void spend_on(Path *path)
         metric == VGT_REP_ITERATIONS)
         spending.totals.of[metric] += amount; /* as generated code does */
     else
-        paths_spend(metric, amount);
+        paths_spend(spending.current, metric, amount);
     expected_costs[path->id].of[metric] += amount;
 }
 
@@ -107,7 +107,7 @@ static void assert_costs_are_exact(void)
 /* Calls and returns at random under a new root. Returns how many steps ended past the limit. */
 static unsigned walk(uint64_t call_count)
 {
-    Path *paths[MAX_STACK] = {paths_add_root(1, VGT_PHASE_MAIN)};
+    Path *paths[MAX_STACK] = {paths_add_root(1, VGT_PHASE_MAIN, 0)};
     uint64_t call_sets[MAX_STACK] = {0};
     unsigned depth = 0, steps_past_limit = 0;
     for (int step = 0; step < STEPS; step++) {
@@ -145,7 +145,7 @@ static void paths_hold_the_calls_on_the_stack_and_their_costs(void **state)
 
 static uint32_t next_id(void)
 {
-    return paths_add_root(1, VGT_PHASE_MAIN)->id + 1;
+    return paths_add_root(1, VGT_PHASE_MAIN, 0)->id + 1;
 }
 
 static void limit_bounds_the_paths_and_keeps_the_totals(void **state)
@@ -162,7 +162,7 @@ static void limit_bounds_the_paths_and_keeps_the_totals(void **state)
 static void endless_depth_meets_the_limit(void **state)
 {
     (void)state;
-    Path *path = paths_add_root(1, VGT_PHASE_MAIN);
+    Path *path = paths_add_root(1, VGT_PHASE_MAIN, 0);
     Call *call = NULL;
     for (uint64_t number = MAX_CALLS; number < 20000; number++)
         path = paths_child(path, call = numbered_call(number));
@@ -173,8 +173,8 @@ static void endless_depth_meets_the_limit(void **state)
 static void path_moves_to_another_root_with_its_calls(void **state)
 {
     (void)state;
-    Path *old_root = paths_add_root(1, VGT_PHASE_MAIN),
-         *new_root = paths_add_root(2, VGT_PHASE_EXIT);
+    Path *old_root = paths_add_root(1, VGT_PHASE_MAIN, 0),
+         *new_root = paths_add_root(2, VGT_PHASE_EXIT, 0);
     for (int round = 0; round < 300; round++) {
         Path *old = old_root, *expected = new_root;
         for (uint64_t depth = random_below(20); depth; depth--) {

@@ -297,7 +297,7 @@ static void switch_thread(void)
 static void change_phase(void)
 {
     if (!random_below(100))
-        stacks_change_root(paths_add_root(1, VGT_PHASE_EXIT), false);
+        stacks_change_root(paths_add_root(1, VGT_PHASE_EXIT, 0), false);
 }
 
 static void call_any_function(void)
@@ -308,7 +308,7 @@ static void call_any_function(void)
 static void start_thread(uint64_t index)
 {
     thread = &threads[index];
-    *thread = (Thread){.stacks.root = paths_add_root((uint32_t)index + 1, VGT_PHASE_MAIN),
+    *thread = (Thread){.stacks.root = paths_add_root((uint32_t)index + 1, VGT_PHASE_MAIN, 0),
                        .home.running = true,
                        .current = &thread->home};
     push(&thread->home, code_entry(test_function(0)), stack_top(COROUTINES + index) - WORD, 0);

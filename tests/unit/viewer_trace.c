@@ -142,7 +142,7 @@ TEST(the_digest_ignores_real_time_but_sealing_keeps_it)
     g_autofree char *timed_digest = digest_of(timed);
     assert_string_equal(plain_digest, timed_digest);
 
-    Selection selection = {&wall_metric, 0, 0, VGT_PHASE_COUNT};
+    Selection selection = {.metric = &wall_metric, .phase = VGT_PHASE_COUNT};
     g_autoptr(Model) without = load_bytes(plain, TRACE_DETAIL_PATH_COSTS, NULL);
     g_autoptr(Model) with = load_bytes(timed, TRACE_DETAIL_PATH_COSTS, NULL);
     assert_false(selection_check(&selection, without, NULL));

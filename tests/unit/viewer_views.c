@@ -91,7 +91,6 @@ TEST(the_report_adds_up_in_every_metric)
     assert_true(json_is_true(json_object_get(report, "complete")));
     assert_int_equal(number(totals, "instructions"), SAMPLE_INSTRUCTIONS);
     assert_int_equal(number(totals, "cycles"), SAMPLE_INSTRUCTIONS + 3 * 10 + 2 * 100);
-    assert_null(json_object_get(totals, "allocs"));
     for (const Metric *metric = metrics; metric->name; metric++) {
         uint64_t total = number(totals, metric->name);
         assert_int_equal(column_sum(report, "phases", metric->name), total);
@@ -190,17 +189,18 @@ TEST(selections_narrow_paths)
         Selection selection;
         const char *folded;
     } cases[] = {
-        {{metrics, 2, 0, VGT_PHASE_COUNT}, "main 2000\nmain;crash 4000\n"},
-        {{metrics, 0, 2, VGT_PHASE_COUNT}, "worker 40\n"},
-        {{metrics, 0, 0, VGT_PHASE_EXIT}, "exit 30\n"},
-        {{metric_find("cycles", NULL), 1, 1, VGT_PHASE_LOADER}, "_dl_start 330\n"},
+        {{metrics, 2, 0, VGT_PHASE_COUNT, NULL, NULL}, "main 2000\nmain;crash 4000\n"},
+        {{metrics, 0, 2, VGT_PHASE_COUNT, NULL, NULL}, "worker 40\n"},
+        {{metrics, 0, 0, VGT_PHASE_EXIT, NULL, NULL}, "exit 30\n"},
+        {{metric_find("cycles", NULL), 1, 1, VGT_PHASE_LOADER, NULL, NULL}, "_dl_start 330\n"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *folded = folded_string(model, &cases[i].selection);
         assert_string_equal(folded, cases[i].folded);
         assert_true(selection_check(&cases[i].selection, model, NULL));
     }
-    assert_false(selection_check(&(Selection){metrics, 2, 2, VGT_PHASE_COUNT}, model, NULL));
+    assert_false(
+        selection_check(&(Selection){metrics, 2, 2, VGT_PHASE_COUNT, NULL, NULL}, model, NULL));
 }
 
 TEST(runs_are_spread_over_their_instructions)

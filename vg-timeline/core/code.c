@@ -1,5 +1,7 @@
 #include "core/code.h"
 
+#include "core/elf_file.h"
+
 enum {
     RECENT_TARGETS = 1 << 13
 };
@@ -33,7 +35,22 @@ Function *code_add_function(Function model)
     function->id = functions.last_id;
     function->forwards = model.kind == VGT_FUNCTION_PLT;
     function->name = copy_of(model.name);
+    function->aliases = copy_of(model.aliases);
     return function;
+}
+
+bool function_is_named(const Function *function, const char *name)
+{
+    if (bytes_equal_text(function->name, name))
+        return true;
+    VgtBytes aliases = function->aliases;
+    for (size_t start = 0, end = 0; end < aliases.size; end++)
+        if (!aliases.data[end]) {
+            if (bytes_equal_text((VgtBytes){aliases.data + start, end - start}, name))
+                return true;
+            start = end + 1;
+        }
+    return false;
 }
 
 Site *code_site(Function *function, uint64_t address, unsigned length, VgtCallKind kind)
@@ -95,7 +112,7 @@ Call *code_look_up_target(Site *site, uint64_t target)
     return *recent;
 }
 
-static uint32_t define_object(Object *object)
+uint32_t code_define_object(Object *object)
 {
     if (writer_claim(&object->written))
         writer_put(&(VgtRecord){.kind = VGT_RECORD_OBJECT,
@@ -114,10 +131,11 @@ uint32_t code_define_function(Function *function)
             .kind = VGT_RECORD_FUNCTION,
             .function = {.id = function->id,
                          .kind = function->kind,
-                         .object = function->object ? define_object(function->object) : 0,
+                         .object = function->object ? code_define_object(function->object) : 0,
                          .offset = function->offset,
                          .size = function->size,
-                         .name = function->name}});
+                         .name = function->name,
+                         .aliases = function->aliases}});
     return function->id;
 }
 

@@ -21,10 +21,12 @@ typedef struct {
     WrittenMark written;
     /* A PLT or a lazy-binding resolver: what it jumps to takes its place on the stack. */
     bool forwards;
+    /* Indirect calls and jumps to it are reported to host_watched_entry. */
+    bool watched;
     VgtFunctionKind kind;
     Object *object;
     uint64_t offset, size;
-    VgtBytes name;
+    VgtBytes name, aliases; /* as in a FUNCTION record */
 } Function;
 
 typedef struct Call Call;
@@ -61,6 +63,9 @@ static inline bool function_holds(const Function *function, uint64_t address)
     return address - function->address < function->mapped_bytes;
 }
 
+/* Whether `name` is its symbol or one of its aliases. */
+bool function_is_named(const Function *function, const char *name);
+
 /* How far into the function an address lies. For generated code that is the address itself. */
 static inline uint64_t function_start_of(const Function *function, uint64_t address)
 {
@@ -86,6 +91,7 @@ static inline Call *code_call_to(Site *site, uint64_t target)
 }
 
 /* Each makes sure that the stream has the definition, and returns its id. */
+uint32_t code_define_object(Object *object);
 uint32_t code_define_function(Function *function);
 uint32_t code_define_call(Call *call);
 

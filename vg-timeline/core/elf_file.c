@@ -41,6 +41,8 @@ struct ElfFile {
     VgtBytes symbol_names;
     Symbol *symbols; /* by address, one for each */
     size_t symbol_count;
+    Symbol *aliases; /* by address: those that gave way to a better name */
+    size_t alias_count, alias_capacity;
 
     const UnwindEntry *unwind; /* by address */
     size_t unwind_count;
@@ -209,6 +211,7 @@ void elf_close(ElfFile *elf)
 {
     if (!elf)
         return;
+    host_free(elf->aliases, elf->alias_capacity * sizeof(Symbol));
     host_free(elf->symbols, elf->raw_symbol_count * sizeof(Symbol));
     host_free(elf->own_unwind, elf->own_unwind_capacity * sizeof(UnwindEntry));
     host_free(elf, sizeof *elf);
@@ -301,7 +304,11 @@ void elf_load_symbols(ElfFile *elf, const ElfFile *source)
         const Symbol *symbol = &elf->symbols[i];
         Symbol *last = elf->symbol_count ? &elf->symbols[elf->symbol_count - 1] : NULL;
         if (last && last->start == symbol->start) {
-            if (obscurity(elf, symbol) < obscurity(elf, last))
+            bool is_better = obscurity(elf, symbol) < obscurity(elf, last);
+            elf->aliases = array_reserve(elf->aliases, &elf->alias_capacity, elf->alias_count + 1,
+                                         sizeof(Symbol));
+            elf->aliases[elf->alias_count++] = is_better ? *last : *symbol;
+            if (is_better)
                 *last = *symbol;
         } else if (!last || symbol->size || symbol->start - last->start >= last->size) {
             elf->symbols[elf->symbol_count++] = *symbol;
@@ -392,6 +399,34 @@ static void bound_by_plts(const ElfFile *elf, ElfFunction *function, uint64_t ad
     }
 }
 
+static size_t first_above(const Symbol *symbols, size_t count, uint64_t address)
+{
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = (low + count) / 2;
+        if (symbols[middle].start <= address)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+size_t elf_aliases_at(const ElfFile *elf, uint64_t address, uint8_t *names, size_t room)
+{
+    size_t used = 0;
+    for (size_t i = first_above(elf->aliases, elf->alias_count, address);
+         i-- > 0 && elf->aliases[i].start == address;) {
+        VgtBytes name = symbol_name(elf, elf->aliases[i].name);
+        if (!name.size || name.size >= room - used)
+            continue;
+        __builtin_memcpy(names + used, name.data, name.size);
+        used += name.size;
+        names[used++] = 0;
+    }
+    return used;
+}
+
 ElfFunction elf_function_at(const ElfFile *elf, uint64_t address)
 {
     ElfFunction function = {.kind = VGT_FUNCTION_UNNAMED, .end = UINT64_MAX};
@@ -400,14 +435,7 @@ ElfFunction elf_function_at(const ElfFile *elf, uint64_t address)
     if (function.kind == VGT_FUNCTION_PLT)
         return function;
 
-    size_t next = 0, high = elf->symbol_count;
-    while (next < high) {
-        size_t middle = (next + high) / 2;
-        if (elf->symbols[middle].start <= address)
-            next = middle + 1;
-        else
-            high = middle;
-    }
+    size_t next = first_above(elf->symbols, elf->symbol_count, address);
     if (next < elf->symbol_count)
         bound(&function, address, elf->symbols[next].start);
     const Symbol *symbol = next ? &elf->symbols[next - 1] : NULL;

@@ -42,6 +42,10 @@ typedef struct {
 /* Functions do not overlap, and every address has one. */
 ElfFunction elf_function_at(const ElfFile *elf, uint64_t address);
 
+/* Writes the other names of the function that starts at `address`, each ended by a NUL, as far as
+ * they fit. Returns the bytes that it used. */
+size_t elf_aliases_at(const ElfFile *elf, uint64_t address, uint8_t *names, size_t room);
+
 /* Where constructors are found: `.init` is one itself, and the others list pointers to them. */
 typedef enum {
     ELF_INIT,

@@ -6,14 +6,15 @@ enum {
 };
 
 typedef struct {
-    uint32_t of[VGT_STORED_METRIC_COUNT];
-} RareCosts;
+    uint32_t thread, region;
+    VgtPhase phase;
+} Root;
 
 /* Stands in until the first thread has a root. */
 static Path nowhere;
 Spending spending = {.current = &nowhere};
 
-static Pool paths, rare_costs;
+static Pool paths, roots, rare_costs;
 static uint32_t path_limit = UINT32_MAX;
 
 /* All paths but roots, hashed by parent and call. Paths that are made together are used together,
@@ -85,10 +86,11 @@ static Path *add_path(void)
     return path;
 }
 
-Path *paths_add_root(uint32_t thread, VgtPhase phase)
+Path *paths_add_root(uint32_t thread, VgtPhase phase, uint32_t region)
 {
+    *(Root *)pool_add(&roots, sizeof(Root)) = (Root){thread, region, phase};
     Path *root = add_path();
-    root->call = thread * VGT_PHASE_COUNT + phase;
+    root->call = roots.last_id;
     return root;
 }
 
@@ -190,26 +192,25 @@ Path *paths_under_root(Path *path, Path *root)
     return root;
 }
 
-static uint32_t *counter_for(Path *path, VgtMetric metric)
+static uint64_t *counter_for(Path *path, VgtMetric metric)
 {
     if (!path->rare_costs) {
-        pool_add(&rare_costs, sizeof(RareCosts));
+        pool_add(&rare_costs, sizeof(VgtCosts));
         path->rare_costs = rare_costs.last_id;
     }
-    return &((RareCosts *)pool_at(&rare_costs, path->rare_costs, sizeof(RareCosts)))->of[metric];
+    return &((VgtCosts *)pool_at(&rare_costs, path->rare_costs, sizeof(VgtCosts)))->of[metric];
 }
 
-void paths_spend(VgtMetric metric, uint32_t amount)
+void paths_spend(Path *path, VgtMetric metric, uint64_t amount)
 {
     spending.totals.of[metric] += amount;
-    *counter_for(spending.current, metric) += amount;
+    *counter_for(path, metric) += amount;
 }
 
 OUT_OF_LINE void paths_charge_rep_iterations(void)
 {
     uint64_t total = spending.totals.of[VGT_REP_ITERATIONS];
-    *counter_for(spending.current, VGT_REP_ITERATIONS) +=
-        (uint32_t)(total - spending.charged.rep_iterations);
+    *counter_for(spending.current, VGT_REP_ITERATIONS) += total - spending.charged.rep_iterations;
     spending.charged.rep_iterations = total;
 }
 
@@ -227,8 +228,10 @@ static void write_definition(Path *path)
     } else {
         record.kind = VGT_RECORD_ROOT;
         record.root.id = path->id;
-        record.root.thread = path->call / VGT_PHASE_COUNT;
-        record.root.phase = path->call % VGT_PHASE_COUNT;
+        const Root *root = pool_at(&roots, path->call, sizeof *root);
+        record.root.thread = root->thread;
+        record.root.phase = root->phase;
+        record.root.region = root->region;
     }
     writer_put(&record);
 }
@@ -249,13 +252,13 @@ uint32_t paths_define(Path *path)
 /* Moves the path's counters into a record. False if all were zero. */
 static bool take_costs(Path *path, VgtRecord *record)
 {
-    uint32_t any = path->calls | path->instructions | path->reads | path->writes | path->i1_misses |
+    uint64_t any = path->calls | path->instructions | path->reads | path->writes | path->i1_misses |
                    path->d1_misses | path->ll_misses;
     if (!any && !path->rare_costs)
         return false;
     uint64_t *costs = record->path_cost.costs.of;
-    RareCosts none = {0};
-    RareCosts *rare =
+    VgtCosts none = {0};
+    VgtCosts *rare =
         path->rare_costs ? pool_at(&rare_costs, path->rare_costs, sizeof *rare) : &none;
     for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++) {
         costs[metric] = rare->of[metric];
@@ -270,7 +273,7 @@ static bool take_costs(Path *path, VgtRecord *record)
     costs[VGT_I1_MISSES] += path->i1_misses;
     costs[VGT_D1_MISSES] += path->d1_misses;
     costs[VGT_LL_MISSES] += path->ll_misses;
-    *rare = (RareCosts){0};
+    *rare = (VgtCosts){0};
     path->calls = path->instructions = path->reads = path->writes = 0;
     path->i1_misses = path->d1_misses = path->ll_misses = 0;
     return true;

@@ -3,8 +3,8 @@
  * Generated code adds instructions, reads, writes and rep iterations to the process's totals only.
  * They are charged to the current path when it changes. Rarer costs go to both at once.
  *
- * Counters have 32 bits, to keep millions of paths small. paths_write_costs empties them, and must
- * run before any could overflow. */
+ * The common counters have 32 bits, to keep millions of paths small. paths_write_costs empties
+ * them, and must run before any could overflow. */
 #ifndef VGT_CORE_PATHS_H
 #define VGT_CORE_PATHS_H
 
@@ -15,7 +15,7 @@ typedef struct Path {
     uint32_t rare_costs; /* id of the other metrics' counters, or 0 */
     uint32_t id;
     uint32_t parent; /* 0 for a root */
-    uint32_t call;   /* for a root: thread * VGT_PHASE_COUNT + phase */
+    uint32_t call;   /* for a root: the id of its thread, phase and region */
     uint32_t next_in_bucket;
     uint16_t depth : 14;
     uint16_t has_far_children : 1;
@@ -36,7 +36,8 @@ extern Spending spending;
 /* Past `max_paths`, new calls hang under their root's path-limit marker. */
 void paths_set_limit(uint32_t max_paths);
 
-Path *paths_add_root(uint32_t thread, VgtPhase phase);
+/* `region` is the id of a REGION record, or 0. */
+Path *paths_add_root(uint32_t thread, VgtPhase phase, uint32_t region);
 
 /* Not for a root. */
 const Path *paths_parent(const Path *path);
@@ -56,8 +57,8 @@ static inline Path *paths_child(Path *from, Call *call)
 /* The same calls under another root. */
 Path *paths_under_root(Path *path, Path *root);
 
-/* Charges the current path with a metric that generated code does not count. */
-void paths_spend(VgtMetric metric, uint32_t amount);
+/* Charges a path with a metric that generated code does not count. */
+void paths_spend(Path *path, VgtMetric metric, uint64_t amount);
 void paths_charge_rep_iterations(void);
 
 static inline void paths_make_current(Path *next)

@@ -5,7 +5,7 @@ typedef struct {
 } Translation;
 
 typedef struct {
-    uint32_t of[VGT_STORED_METRIC_COUNT];
+    uint64_t of[VGT_STORED_METRIC_COUNT];
     Function *function;
     uint64_t address;
 } InstructionCosts;
@@ -135,7 +135,7 @@ uint64_t runs_address_of(const Instruction *instruction)
     return address;
 }
 
-void runs_spend_at(Function *function, uint64_t address, VgtMetric metric, uint32_t amount)
+void runs_spend_at(Function *function, uint64_t address, VgtMetric metric, uint64_t amount)
 {
     if (!amount)
         return;
@@ -177,7 +177,7 @@ VgtCosts runs_count_until(Run *run, uint64_t address)
         VgtCosts costs = {0};
         add_implied_costs(&costs, &run->instructions[i]);
         for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
-            runs_spend_at(run->function, at, metric, (uint32_t)costs.of[metric]);
+            runs_spend_at(run->function, at, metric, costs.of[metric]);
         completed++;
     }
     return runs_implied_costs(run, completed);
@@ -248,7 +248,7 @@ static void empty_instruction_costs(bool write)
     VgtRecord record = {.kind = VGT_RECORD_INSTRUCTION_COST};
     for (uint32_t id = 1; id <= instruction_costs.last_id; id++) {
         InstructionCosts *costs = pool_at(&instruction_costs, id, sizeof *costs);
-        uint32_t any = 0;
+        uint64_t any = 0;
         for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
             any |= costs->of[metric];
         if (!any)

@@ -2,7 +2,7 @@
  *
  * A run is a stretch of a translation that executes whole or, after a fault, in part. One counter
  * per run gives every instruction's count, reads and writes. Misses are counted beside that, and
- * the rarest costs in a table by address. As in paths.h, all counters have 32 bits. */
+ * the rarest costs in a table by address. As in paths.h, the former have 32 bits. */
 #ifndef VGT_CORE_RUNS_H
 #define VGT_CORE_RUNS_H
 
@@ -53,7 +53,7 @@ const Run *runs_run_of(const Instruction *instruction);
 uint64_t runs_address_of(const Instruction *instruction);
 
 /* Adds costs that no run implies to the instruction at `address`. */
-void runs_spend_at(Function *function, uint64_t address, VgtMetric metric, uint32_t amount);
+void runs_spend_at(Function *function, uint64_t address, VgtMetric metric, uint64_t amount);
 /* The same for all the misses of `instruction`, which it then forgets. */
 void runs_move_misses(Instruction *instruction, Function *function, uint64_t address);
 

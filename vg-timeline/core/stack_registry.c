@@ -93,6 +93,11 @@ void stack_move_base(Stack *stack, uint64_t base)
 void stack_free(Stack *stack)
 {
     unregister(stack);
+    while (stack->watch_count) {
+        Watch watch = stack->watches[--stack->watch_count];
+        watch.notify(watch.data, false);
+    }
+    host_free(stack->watches, stack->watch_capacity * sizeof(Watch));
     host_free(stack->frames, stack->capacity * sizeof(Frame));
     host_free(stack, sizeof *stack);
 }

@@ -11,14 +11,27 @@ typedef struct {
     uint64_t slot;
     uint64_t return_address;
     Path *path;
-    Call *call; /* NULL for a thread's first frame, whose path is the root */
+    Call *call;     /* NULL for a thread's first frame, whose path is the root */
+    uint64_t start; /* the instruction count when it was pushed, perhaps with AWAITED */
 } Frame;
+
+/* Makes a frame seem very old, so that one test on returning finds both slices and watches. */
+#define AWAITED (UINT64_C(1) << 63)
+
+typedef struct {
+    uint64_t slot;
+    ReturnWatcher *notify;
+    void *data;
+} Watch;
 
 struct Stack {
     Frame *frames, *top; /* slots never rise from `frames` to `top` */
     size_t capacity;
-    Stack *left, *right; /* in the registry */
-    uint64_t ticket;     /* its number there, from 1 in order of arrival, or 0 */
+    Watch *watches; /* slots never rise here either */
+    size_t watch_count, watch_capacity;
+    uint64_t running_since; /* the instruction count when its thread last changed to it */
+    Stack *left, *right;    /* in the registry */
+    uint64_t ticket;        /* its number there, from 1 in order of arrival, or 0 */
     Path *root;
     uint64_t base;         /* no stack pointer on this stack is higher */
     uint64_t suspended_sp; /* where it was when last left */

@@ -1,5 +1,6 @@
 #include "core/stacks.h"
 
+#include "core/slices.h"
 #include "core/stack_registry.h"
 
 enum {
@@ -32,6 +33,62 @@ StackLoad stack_load;
 static ThreadStacks *thread;
 /* Copies for the current stack, whose own `top` is out of date while it runs. */
 static Frame *top, *last_frame;
+
+static inline uint64_t now(void)
+{
+    return spending.totals.of[VGT_INSTRUCTIONS];
+}
+
+static void end_slice(const Stack *stack, const Frame *frame)
+{
+    /* A thread's first frame is its root. */
+    size_t depth = (size_t)(frame - stack->frames) - !stack->frames->call;
+    uint64_t start = frame->start & ~AWAITED;
+    if (frame->call)
+        slices_add(frame->path, depth, start > stack->running_since ? start : stack->running_since);
+}
+
+/* For a stack that has been put away, and that its thread is leaving. */
+static void end_slices(const Stack *stack)
+{
+    if (now() - stack->running_since < slices_shortest)
+        return;
+    size_t count = (size_t)(stack->top - stack->frames) + 1;
+    for (count = count > VGT_MAX_SLICE_DEPTH ? VGT_MAX_SLICE_DEPTH + 1 : count; count-- > 0;)
+        end_slice(stack, stack->frames + count);
+}
+
+/* Leaves the current path as it is. */
+static void pop_to(const Frame *frame)
+{
+    for (; top > frame; top--)
+        if (UNLIKELY(now() - top->start >= slices_shortest))
+            end_slice(thread->current, top);
+}
+
+/* For those whose frames have been popped. */
+static void end_watches(uint64_t returned_slot)
+{
+    Stack *stack = thread->current;
+    while (stack->watch_count && stack->watches[stack->watch_count - 1].slot < top->slot) {
+        Watch watch = stack->watches[--stack->watch_count];
+        watch.notify(watch.data, watch.slot == returned_slot);
+    }
+}
+
+void stacks_watch_return(ReturnWatcher *notify, void *data)
+{
+    Stack *stack = thread->current;
+    if (UNLIKELY(stack->watch_count == stack->watch_capacity))
+        stack->watches = array_reserve(stack->watches, &stack->watch_capacity,
+                                       stack->watch_count + 1, sizeof(Watch));
+    stack->watches[stack->watch_count++] = (Watch){top->slot, notify, data};
+    /* Tail calls come and go before the frame returns, but the first with its slot stays. */
+    Frame *first = top;
+    while (first > stack->frames && first[-1].slot == first->slot)
+        first--;
+    first->start |= AWAITED;
+}
 
 static void put_away(void)
 {
@@ -73,15 +130,17 @@ static inline void push(Call *call, uint64_t slot, uint64_t return_address)
     if (UNLIKELY(top == last_frame))
         grow();
     Path *path = paths_child(top->path, call);
-    *++top = (Frame){slot, return_address, path, call};
+    *++top = (Frame){slot, return_address, path, call, now()};
     path->calls++;
     paths_make_current(path);
 }
 
 static void replace_top(Call *call)
 {
-    const Frame *old = top--;
-    push(call, old->slot, old->return_address);
+    Frame old = *top;
+    pop_to(top - 1);
+    push(call, old.slot, old.return_address);
+    top->start |= old.start & AWAITED;
 }
 
 static const Function *function_of(const Frame *frame)
@@ -165,6 +224,10 @@ static void suspend(Stack *stack)
 /* Leaves the current stack, which has been put away, and any handlers on the way to `next`. */
 static void switch_to(Stack *next)
 {
+    if (next != thread->current) {
+        end_slices(thread->current);
+        next->running_since = now();
+    }
     bool unwinds = false;
     for (const Stack *stack = thread->current; stack; stack = stack->interrupted)
         unwinds |= stack == next;
@@ -186,7 +249,7 @@ static void switch_to(Stack *next)
 static Stack *new_marked_stack(uint64_t base, Call *marker)
 {
     return stack_new(base, thread->root,
-                     (Frame){NO_SLOT, 0, paths_child(thread->root, marker), marker});
+                     (Frame){NO_SLOT, 0, paths_child(thread->root, marker), marker, 0});
 }
 
 static void start_coroutine(Landing landing)
@@ -195,7 +258,7 @@ static void start_coroutine(Landing landing)
     registry_evict_at(base);
     /* Calling on another stack is still a call, but one coroutine is not another's caller. */
     if (landing.how == MAKES_CALL && thread->current->under_thread) {
-        Stack *stack = stack_new(base, thread->root, (Frame){NO_SLOT, 0, top->path, top->call});
+        Stack *stack = stack_new(base, thread->root, (Frame){NO_SLOT, 0, top->path, top->call, 0});
         stack->under_thread = true;
         switch_to(stack);
         return;
@@ -254,8 +317,9 @@ static OUT_OF_LINE void settle(Landing landing)
             start_coroutine(landing);
     }
     while (top->slot < landing.sp)
-        top--;
+        pop_to(top - 1);
     paths_make_current(top->path);
+    end_watches(0);
 }
 
 static inline bool is_unsettled(uint64_t sp)
@@ -279,11 +343,11 @@ static void tail_call(Call *jump, uint64_t sp, uint64_t target)
             replace_top(jump);
             return;
         }
-        top--;
+        pop_to(top - 1);
     }
     Frame *earlier = sharing_slot(thread->current, top, callee);
     if (earlier) {
-        top = earlier;
+        pop_to(earlier);
         top->path->calls += target == callee->address;
         paths_make_current(top->path);
     } else if (top - thread->current->frames > MAX_TAIL_CALLS &&
@@ -308,7 +372,7 @@ static OUT_OF_LINE void settle_before_call(Function *caller, uint64_t sp)
     settle((Landing){sp, caller, MAKES_CALL});
     Frame *frame = sharing_slot(thread->current, top, caller);
     if (frame) {
-        top = frame;
+        pop_to(frame);
     } else {
         push(running, top->slot, top->return_address);
         top->path->calls--;
@@ -324,7 +388,10 @@ void stacks_call(Call *call, uint64_t sp)
 
 void stacks_call_indirect(Site *site, uint64_t sp, uint64_t target)
 {
-    stacks_call(code_call_to(site, target), sp);
+    Call *call = code_call_to(site, target);
+    stacks_call(call, sp);
+    if (UNLIKELY(call->callee->watched))
+        host_watched_entry(call->callee, target);
 }
 
 void stacks_jump(Site *site, uint64_t sp, uint64_t target)
@@ -336,6 +403,8 @@ void stacks_jump(Site *site, uint64_t sp, uint64_t target)
             return;
     }
     tail_call(jump, sp, target);
+    if (UNLIKELY(jump->callee->watched))
+        host_watched_entry(jump->callee, target);
 }
 
 /* A coroutine whose stack was moved, as Go's are when they grow, is first seen in mid-call. What it
@@ -360,6 +429,15 @@ static OUT_OF_LINE void return_elsewhere(uint64_t from, uint64_t sp, uint64_t ta
                   sp, target);
 }
 
+/* The same as stacks_return, for frames that have a slice or a watch. */
+static OUT_OF_LINE void return_with_notice(uint64_t slot)
+{
+    while (top->slot == slot)
+        pop_to(top - 1);
+    paths_make_current(top->path);
+    end_watches(slot);
+}
+
 void stacks_return(uint64_t from, uint64_t sp, uint64_t target)
 {
     uint64_t slot = sp - SLOT_BYTES;
@@ -368,22 +446,29 @@ void stacks_return(uint64_t from, uint64_t sp, uint64_t target)
         return_elsewhere(from, sp, target);
         return;
     }
+    stack_load.old_sp = 0;
+    /* Of frames with one slot, the outermost is the oldest. */
     do
         frame--;
     while (UNLIKELY(frame->slot == slot));
+    if (UNLIKELY(now() - frame[1].start >= slices_shortest)) {
+        return_with_notice(slot);
+        return;
+    }
     top = frame;
-    stack_load.old_sp = 0;
     paths_make_current(frame->path);
 }
 
 void stacks_enter_handler(unsigned signal, uint64_t interrupted_sp, uint64_t sp, uint64_t ip)
 {
     put_away();
+    end_slices(thread->current);
     thread->current->suspended_sp = interrupted_sp;
     registry_evict_at(sp + SLOT_BYTES);
     Stack *handler = new_marked_stack(sp + SLOT_BYTES, code_marker(VGT_FUNCTION_SIGNAL, signal));
     handler->interrupted = thread->current;
     handler->signal = signal;
+    handler->running_since = now();
     take_up(handler);
     push(code_entry(host_function_at(ip)), sp, 0);
 }
@@ -394,6 +479,9 @@ void stacks_return_from_handler(uint64_t sp, uint64_t ip)
     bool same_sp = false;
     if (handler->signal) {
         host_handler_left(handler->signal, true);
+        put_away();
+        end_slices(handler);
+        handler->interrupted->running_since = now();
         take_up(handler->interrupted);
         stack_free(handler);
         same_sp = sp == thread->current->suspended_sp;
@@ -429,8 +517,8 @@ void stacks_select(ThreadStacks *next)
 void stacks_start(uint64_t sp, uint64_t ip)
 {
     /* Start-up code pops its arguments. */
-    thread->home =
-        stack_new(sp + SWITCH_SLACK_BYTES, thread->root, (Frame){NO_SLOT, 0, thread->root, NULL});
+    thread->home = stack_new(sp + SWITCH_SLACK_BYTES, thread->root,
+                             (Frame){NO_SLOT, 0, thread->root, NULL, 0});
     thread->home->under_thread = true;
     take_up(thread->home);
     stacks_restart(ip);
@@ -438,8 +526,35 @@ void stacks_start(uint64_t sp, uint64_t ip)
 
 void stacks_restart(uint64_t ip)
 {
-    top = thread->current->frames;
+    pop_to(thread->current->frames);
+    end_watches(0);
     push(code_entry(host_function_at(ip)), NO_SLOT, 0);
+}
+
+static void forget_starts(Stack *stack)
+{
+    stack->running_since = 0;
+    for (Frame *frame = stack->frames; frame <= stack->top; frame++)
+        frame->start &= AWAITED;
+}
+
+void stacks_restart_slices(void)
+{
+    put_away();
+    forget_starts(thread->home);
+    for (Stack *stack = thread->current; stack; stack = stack->interrupted)
+        forget_starts(stack);
+    for (Stack *stack = registry_above(0); stack; stack = registry_next(stack))
+        forget_starts(stack);
+}
+
+void stacks_end_slices(ThreadStacks *ending)
+{
+    if (!ending->current)
+        return;
+    if (ending == thread)
+        put_away();
+    end_slices(ending->current);
 }
 
 void stacks_finish(ThreadStacks *finished)

@@ -35,12 +35,28 @@ extern StackLoad stack_load;
 /* Provided by the host: the current thread has left the handler of `signal`. */
 void host_handler_left(unsigned signal, bool returned);
 
+/* Provided by the host: an indirect call or jump has just reached `target`, in a watched function.
+ */
+void host_watched_entry(Function *function, uint64_t target);
+
+/* `returned` is false if the frame was unwound, or its stack or thread is gone. Another thread may
+ * then be the current one. */
+typedef void ReturnWatcher(void *data, bool returned);
+
+/* Calls `notify` once, when the innermost machine frame is gone. Watches end innermost first. */
+void stacks_watch_return(ReturnWatcher *notify, void *data);
+
 /* Makes `next` the thread that the functions below act on. */
 void stacks_select(ThreadStacks *next);
 void stacks_start(uint64_t sp, uint64_t ip);
+/* For a thread that ends in this process. */
+void stacks_end_slices(ThreadStacks *ending);
 /* Frees a thread's stacks. Suspended coroutines stay, for other threads to resume. */
 void stacks_finish(ThreadStacks *finished);
 Path *stacks_path_of(const ThreadStacks *other);
+
+/* In a forked child, whose instruction count starts again. */
+void stacks_restart_slices(void);
 
 /* Moves the stack under another root. `just_called` takes the innermost call's count along. */
 void stacks_change_root(Path *root, bool just_called);

@@ -29,8 +29,8 @@ void writer_start(uint64_t stream)
     next_sequence = 0;
     if (!++writer_generation)
         host_give_up("processes are nested too deeply");
-    empty(&buffers[VGT_SECTION_PROFILE]);
-    empty(&buffers[VGT_SECTION_TIMELINE]);
+    for (VgtSection section = 0; section < VGT_SECTION_END; section++)
+        empty(&buffers[section]);
 }
 
 static void flush_section(VgtSection section)
@@ -53,9 +53,9 @@ static void flush_section(VgtSection section)
 
 void writer_flush(void)
 {
-    /* In this order, because events use the profile's definitions. */
-    flush_section(VGT_SECTION_PROFILE);
-    flush_section(VGT_SECTION_TIMELINE);
+    /* In this order, because the others use the profile's definitions. */
+    for (VgtSection section = 0; section < VGT_SECTION_END; section++)
+        flush_section(section);
 }
 
 void writer_put(const VgtRecord *record)

@@ -35,11 +35,20 @@ typedef struct {
     uint32_t state;
 } VgtFileHeader;
 
+/* Those after the timeline are annexes, which only the views that need them read. Sealing copies an
+ * annex record by record, so the recorder must write the same records in every run. */
 typedef enum {
     VGT_SECTION_PROFILE,
     VGT_SECTION_TIMELINE,
+    VGT_SECTION_SLICES,
+    VGT_SECTION_STARTUP,
+    VGT_SECTION_HEAP,
+    VGT_SECTION_DATA,
+    VGT_SECTION_SOURCE,    /* added by sealing */
+    VGT_SECTION_VARIABLES, /* likewise */
     VGT_SECTION_END
 } VgtSection;
+
 typedef enum {
     VGT_ENCODING_RAW,
     VGT_ENCODING_ZSTD
@@ -52,7 +61,7 @@ typedef struct {
     uint32_t stored_bytes; /* of the payload that follows */
     uint32_t raw_bytes;    /* of the payload once decompressed */
     uint64_t stream;
-    uint64_t sequence; /* from 0 in each stream, over both sections */
+    uint64_t sequence; /* from 0 in each stream, over all sections */
     uint64_t checksum;
 } VgtChunkHeader;
 

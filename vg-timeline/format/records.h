@@ -9,12 +9,18 @@
  * Field types:
  *   NUMBER  unsigned LEB128
  *   SIGNED  zigzag LEB128
- *   DELTA   zigzag difference from this field in the chunk's previous record of this kind, or from
- * 0 BYTES   a NUMBER length, then that many bytes COSTS   a NUMBER with one bit for each metric
- * that is not 0, then those values as NUMBERs
+ *   DELTA   zigzag difference from this field in the chunk's previous record of its kind, or 0
+ *   BYTES   a NUMBER length, then that many bytes
+ *   COSTS   a NUMBER with one bit for each metric that is not 0, then those values as NUMBERs
  */
 #ifndef VGT_FORMAT_RECORDS_H
 #define VGT_FORMAT_RECORDS_H
+
+#include "format/data_records.h"
+#include "format/heap_records.h"
+#include "format/slice_records.h"
+#include "format/source_records.h"
+#include "format/startup_records.h"
 
 /* X(IDENTIFIER, member, section). A row's position is the kind's number: only append. */
 #define VGT_RECORD_KINDS(X)                        \
@@ -22,6 +28,7 @@
     X(OBJECT, object, PROFILE)                     \
     X(FUNCTION, function, PROFILE)                 \
     X(CALL, call, PROFILE)                         \
+    X(REGION, region, PROFILE)                     \
     X(ROOT, root, PROFILE)                         \
     X(PATH, path, PROFILE)                         \
     X(RUN, run, PROFILE)                           \
@@ -42,7 +49,15 @@
     X(EXEC, exec, TIMELINE)                        \
     X(EXIT, exit, TIMELINE)                        \
     X(WAIT, wait, TIMELINE)                        \
-    X(INPUT, input, TIMELINE)
+    X(INPUT, input, TIMELINE)                      \
+    X(MARK, mark, TIMELINE)                        \
+    X(REGION_BEGIN, region_begin, TIMELINE)        \
+    X(REGION_END, region_end, TIMELINE)            \
+    VGT_SLICE_RECORD_KINDS(X)                      \
+    VGT_STARTUP_RECORD_KINDS(X)                    \
+    VGT_HEAP_RECORD_KINDS(X)                       \
+    VGT_DATA_RECORD_KINDS(X)                       \
+    VGT_SOURCE_RECORD_KINDS(X)
 
 /* ---- The profile: definitions ---- */
 
@@ -75,7 +90,8 @@ typedef enum {
     F(NUMBER, clean_environment) \
     F(NUMBER, variable_count)    \
     F(NUMBER, variable_bytes)    \
-    F(NUMBER, wall_time)
+    F(NUMBER, wall_time)         \
+    F(NUMBER, data)
 
 typedef enum {
     VGT_OBJECT_LIBRARY,
@@ -99,8 +115,11 @@ typedef enum {
     VGT_FUNCTION_PATH_LIMIT /* parent of calls whose paths did not fit in `max_paths` */
 } VgtFunctionKind;
 
+/* `aliases` holds the other symbols at its address, each ended by a NUL. */
 #define VGT_FIELDS_FUNCTION(F) \
-    F(DELTA, id) F(NUMBER, kind) F(NUMBER, object) F(DELTA, offset) F(NUMBER, size) F(BYTES, name)
+    F(DELTA, id)               \
+    F(NUMBER, kind)            \
+    F(NUMBER, object) F(DELTA, offset) F(NUMBER, size) F(BYTES, name) F(BYTES, aliases)
 
 typedef enum {
     VGT_CALL_PLAIN, /* a call instruction */
@@ -112,9 +131,14 @@ typedef enum {
 #define VGT_FIELDS_CALL(F) \
     F(DELTA, id) F(NUMBER, kind) F(DELTA, caller) F(NUMBER, site) F(DELTA, callee)
 
-/* The empty path of one thread in one phase. Roots and paths share their ids. Threads are numbered
- * from 1 in each stream, in order of creation. A root has no cost of its own. */
-#define VGT_FIELDS_ROOT(F) F(DELTA, id) F(NUMBER, thread) F(NUMBER, phase)
+/* A region's name, inside the region `parent` unless that is 0. No name is twice on such a chain.
+ */
+#define VGT_FIELDS_REGION(F) F(DELTA, id) F(NUMBER, parent) F(BYTES, name)
+
+/* The empty path of one thread in one phase, inside `region` unless that is 0. Roots and paths
+ * share their ids. Threads are numbered from 1 in each stream, in order of creation. A root has no
+ * cost of its own. */
+#define VGT_FIELDS_ROOT(F) F(DELTA, id) F(NUMBER, thread) F(NUMBER, phase) F(NUMBER, region)
 
 /* Path `id - parent_distance`, extended by one call.
  *
@@ -145,7 +169,8 @@ enum {
 #define VGT_FIELDS_RUN_COUNT(F) F(DELTA, run) F(NUMBER, count)
 /* What no run implies, for the instruction `start` bytes into a function. */
 #define VGT_FIELDS_INSTRUCTION_COST(F) F(DELTA, function) F(DELTA, start) F(COSTS, costs)
-#define VGT_FIELDS_CHECKPOINT(F) F(COSTS, totals)
+/* `unseen` has a bit for each metric that could not be observed, and whose 0 means nothing. */
+#define VGT_FIELDS_CHECKPOINT(F) F(COSTS, totals) F(NUMBER, unseen)
 
 /* ---- The timeline ----
  * Every event starts with the path on which it happened, whose root gives thread and phase, and
@@ -263,6 +288,13 @@ typedef enum {
 
 /* The process enters the phase of `path`. Every stream's timeline starts with one. */
 #define VGT_FIELDS_PHASE(F) VGT_EVENT_FIELDS(F)
+
+#define VGT_FIELDS_MARK(F) VGT_EVENT_FIELDS(F) F(BYTES, name)
+/* An instance of `region` begins or ends. A thread's instances nest, and end with it. `path` is the
+ * one on which the thread goes on. `request` counts if `has_request` is 1. */
+#define VGT_FIELDS_REGION_BEGIN(F) \
+    VGT_EVENT_FIELDS(F) F(NUMBER, region) F(NUMBER, has_request) F(DELTA, request)
+#define VGT_FIELDS_REGION_END(F) VGT_EVENT_FIELDS(F)
 
 #define VGT_FIELDS_FORK(F) VGT_EVENT_FIELDS(F) F(NUMBER, child_stream)
 

@@ -59,13 +59,20 @@ CodeLine *caches_code_line(uint64_t address)
     return line;
 }
 
+static void spend_page(const Instruction *instruction, VgtMetric metric)
+{
+    paths_spend(spending.current, metric, 1);
+    runs_spend_at(runs_run_of(instruction)->function, runs_address_of(instruction), metric, 1);
+}
+
 static void count_first_touch(void *argument)
 {
     const Touch *touch = argument;
     pages_touch(&pages, touch->address);
-    paths_spend(VGT_PAGES, 1);
-    runs_spend_at(runs_run_of(touch->instruction)->function, runs_address_of(touch->instruction),
-                  VGT_PAGES, 1);
+    spend_page(touch->instruction, VGT_PAGES);
+    const NSegment *segment = VG_(am_find_nsegment)(touch->address);
+    if (segment && segment->kind == SkFileC)
+        spend_page(touch->instruction, VGT_FILE_PAGES);
 }
 
 /* Every first touch of a page gets here: its lines are in no cache, or are marked as remapped. */

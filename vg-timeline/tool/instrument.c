@@ -15,6 +15,7 @@
 #include "tool/amd64.h"
 #include "tool/caches.h"
 #include "tool/ir.h"
+#include "tool/observers.h"
 #include "tool/options.h"
 #include "tool/phases.h"
 #include "tool/probes.h"
@@ -161,6 +162,8 @@ static void begin_instruction(Builder *builder, Addr address, unsigned length)
     if (function != previous.function && phases_watches(function, address)) {
         IR_CALL(builder->out, NULL, phases_reach, mkIRExprVec_1(ir_word(address)));
     }
+    if (function != previous.function)
+        observers_add_hooks(builder->out, function, address);
     builder->place = (Place){function, address, length};
     builder->in_run = builder->retired = builder->is_atomic = false;
     builder->repeats = length && instruction_repeats(address, length);

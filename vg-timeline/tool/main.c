@@ -4,10 +4,12 @@
  * syscalls.c, signals.c and processes.c turn the core's hooks into events. format/records.h says
  * what the trace holds, and docs/architecture.md has the whole picture. */
 #include "config.h"
+#include "core/slices.h"
 #include "repeat/intercept.h"
 #include "tool/caches.h"
 #include "tool/instrument.h"
 #include "tool/objects.h"
+#include "tool/observers.h"
 #include "tool/options.h"
 #include "tool/processes.h"
 #include "tool/signals.h"
@@ -51,19 +53,44 @@ static void start_running(ThreadId tid, ULong blocks)
 
 static void stop_running(ThreadId tid, ULong blocks)
 {
+    slices_sample();
     timeline_tick();
 }
 
-static void unmap(Addr address, SizeT bytes)
+static void forget_memory(Addr address, SizeT bytes)
 {
     objects_unmap(address, bytes);
     caches_forget_pages(address, bytes);
 }
 
+static void unmap(Addr address, SizeT bytes)
+{
+    forget_memory(address, bytes);
+    OBSERVERS_TELL(memory_unmapped, address, bytes);
+}
+
 static void map(Addr address, SizeT bytes, Bool readable, Bool writable, Bool executable,
                 ULong debug_info)
 {
-    unmap(address, bytes);
+    forget_memory(address, bytes);
+    OBSERVERS_TELL(memory_mapped, address, bytes);
+}
+
+static void raise_break(Addr address, SizeT bytes, ThreadId tid)
+{
+    OBSERVERS_TELL(memory_mapped, address, bytes);
+}
+
+static void lower_break(Addr address, SizeT bytes)
+{
+    caches_forget_pages(address, bytes);
+    OBSERVERS_TELL(memory_unmapped, address, bytes);
+}
+
+static void remap(Addr from, Addr to, SizeT bytes)
+{
+    caches_move_pages(from, to, bytes);
+    OBSERVERS_TELL(memory_mapped, to, bytes);
 }
 
 static void after_options(void)
@@ -95,6 +122,7 @@ static void before_options(void)
     VG_(basic_tool_funcs)(after_options, instrument, finish);
     VG_(needs_command_line_options)(options_parse, options_print_usage, options_print_debug_usage);
     VG_(needs_superblock_discards)(instrument_discard);
+    VG_(needs_client_requests)(observers_handle_request);
     VG_(needs_syscall_wrapper)(intercept_before_kernel, intercept_after_kernel);
     VG_(track_start_client_code)(start_running);
     VG_(track_stop_client_code)(stop_running);
@@ -105,8 +133,9 @@ static void before_options(void)
     VG_(track_post_deliver_signal)(signals_after_return);
     VG_(track_new_mem_mmap)(map);
     VG_(track_die_mem_munmap)(unmap);
-    VG_(track_die_mem_brk)(caches_forget_pages);
-    VG_(track_copy_mem_remap)(caches_move_pages);
+    VG_(track_new_mem_brk)(raise_break);
+    VG_(track_die_mem_brk)(lower_break);
+    VG_(track_copy_mem_remap)(remap);
 }
 
 VG_DETERMINE_INTERFACE_VERSION(before_options)

@@ -1,12 +1,15 @@
 #include "tool/objects.h"
 
+#include "tool/observers.h"
 #include "tool/system.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
 enum {
     RECENT_FUNCTIONS = 1 << 12,
-    MAX_BUILD_ID_BYTES = 64
+    MAX_BUILD_ID_BYTES = 64,
+    /* A linker can fold thousands of functions into one. */
+    MAX_ALIAS_BYTES = 256 << 10
 };
 
 typedef struct {
@@ -149,7 +152,9 @@ static Load *add_load(NSegment segment, const char *path, Addr address)
         close_file(&load->file);
     }
     load->object = code_add_object(object);
-    return loads = load;
+    loads = load;
+    OBSERVERS_TELL(object_found, load->object, load->file.elf);
+    return load;
 }
 
 static Load *load_at(Addr address)
@@ -206,13 +211,18 @@ static Function *look_up_function(Addr address)
     Function *function = table_find(&load->functions, found.start);
     if (!function) {
         uint64_t size = VG_MIN(found.end - found.start, UINT32_MAX);
+        static uint8_t aliases[MAX_ALIAS_BYTES];
+        size_t alias_bytes =
+            found.name.size ? elf_aliases_at(load->file.elf, found.start, aliases, sizeof aliases)
+                            : 0;
         function = code_add_function((Function){.address = found.start + bias,
                                                 .mapped_bytes = size,
                                                 .kind = found.kind,
                                                 .object = load->object,
                                                 .offset = found.start,
                                                 .size = size,
-                                                .name = found.name});
+                                                .name = found.name,
+                                                .aliases = {aliases, alias_bytes}});
         table_add(&load->functions, found.start, function);
     }
     return function;

@@ -7,6 +7,8 @@
 enum {
     DEFAULT_MAX_PATHS = 4000000,
     HIGHEST_MAX_PATHS = 100000000,
+    DEFAULT_SLICES = 5000,
+    HIGHEST_SLICES = 100000000,
     MAX_FIRST_LEVEL_BYTES = 16 << 20
 };
 #define MAX_LAST_LEVEL_BYTES (UINT64_C(4) << 30)
@@ -16,6 +18,7 @@ Options options = {.out_file = "vgtimeline.out.%p",
                    .d1 = {32 << 10, 8, 64},
                    .ll = {8 << 20, 16, 64},
                    .max_paths = DEFAULT_MAX_PATHS,
+                   .slices = DEFAULT_SLICES,
                    .kept_variables = ""};
 
 /* Exactly `count` decimal numbers, separated by commas. */
@@ -89,6 +92,8 @@ Bool options_parse(const HChar *argument)
     else
         return VG_STR_CLO(argument, "--vgtimeline-out-file", options.out_file) ||
                VG_BOOL_CLO(argument, "--wall-time", options.wall_time) ||
+               VG_BOOL_CLO(argument, "--data", options.data) ||
+               VG_BINT_CLO(argument, "--slices", options.slices, 0, HIGHEST_SLICES) ||
                VG_BINT_CLO(argument, "--max-paths", options.max_paths, 1, HIGHEST_MAX_PATHS) ||
                VG_STR_CLO(argument, HANDOVER_OPTION "-path", options.handover.trace_path) ||
                VG_STR_CLO(argument, HANDOVER_OPTION "-name", options.handover.first_argument);
@@ -103,6 +108,9 @@ void options_print_usage(void)
      "    --D1=<size>,<assoc>,<line_size>  each thread's data cache [32768,8,64]\n"
      "    --LL=<size>,<assoc>,<line_size>  the shared last-level cache [8388608,16,64]\n"
      "    --max-paths=<number>             call paths to keep apart in each process [%d]\n"
+     "    --slices=<number>                calls to place in time before the shortest that\n"
+     "                                     gets a place doubles [%d]\n"
+     "    --data=no|yes                    add accesses by data object and by thread [no]\n"
      "    --seed=<number>                  also pin all randomness, the date, the CPU count\n"
      "                                     and pids. Secrets made under it are not secret.\n"
      "    --env=keep|clean                 clean gives only a fixed PATH and LC_ALL=C [keep]\n"
@@ -111,7 +119,7 @@ void options_print_usage(void)
      "\n"
      "  Children are followed through fork and exec, into the same trace; to stop at\n"
      "  exec, give --trace-children=no. Read the trace with: vgt report <file>\n",
-     DEFAULT_MAX_PATHS);
+     DEFAULT_MAX_PATHS, DEFAULT_SLICES);
 }
 
 void options_print_debug_usage(void)

@@ -25,9 +25,9 @@ typedef struct {
 typedef struct {
     const char *out_file;
     CacheGeometry i1, d1, ll;
-    uint32_t max_paths;
+    uint32_t max_paths, slices;
     bool seeded, clean_environment;
-    Bool wall_time;
+    Bool wall_time, data;
     uint64_t seed;
     const char *kept_variables; /* names, separated by commas */
     Handover handover;

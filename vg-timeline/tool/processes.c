@@ -9,6 +9,7 @@
 #include "tool/exec_target.h"
 #include "tool/instrument.h"
 #include "tool/objects.h"
+#include "tool/observers.h"
 #include "tool/options.h"
 #include "tool/phases.h"
 #include "tool/summary.h"
@@ -43,6 +44,7 @@ static void start_stream(VgtOrigin origin, uint64_t parent)
     image.image.parent = parent;
     streams_started = 0;
     timeline_start(stream, &image);
+    OBSERVERS_TELL(stream_begins, origin == VGT_ORIGIN_FORK);
 }
 
 static void before_fork(ThreadId tid)
@@ -116,7 +118,8 @@ void processes_start(ThreadId tid)
                                   .clean_environment = options.clean_environment,
                                   .variable_count = stack.variable_count,
                                   .variable_bytes = stack.variable_bytes,
-                                  .wall_time = options.wall_time}};
+                                  .wall_time = options.wall_time,
+                                  .data = options.data}};
     start_stream(options.handover.numbers.stream ? VGT_ORIGIN_EXEC : VGT_ORIGIN_FIRST,
                  options.handover.numbers.parent_stream);
     objects_init(VG_(get_IP)(tid), stack.entry);
@@ -178,6 +181,7 @@ static void restore_descriptor_limit(void)
 
 static void end_stream(VgtRecord *last_event)
 {
+    OBSERVERS_TELL(stream_ends);
     timeline_add(last_event, threads_last_place().path);
     timeline_checkpoint();
 }

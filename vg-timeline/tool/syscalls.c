@@ -6,6 +6,7 @@
 #include "format/syscalls.h"
 #include "repeat/identity.h"
 #include "tool/amd64.h"
+#include "tool/observers.h"
 #include "tool/phases.h"
 #include "tool/processes.h"
 #include "tool/system.h"
@@ -81,6 +82,7 @@ void syscalls_begin(ThreadId tid, UWord number, const UWord *arguments)
     event.syscall.number = number;
     event.syscall.vdso = uses_vdso_natively(number, arguments, end);
     describe_arguments(&event, known, arguments);
+    OBSERVERS_TELL(syscall_begins, number, arguments);
     if (!event.syscall.vdso)
         timeline_count(VGT_SYSCALLS, end - SYSCALL_INSTRUCTION_BYTES);
     timeline_add(&event, spending.current);
@@ -113,5 +115,6 @@ void syscalls_end(ThreadId tid, UWord number, const UWord *arguments, long resul
     threads_end_syscall(thread, VGT_SYSCALL_RETURNED, result);
     if (result >= 0)
         note_effects(number, arguments);
+    OBSERVERS_TELL(syscall_ends, number, arguments, result);
     thread->needs_resume = true;
 }

@@ -2,6 +2,7 @@
 
 #include "repeat/identity.h"
 #include "tool/amd64.h"
+#include "tool/observers.h"
 #include "tool/system.h"
 #include "tool/timeline.h"
 
@@ -20,7 +21,7 @@ static Thread *add_thread(ThreadId tid)
         host_give_up("the program has started more threads than a trace can number");
     thread->number = last_number;
     thread->phase = process_phase;
-    thread->stacks.root = paths_add_root(thread->number, process_phase);
+    thread->stacks.root = paths_add_root(thread->number, process_phase, 0);
     thread->caches = caches_new_thread();
     return thread;
 }
@@ -41,7 +42,7 @@ static void catch_up_with_phase(Thread *thread)
 {
     if (thread->phase != process_phase) {
         thread->phase = process_phase;
-        thread->stacks.root = paths_add_root(thread->number, process_phase);
+        thread->stacks.root = paths_add_root(thread->number, process_phase, thread->region);
     }
 }
 
@@ -85,6 +86,11 @@ Thread *threads_activate(ThreadId tid)
     return thread;
 }
 
+Thread *threads_active(void)
+{
+    return active;
+}
+
 void threads_start_first(ThreadId tid, VgtPhase phase)
 {
     threads = host_alloc(VG_N_THREADS * sizeof(Thread *));
@@ -93,6 +99,7 @@ void threads_start_first(ThreadId tid, VgtPhase phase)
     stacks_select(&active->stacks);
     update_stack(active, tid);
     add_event(VGT_RECORD_PHASE, spending.current);
+    OBSERVERS_TELL(thread_begins, NULL, active);
 }
 
 void threads_create(ThreadId parent, ThreadId child)
@@ -102,6 +109,7 @@ void threads_create(ThreadId parent, ThreadId child)
     VgtRecord event = {.kind = VGT_RECORD_THREAD_START};
     event.thread_start.thread = add_thread(child)->number;
     timeline_add(&event, spending.current);
+    OBSERVERS_TELL(thread_begins, active, threads[child]);
 }
 
 void threads_end_syscall(Thread *thread, VgtSyscallOutcome outcome, int64_t result)
@@ -128,6 +136,8 @@ static void end_thread(ThreadId tid)
     bool inside = function && function == host_function_at(ip);
     last_place = (LastPlace){path, inside ? function_start_of(function, ip) : 0};
     threads_end_syscall(thread, VGT_SYSCALL_NO_RETURN, 0);
+    stacks_end_slices(&thread->stacks);
+    OBSERVERS_TELL(thread_ends, thread);
     add_event(VGT_RECORD_THREAD_END, path);
     remove_thread(tid);
 }
@@ -150,7 +160,7 @@ VgtPhase threads_phase(void)
 void threads_enter_phase(VgtPhase phase, bool just_called)
 {
     process_phase = active->phase = phase;
-    stacks_change_root(paths_add_root(active->number, phase), just_called);
+    stacks_change_root(paths_add_root(active->number, phase, active->region), just_called);
     add_event(VGT_RECORD_PHASE, spending.current);
 }
 
@@ -162,7 +172,9 @@ void threads_keep_only(ThreadId tid)
     active->number = last_number = 1;
     active->in_syscall = false;
     caches_make_cold(active->caches);
+    stacks_restart_slices();
     threads_enter_phase(process_phase, false);
+    OBSERVERS_TELL(thread_begins, NULL, active);
 }
 
 /* VG_INVALID_THREADID if there is no other. */

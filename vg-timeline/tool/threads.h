@@ -11,6 +11,7 @@ typedef struct {
     VgtPhase phase;  /* of `stacks.root` */
     ThreadStacks stacks;
     ThreadCaches *caches;
+    uint32_t region; /* of `stacks.root` */
     bool in_syscall;
     uint64_t syscall_start; /* in real time, or 0 if that is not recorded */
     /* A delivery whose frame the core has yet to build, or 0. */
@@ -23,6 +24,9 @@ typedef struct {
 /* Makes `tid` the thread that costs and events belong to, and brings its shadow stack up to date.
  * Every hook starts with this. NULL once the recording has stopped. */
 Thread *threads_activate(ThreadId tid);
+
+/* NULL between a thread's end and the next activation. */
+Thread *threads_active(void);
 
 void threads_start_first(ThreadId tid, VgtPhase phase);
 void threads_create(ThreadId parent, ThreadId child);

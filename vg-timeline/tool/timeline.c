@@ -1,7 +1,9 @@
 #include "tool/timeline.h"
 
 #include "core/runs.h"
+#include "core/slices.h"
 #include "repeat/clock.h"
+#include "tool/options.h"
 #include "tool/system.h"
 
 enum {
@@ -22,7 +24,7 @@ enum {
 #define LONGEST_INTERVAL (2000 * MILLISECOND)
 
 static VgtCosts at_last_event;
-static uint64_t event_count;
+static uint64_t event_count, unseen_metrics;
 static uint64_t work_at_checkpoint, work_at_clock_read;
 static uint64_t start_time, checkpoint_time, checkpoint_duration;
 /* When the checkpoints so far would have been due at the steady rate. */
@@ -37,6 +39,7 @@ void timeline_start(uint64_t stream, const VgtRecord *image)
     start_time = checkpoint_time = paid_until = system_now();
     writer_start(stream);
     writer_put(image);
+    slices_start(options.slices);
 }
 
 void timeline_add(VgtRecord *event, Path *path)
@@ -52,8 +55,13 @@ void timeline_add(VgtRecord *event, Path *path)
 
 void timeline_count(VgtMetric metric, uint64_t address)
 {
-    paths_spend(metric, 1);
+    paths_spend(spending.current, metric, 1);
     runs_spend_at(host_function_at(address), address, metric, 1);
+}
+
+void timeline_set_seen(VgtMetric metric, bool seen)
+{
+    unseen_metrics = (unseen_metrics & ~(UINT64_C(1) << metric)) | (uint64_t)!seen << metric;
 }
 
 static uint64_t work(void)
@@ -75,7 +83,8 @@ void timeline_checkpoint(void)
     uint64_t began = system_now();
     paths_write_costs();
     runs_write_costs();
-    writer_put(&(VgtRecord){.kind = VGT_RECORD_CHECKPOINT, .checkpoint.totals = spending.totals});
+    writer_put(&(VgtRecord){.kind = VGT_RECORD_CHECKPOINT,
+                            .checkpoint = {spending.totals, unseen_metrics}});
     writer_flush();
     work_at_checkpoint = work();
     checkpoint_time = system_now();

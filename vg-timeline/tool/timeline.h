@@ -14,6 +14,9 @@ void timeline_add(VgtRecord *event, Path *path);
 /* Counts one syscall or signal for the current path and the instruction at `address`. */
 void timeline_count(VgtMetric metric, uint64_t address);
 
+/* Says whether a metric can be observed in this image. All can, until this says otherwise. */
+void timeline_set_seen(VgtMetric metric, bool seen);
+
 /* Call between time slices. */
 void timeline_tick(void);
 /* Call when every thread is about to wait. */

@@ -105,6 +105,9 @@ Document *cost_document_new(const char *view, const Model *model, const Selectio
         document_remark(document, REMARK_NOTICE, "There were no %s%s.", selection->metric->noun,
                         where);
     }
+    if (metric_uses(selection->metric, model->partly_unseen))
+        document_remark(document, REMARK_NOTICE, "Some programs' %s are missing: %s.",
+                        selection->metric->noun, unseen_reason(selection->metric));
     notice_path_limit(document, model, selection);
     return document;
 }

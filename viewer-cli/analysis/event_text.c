@@ -22,6 +22,10 @@ const char *event_name(const Event *event)
         return wait_reason_name(record->wait.reason);
     case VGT_RECORD_INPUT:
         return input_kinds[record->input.kind].name;
+    case VGT_RECORD_REGION_BEGIN:
+        return event->image
+            ->regions[id_map_find(&event->image->stream->regions.ids, record->region_begin.region)]
+            ->name;
     case VGT_RECORD_PHASE:
         return phase_name(event->phase);
     case VGT_RECORD_EXIT:
@@ -157,6 +161,15 @@ static void append_happening(GString *out, const Model *model, const Event *even
         break;
     case VGT_RECORD_PHASE:
         g_string_append_printf(out, "phase %s", event_name(event));
+        break;
+    case VGT_RECORD_MARK:
+        append_bytes(out, "mark ", record->mark.name);
+        break;
+    case VGT_RECORD_REGION_BEGIN:
+        g_string_append_printf(out, "region %s begins", event_name(event));
+        break;
+    case VGT_RECORD_REGION_END:
+        g_string_append(out, "region ends");
         break;
     case VGT_RECORD_FORK:
         g_string_append_printf(out, "forks process %u",

@@ -94,3 +94,19 @@ GArray *find_functions(const Model *model, const char *name, GError **error)
                   shown);
     return NULL;
 }
+
+bool selection_resolve(Selection *selection, const Model *model, GError **error)
+{
+    selection->within_functions = NULL;
+    if (!selection->within)
+        return true;
+    for (guint i = 0; i < model->regions->len; i++)
+        if (g_str_equal(((const Region *)model->regions->pdata[i])->name, selection->within))
+            return true;
+    GArray *matches = find_functions(model, selection->within, error);
+    if (matches)
+        selection->within_functions = (bool *)g_array_free(matches, FALSE);
+    else if (model->regions->len)
+        g_prefix_error(error, "there is no such region, and ");
+    return matches != NULL;
+}

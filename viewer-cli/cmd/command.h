@@ -8,7 +8,7 @@
 
 enum {
     STATUS_FINE = 0,
-    STATUS_FOUND_FAULT = 1, /* runs differ */
+    STATUS_FOUND_FAULT = 1, /* a limit or rule is broken, or runs differ */
     STATUS_CANNOT_JUDGE = 2
 };
 
@@ -26,6 +26,9 @@ struct Command {
 
 extern const Command record_command, report_command, top_command, tree_command, events_command,
     repeat_command, export_command, seal_command, dump_command;
+__attribute__((weak)) extern const Command startup_command, annotate_command, stacks_command,
+    regions_command, heap_command, memory_command, sharing_command, signatures_command,
+    check_command, diff_command, baseline_command, html_command, graph_command;
 
 /* Prints the error and frees it. Returns STATUS_CANNOT_JUDGE. */
 int command_fail(GError *error);

@@ -24,7 +24,6 @@ static EventQuery query = {.kinds = UINT64_MAX, .to = UINT64_MAX};
 static bool prepare(Request *request, GError **error)
 {
     request->detail = TRACE_DETAIL_DEFINITIONS;
-    query.selection = request->selection;
     query.only_failed = given.failed;
     query.stacks = given.stacks;
     if (given.names)
@@ -35,14 +34,16 @@ static bool prepare(Request *request, GError **error)
            parse_number("--to", given.to, query.from, UINT64_MAX, &query.to, error);
 }
 
-static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSED, GError **error)
+static Document *analyse(const Model *model, const Request *request, GError **error)
 {
+    query.selection = request->selection;
     return analyse_events(model, &query, error);
 }
 
 static int run(const Command *command, char **words)
 {
-    static const View view = {options, false, true, prepare, analyse, NULL};
+    static const View view = {
+        .options = options, .takes_selection = true, .prepare = prepare, .analyse = analyse};
     return view_run(command, &view, words);
 }
 

@@ -66,7 +66,11 @@ static bool write_export(const Model *model, const Request *request, GError **er
 
 static int run(const Command *command, char **words)
 {
-    static const View view = {options, true, true, prepare, NULL, write_export};
+    static const View view = {.options = options,
+                              .takes_metric = true,
+                              .takes_selection = true,
+                              .prepare = prepare,
+                              .write = write_export};
     return view_run(command, &view, words);
 }
 

@@ -7,8 +7,11 @@
 #include "model/printable.h"
 
 static const Command *const commands[] = {
-    &record_command, &report_command, &top_command,  &tree_command, &events_command,
-    &repeat_command, &export_command, &seal_command, &dump_command,
+    &record_command,   &report_command,   &top_command,        &tree_command,    &events_command,
+    &startup_command,  &annotate_command, &stacks_command,     &regions_command, &heap_command,
+    &memory_command,   &sharing_command,  &signatures_command, &check_command,   &diff_command,
+    &baseline_command, &repeat_command,   &html_command,       &graph_command,   &export_command,
+    &seal_command,     &dump_command,
 };
 
 static void print_overview(FILE *out)
@@ -20,7 +23,8 @@ static void print_overview(FILE *out)
         "Commands:\n",
         out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
+        if (commands[i])
+            fprintf(out, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n"
           "  vgt report -- ls -l\n"
           "  vgt record -o run.vgt -- ./program && vgt tree run.vgt\n\n"
@@ -31,7 +35,7 @@ static void print_overview(FILE *out)
 static int run_command(const char *name, char **arguments)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (g_str_equal(commands[i]->name, name))
+        if (commands[i] && g_str_equal(commands[i]->name, name))
             return commands[i]->run(commands[i], arguments);
     GError *error = NULL;
     g_autofree char *shown = printable_string(name);

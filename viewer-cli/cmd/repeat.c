@@ -129,7 +129,7 @@ static int run(const Command *command, char **words)
     g_autoptr(Repetition) repetition = repetition_new();
     g_autoptr(GHashTable) outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Series series = {&arguments, &request, repetition, outputs};
-    if (!request_parse(&request, &error) || !gather_runs(&series, command, &error))
+    if (!request_parse(&request, NULL, &error) || !gather_runs(&series, command, &error))
         return command_fail(error);
     show(&series);
     int status = command_finish();

@@ -56,15 +56,20 @@ static bool prepare(Request *request, GError **error)
     return true;
 }
 
-static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSED, GError **error)
+static Document *analyse(const Model *model, const Request *request, GError **error)
 {
+    query.selection = request->selection;
     return given.function ? analyse_neighbours(model, &query, given.function, error)
                           : grouping->analyse(model, &query);
 }
 
 static int run(const Command *command, char **words)
 {
-    static const View view = {options, true, true, prepare, analyse, NULL};
+    static const View view = {.options = options,
+                              .takes_metric = true,
+                              .takes_selection = true,
+                              .prepare = prepare,
+                              .analyse = analyse};
     return view_run(command, &view, words);
 }
 

@@ -38,15 +38,19 @@ static bool prepare(Request *request, GError **error)
     return !given.threshold || parse_share(given.threshold, &query.threshold, error);
 }
 
-static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSED,
-                         GError **error G_GNUC_UNUSED)
+static Document *analyse(const Model *model, const Request *request, GError **error G_GNUC_UNUSED)
 {
+    query.selection = request->selection;
     return analyse_tree(model, &query);
 }
 
 static int run(const Command *command, char **words)
 {
-    static const View view = {options, true, true, prepare, analyse, NULL};
+    static const View view = {.options = options,
+                              .takes_metric = true,
+                              .takes_selection = true,
+                              .prepare = prepare,
+                              .analyse = analyse};
     return view_run(command, &view, words);
 }
 

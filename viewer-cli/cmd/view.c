@@ -1,31 +1,37 @@
 #include "cmd/view.h"
 
+#include "analysis/find_function.h"
 #include "cmd/progress.h"
 #include "cmd/source.h"
 #include "cmd/terminal.h"
 
 static struct {
-    char *metric, *process, *thread, *phase, *format;
+    char *metric, *process, *thread, *phase, *within;
     gboolean full_names;
 } given;
 
-static const GOptionEntry metric_options[] = {
-    TEXT_OPTION("metric", 'm', &given.metric, "METRIC",
-                "instructions (the default), reads, writes, i1_misses, d1_misses, ll_misses, "
-                "cycles, pages, syscalls, rep_iterations, signals, or wall_nanoseconds for real "
-                "time in syscalls"),
+char *format_given;
+
+const GOptionEntry metric_options[] = {
+    TEXT_OPTION(
+        "metric", 'm', &given.metric, "METRIC",
+        "instructions (the default), reads, writes, i1_misses, d1_misses, ll_misses, "
+        "cycles, pages, file_pages, syscalls, rep_iterations, signals, allocs, alloc_bytes, locks, "
+        "contended_locks, or wall_nanoseconds for real time in syscalls"),
     {0},
 };
 
-static const GOptionEntry selection_entries[] = {
+const GOptionEntry selection_entries[] = {
     TEXT_OPTION("process", 0, &given.process, "N", "only process N, as `vgt report` numbers them"),
     TEXT_OPTION("thread", 0, &given.thread, "N", "only thread N of each process"),
     TEXT_OPTION("phase", 0, &given.phase, "PHASE", "only loader, constructors, main or exit"),
+    TEXT_OPTION("within", 0, &given.within, "NAME",
+                "only inside this region, or while this function is on the stack"),
     {0},
 };
 
 const GOptionEntry format_options[] = {
-    TEXT_OPTION("format", 0, &given.format, "FORMAT", "text (the default), json or xml"),
+    FORMAT_OPTION("text (the default), json or xml"),
     {0},
 };
 
@@ -33,11 +39,6 @@ const GOptionEntry name_options[] = {
     FLAG_OPTION("full-names", 0, &given.full_names, "show whole names, with their parameters"),
     {0},
 };
-
-typedef struct {
-    const char *name;
-    Renderer *render;
-} Format;
 
 static const Format formats[] = {{"text", render_text}, {"json", render_json}, {"xml", render_xml}};
 
@@ -66,14 +67,20 @@ static bool parse_selection(Selection *selection, GError **error)
         return false;
     selection->process = process;
     selection->thread = thread;
+    selection->within = given.within;
     if (given.metric)
         selection->metric = metric_find(given.metric, error);
     return selection->metric != NULL;
 }
 
-bool request_parse(Request *request, GError **error)
+bool request_parse(Request *request, const Format *more_formats, GError **error)
 {
-    const Format *format = parse_choice("--format", given.format, formats, error);
+    g_autoptr(GArray) known = g_array_new(FALSE, FALSE, sizeof(Format));
+    g_array_append_vals(known, formats, G_N_ELEMENTS(formats));
+    for (; more_formats && more_formats->name; more_formats++)
+        g_array_append_vals(known, more_formats, 1);
+    const Format *format =
+        find_choice("--format", format_given, known->data, known->len, sizeof *format, error);
     if (!format)
         return false;
     *request = (Request){.detail = TRACE_DETAIL_PATH_COSTS,
@@ -82,6 +89,17 @@ bool request_parse(Request *request, GError **error)
                          .stdout_is_for_programs = format->render != render_text};
     request->style.full_names = given.full_names;
     return parse_selection(&request->selection, error);
+}
+
+int request_show(const Request *request, const Document *document)
+{
+    static const int statuses[] = {[OUTCOME_PASSED] = STATUS_FINE,
+                                   [OUTCOME_BROKEN] = STATUS_FOUND_FAULT,
+                                   [OUTCOME_UNDECIDED] = STATUS_CANNOT_JUDGE};
+    progress_stop();
+    request->render(document, &request->style, stdout);
+    return command_finish() == STATUS_FINE ? statuses[document_outcome(document)]
+                                           : STATUS_CANNOT_JUDGE;
 }
 
 static bool show(const View *view, const Model *model, const Request *request, const char *subject,
@@ -103,10 +121,12 @@ static bool open_and_show(const Command *command, const View *view, const Argume
                           GError **error)
 {
     Request request;
-    if (!request_parse(&request, error) || (view->prepare && !view->prepare(&request, error)))
+    if (!request_parse(&request, NULL, error) || (view->prepare && !view->prepare(&request, error)))
         return false;
     if (arguments->program && request.selection.metric == &wall_metric)
         g_ptr_array_insert(arguments->unknown_options, 0, g_strdup(WALL_TIME_OPTION));
+    if (arguments->program && view->record_option)
+        g_ptr_array_insert(arguments->unknown_options, 0, g_strdup(view->record_option));
     g_auto(Source) source = {0};
     if (!source_open(&source, command, arguments, request.stdout_is_for_programs, error))
         return false;
@@ -114,8 +134,11 @@ static bool open_and_show(const Command *command, const View *view, const Argume
     g_autoptr(Model) model = model_load(g_steal_pointer(&source.file), request.detail, error);
     if (!model)
         return blame_file(error, source.name);
-    return selection_check(&request.selection, model, error) &&
-           show(view, model, &request, source.subject, error);
+    bool shown = selection_resolve(&request.selection, model, error) &&
+                 selection_check(&request.selection, model, error) &&
+                 show(view, model, &request, source.subject, error);
+    g_free((gpointer)request.selection.within_functions);
+    return shown;
 }
 
 int view_run(const Command *command, const View *view, char **words)

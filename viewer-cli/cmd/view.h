@@ -18,6 +18,11 @@ typedef struct {
 } Request;
 
 typedef struct {
+    const char *name;
+    Renderer *render;
+} Format;
+
+typedef struct {
     const GOptionEntry *options; /* its own; may be NULL */
     bool takes_metric, takes_selection;
     /* Checks its own options, before anything is recorded. May be NULL. */
@@ -25,11 +30,20 @@ typedef struct {
     /* A view either makes a document, which --format renders, or writes its output itself. */
     Document *(*analyse)(const Model *model, const Request *request, GError **error);
     bool (*write)(const Model *model, const Request *request, GError **error);
+    const char *record_option; /* what a recording made for it needs; may be NULL */
 } View;
 
-/* For a command that shows a document without being a View: its options, and their parser. */
-extern const GOptionEntry format_options[], name_options[];
-bool request_parse(Request *request, GError **error);
+/* For a command that shows a document without being a View: the shared options, and their parser.
+ * `more_formats` ends with a row without a name, and may be NULL. */
+extern const GOptionEntry metric_options[], selection_entries[], format_options[], name_options[];
+bool request_parse(Request *request, const Format *more_formats, GError **error);
+
+/* The same as format_options, for a command that has more formats. */
+extern char *format_given;
+#define FORMAT_OPTION(help) TEXT_OPTION("format", 0, &format_given, "FORMAT", help)
+
+/* Renders the document, closes standard output, and returns the status that its verdicts give. */
+int request_show(const Request *request, const Document *document);
 
 int view_run(const Command *command, const View *view, char **words);
 

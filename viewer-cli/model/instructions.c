@@ -3,30 +3,35 @@
 #include "trace/costs.h"
 
 typedef struct {
+    InstructionVisitor *visit;
+    void *data;
+} Walk;
+
+typedef struct {
     GArray *rows;
     const Metric *metric;
 } Collector;
 
-static void collect(const Collector *collector, const Function *function, uint64_t address,
-                    const VgtCosts *costs)
+static void collect(const Function *function, uint64_t address, const VgtCosts *costs, void *data)
 {
+    const Collector *collector = data;
     InstructionCost row = {function, address, metric_value(collector->metric, costs)};
     if (row.cost)
         g_array_append_val(collector->rows, row);
 }
 
-static void collect_run(const Collector *collector, const Image *image, const TraceRun *run)
+static void visit_run(const Walk *walk, const Image *image, const TraceRun *run)
 {
     uint64_t address = STREAM_FUNCTION(image->stream, run->function)->offset + run->start;
     for (size_t at = 0; at < run->instructions.size; at += VGT_RUN_ENTRY_BYTES) {
         const uint8_t *entry = run->instructions.data + at;
         VgtCosts costs = costs_of_run_entry(entry, run->count);
-        collect(collector, image->functions[run->function], address, &costs);
+        walk->visit(image->functions[run->function], address, &costs, walk->data);
         address += entry[0] & VGT_RUN_LENGTH_MASK;
     }
 }
 
-static void collect_function(const Collector *collector, const Image *image, uint32_t index)
+static void visit_function(const Walk *walk, const Image *image, uint32_t index)
 {
     const TraceFunction *function = STREAM_FUNCTION(image->stream, index);
     if (!function->instruction_rows)
@@ -37,8 +42,8 @@ static void collect_function(const Collector *collector, const Image *image, uin
     while (g_hash_table_iter_next(&iterator, &start, &row)) {
         VgtCosts costs;
         cost_table_get(image->stream->instruction_costs, GPOINTER_TO_UINT(row), &costs);
-        collect(collector, image->functions[index], function->offset + GPOINTER_TO_SIZE(start),
-                &costs);
+        walk->visit(image->functions[index], function->offset + GPOINTER_TO_SIZE(start), &costs,
+                    walk->data);
     }
 }
 
@@ -68,21 +73,29 @@ static void merge_equal_places(GArray *rows)
     g_array_set_size(rows, kept);
 }
 
-GArray *instruction_costs(const Model *model, const Selection *selection)
+void instruction_walk(const Model *model, const Selection *selection, InstructionVisitor *visit,
+                      void *data)
 {
-    Collector collector = {g_array_new(FALSE, FALSE, sizeof(InstructionCost)), selection->metric};
+    Walk walk = {visit, data};
     for (guint i = 0; i < model->images->len; i++) {
         const Image *image = model->images->pdata[i];
         const TraceStream *stream = image->stream;
         if (!selection_has_process(selection, image->process))
             continue;
         for (uint32_t run = 1; run <= stream->runs.ids.count; run++)
-            collect_run(&collector, image, STREAM_RUN(stream, run));
+            visit_run(&walk, image, STREAM_RUN(stream, run));
         for (uint32_t function = 1; function <= stream->functions.ids.count; function++)
-            collect_function(&collector, image, function);
+            visit_function(&walk, image, function);
         for (guint root = 0; root < stream->roots->len; root++)
-            collect(&collector, model->symbols->cut_short, 0, &STREAM_ROOT(stream, root)->unplaced);
+            if (!costs_are_zero(&STREAM_ROOT(stream, root)->unplaced))
+                visit(model->symbols->cut_short, 0, &STREAM_ROOT(stream, root)->unplaced, data);
     }
+}
+
+GArray *instruction_costs(const Model *model, const Selection *selection)
+{
+    Collector collector = {g_array_new(FALSE, FALSE, sizeof(InstructionCost)), selection->metric};
+    instruction_walk(model, selection, collect, &collector);
     merge_equal_places(collector.rows);
     g_array_sort(collector.rows, compare_costs);
     return collector.rows;

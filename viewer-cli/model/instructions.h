@@ -10,7 +10,15 @@ typedef struct {
     uint64_t cost;
 } InstructionCost;
 
-/* Those whose cost is not 0, largest first. Needs TRACE_DETAIL_INSTRUCTION_COSTS. */
+/* An instruction can be visited several times, each with a part of its costs. */
+typedef void InstructionVisitor(const Function *function, uint64_t address, const VgtCosts *costs,
+                                void *data);
+
+/* In no particular order. Needs TRACE_DETAIL_INSTRUCTION_COSTS. */
+void instruction_walk(const Model *model, const Selection *selection, InstructionVisitor *visit,
+                      void *data);
+
+/* Those whose cost is not 0, largest first. */
 GArray *instruction_costs(const Model *model, const Selection *selection);
 
 #endif

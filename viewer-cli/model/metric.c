@@ -25,12 +25,15 @@ const Metric metrics[] = {
     {"syscalls", "syscalls", {.of[VGT_SYSCALLS] = 1}},
     {"rep_iterations", "rep iterations", {.of[VGT_REP_ITERATIONS] = 1}},
     {"signals", "signals", {.of[VGT_SIGNALS] = 1}},
+    {"file_pages", "first touches of file-backed pages", {.of[VGT_FILE_PAGES] = 1}},
+    {"allocs", "allocations", {.of[VGT_ALLOCS] = 1}},
+    {"alloc_bytes", "allocated bytes", {.of[VGT_ALLOC_BYTES] = 1}},
+    {"locks", "lock acquisitions", {.of[VGT_LOCKS] = 1}},
+    {"contended_locks", "contended lock acquisitions", {.of[VGT_CONTENDED_LOCKS] = 1}},
     {0},
 };
 
 const Metric wall_metric = {.name = "wall_nanoseconds", .noun = "real nanoseconds in syscalls"};
-
-static const char *const unrecorded_metrics[] = {"allocs", "alloc_bytes", "locks", NULL};
 
 static const char *const phase_names[VGT_PHASE_COUNT + 1] = {"loader", "constructors", "main",
                                                              "exit"};
@@ -47,12 +50,17 @@ const Metric *metric_find(const char *name, GError **error)
     }
     g_string_append(known, wall_metric.name);
     g_autofree char *shown = printable_string(name);
-    set_error(error,
-              g_strv_contains(unrecorded_metrics, name)
-                  ? "this version does not record '%s'; it has %s"
-                  : "there is no metric '%s'; choose from %s",
-              shown, known->str);
+    set_error(error, "there is no metric '%s'; choose from %s", shown, known->str);
     return NULL;
+}
+
+const char *unseen_reason(const Metric *metric)
+{
+    if (metric_uses(metric, 1 << VGT_ALLOCS | 1 << VGT_ALLOC_BYTES))
+        return "no allocator could be seen; the program may be static and stripped, or have its "
+               "own";
+    return "no lock functions could be seen; the program may be static and stripped, or have its "
+           "own";
 }
 
 const char *phase_name(VgtPhase phase)

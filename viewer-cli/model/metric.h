@@ -29,6 +29,18 @@ static inline uint64_t metric_value(const Metric *metric, const VgtCosts *costs)
     return value;
 }
 
+/* Whether it depends on a stored metric that has its bit in `stored_metrics`. */
+static inline bool metric_uses(const Metric *metric, uint64_t stored_metrics)
+{
+    for (int stored = 0; stored < VGT_STORED_METRIC_COUNT; stored++)
+        if (metric->weights.of[stored] && stored_metrics >> stored & 1)
+            return true;
+    return false;
+}
+
+/* Why a trace may lack the metric, as a clause. */
+const char *unseen_reason(const Metric *metric);
+
 /* For sorting costs. */
 static inline int largest_first(uint64_t left, uint64_t right)
 {

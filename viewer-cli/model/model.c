@@ -4,10 +4,6 @@
 #include "trace/costs.h"
 #include "trace/walk.h"
 
-enum {
-    CALL_SITE_FRAMES = 3
-};
-
 static void free_process(gpointer data)
 {
     Process *process = data;
@@ -22,6 +18,7 @@ static void free_image(gpointer data)
     g_free(image->command);
     g_free(image->functions);
     g_free(image->threads);
+    g_free(image->regions);
     g_free(image);
 }
 
@@ -30,6 +27,13 @@ static void free_thread(gpointer data)
     Thread *thread = data;
     g_free(thread->name);
     g_free(thread);
+}
+
+static void free_region(gpointer data)
+{
+    Region *region = data;
+    g_free(region->name);
+    g_free(region);
 }
 
 const Process *model_process_of(const Model *model, uint64_t stream)
@@ -108,6 +112,27 @@ static Thread **add_threads(Model *model, Process *process, const TraceStream *s
     return threads;
 }
 
+static const Region **add_regions(Model *model, const TraceStream *stream)
+{
+    const Region **regions = g_new0(const Region *, stream->regions.ids.count + 1);
+    g_autofree uint32_t *order = id_map_sorted(&stream->regions.ids);
+    for (const uint32_t *index = order; *index; index++) {
+        const TraceRegion *source = STREAM_REGION(stream, *index);
+        const Region *parent = regions[source->parent];
+        g_autofree char *name = printable(source->name.data, source->name.size);
+        g_autofree char *key = g_strdup_printf("%u %s", parent ? parent->index + 1 : 0, name);
+        Region *region = g_hash_table_lookup(model->region_by_key, key);
+        if (!region) {
+            region = g_new(Region, 1);
+            *region = (Region){model->regions->len, g_steal_pointer(&name), parent};
+            g_ptr_array_add(model->regions, region);
+            g_hash_table_insert(model->region_by_key, g_steal_pointer(&key), region);
+        }
+        regions[*index] = region;
+    }
+    return regions;
+}
+
 static Ending ending_of(const TraceStream *stream)
 {
     if (!stream->whole)
@@ -121,11 +146,16 @@ static void add_image(Model *model, Process *process, TraceStream *stream)
 {
     VgtBytes command = stream->image.image.command;
     Image *image = g_new(Image, 1);
-    *image =
-        (Image){process, stream, printable_command(command.data, command.size),
-                symbols_add_stream(model->symbols, stream), add_threads(model, process, stream)};
+    *image = (Image){process,
+                     stream,
+                     printable_command(command.data, command.size),
+                     symbols_add_stream(model->symbols, stream),
+                     add_threads(model, process, stream),
+                     add_regions(model, stream)};
     g_ptr_array_add(model->images, image);
     g_ptr_array_add(process->images, image);
+    model->partly_unseen |= stream->unseen_metrics;
+    model->wholly_unseen &= stream->unseen_metrics;
     model->has_wall_time &= stream->wall_nanoseconds != NULL;
     for (guint index = 0; index < stream->roots->len; index++) {
         const TraceRoot *root = STREAM_ROOT(stream, index);
@@ -177,6 +207,9 @@ Model *model_load(TraceFile *file, TraceDetail detail, GError **error)
     model->images = g_ptr_array_new_with_free_func(free_image);
     model->threads = g_ptr_array_new_with_free_func(free_thread);
     model->process_of_stream = g_hash_table_new(NULL, NULL);
+    model->regions = g_ptr_array_new_with_free_func(free_region);
+    model->region_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    model->wholly_unseen = UINT64_MAX;
     model->has_wall_time = true;
     model->complete = !trace_file_is_torn(file);
     if (!trace_walk_streams(file, detail, add_stream, model, error) || !sum_totals(model, error))
@@ -193,97 +226,12 @@ void model_free(Model *model)
     if (!model)
         return;
     g_hash_table_unref(model->process_of_stream);
+    g_hash_table_unref(model->region_by_key);
+    g_ptr_array_unref(model->regions);
     g_ptr_array_unref(model->threads);
     g_ptr_array_unref(model->images);
     g_ptr_array_unref(model->processes);
     symbols_free(model->symbols);
     trace_file_free(model->file);
     g_free(model);
-}
-
-static const TracePath *find_path(const Image *image, uint64_t path_id)
-{
-    return STREAM_PATH(image->stream, id_map_find(&image->stream->paths.ids, path_id));
-}
-
-const Function *image_function_at(const Image *image, uint64_t path_id)
-{
-    return image->functions[STREAM_CALL(image->stream, find_path(image, path_id)->call)->callee];
-}
-
-GPtrArray *image_stack(const Image *image, uint64_t path_id)
-{
-    const TraceStream *stream = image->stream;
-    GPtrArray *names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-    for (const TracePath *path = find_path(image, path_id); path->call;) {
-        const TraceCall *call = STREAM_CALL(stream, path->call);
-        g_ptr_array_add(names, (gpointer)function_name(image->functions[call->callee]));
-        path = STREAM_PATH(stream, path->parent);
-        if (call->caller && call->caller != STREAM_CALL(stream, path->call)->callee) {
-            g_ptr_array_add(names, (gpointer)function_name(image->functions[call->caller]));
-            g_ptr_array_add(names, "[...]");
-        }
-    }
-    for (guint low = 0, high = names->len; low + 1 < high; low++, high--) {
-        gpointer name = names->pdata[low];
-        names->pdata[low] = names->pdata[high - 1];
-        names->pdata[high - 1] = name;
-    }
-    return names;
-}
-
-/* From the innermost frame out to the program's own code, or to the root if there is none. */
-static GPtrArray *innermost_frames(const Image *image, uint64_t path_id, bool *reaches_program)
-{
-    const TraceStream *stream = image->stream;
-    GPtrArray *names = g_ptr_array_new();
-    *reaches_program = false;
-    for (const TracePath *path = find_path(image, path_id);
-         path->call && !(*reaches_program && names->len > 1);
-         path = STREAM_PATH(stream, path->parent)) {
-        uint32_t callee = STREAM_CALL(stream, path->call)->callee;
-        const TraceFunction *function = STREAM_FUNCTION(stream, callee);
-        if (function->kind == VGT_FUNCTION_PLT)
-            continue;
-        g_ptr_array_add(names, (gpointer)function_name(image->functions[callee]));
-        *reaches_program |= STREAM_OBJECT(stream, function->object)->kind == VGT_OBJECT_PROGRAM;
-    }
-    return names;
-}
-
-char *image_call_site(const Image *image, uint64_t path_id)
-{
-    bool reaches_program;
-    g_autoptr(GPtrArray) names = innermost_frames(image, path_id, &reaches_program);
-    if (!reaches_program)
-        g_ptr_array_set_size(names, MIN(names->len, CALL_SITE_FRAMES));
-    if (names->len > CALL_SITE_FRAMES) {
-        names->pdata[1] = "...";
-        g_ptr_array_remove_range(names, 2, names->len - CALL_SITE_FRAMES - 1);
-    }
-    GString *text = g_string_new(names->len ? NULL : "[entry]");
-    for (guint i = names->len; i-- > 0;)
-        g_string_append_printf(text, "%s%s", (const char *)names->pdata[i], i ? " > " : "");
-    return g_string_free(text, FALSE);
-}
-
-bool image_paths_match(const Image *image, uint64_t path, const Image *twin, uint64_t twin_path)
-{
-    if (!path || !twin_path)
-        return path == twin_path;
-    if (image_thread_at(image, path)->number != image_thread_at(twin, twin_path)->number)
-        return false;
-    const Function *ours = image_function_at(image, path);
-    const Function *theirs = image_function_at(twin, twin_path);
-    if (path == twin_path && ours && theirs)
-        return g_str_equal(function_name(ours), function_name(theirs));
-    g_autoptr(GPtrArray) stack = image_stack(image, path);
-    g_autoptr(GPtrArray) twin_stack = image_stack(twin, twin_path);
-    return g_strv_equal((const char *const *)stack->pdata, (const char *const *)twin_stack->pdata);
-}
-
-uint64_t image_path_costs(const Image *image, uint64_t path_id, VgtCosts *costs)
-{
-    return cost_table_get(image->stream->path_costs,
-                          id_map_find(&image->stream->paths.ids, path_id), costs);
 }

@@ -14,6 +14,13 @@ typedef struct {
     VgtCosts costs;
 } Thread;
 
+/* A named stretch of a thread's work, as nested in others. One for all processes and threads. */
+typedef struct Region {
+    guint index;
+    char *name;
+    const struct Region *parent; /* NULL for an outermost one */
+} Region;
+
 /* A process from its start, fork or exec to its end or next exec. */
 typedef struct {
     const Process *process;
@@ -21,6 +28,7 @@ typedef struct {
     char *command;
     const Function **functions; /* by the stream's function index */
     Thread **threads;           /* by the stream's thread index */
+    const Region **regions;     /* by the stream's region index; the first is NULL */
 } Image;
 
 typedef enum {
@@ -42,11 +50,13 @@ struct Process {
 typedef struct {
     TraceFile *file;
     Symbols *symbols;
-    GPtrArray *processes, *images, *threads;
-    GHashTable *process_of_stream;
+    GPtrArray *processes, *images, *threads, *regions;
+    GHashTable *process_of_stream, *region_by_key;
     VgtCosts totals, phases[VGT_PHASE_COUNT];
     VgtCosts unplaced; /* the part of the totals that stands under [cut short] */
     uint64_t wall_nanoseconds;
+    /* Bits for the stored metrics that could not be observed in some images, and in all. */
+    uint64_t partly_unseen, wholly_unseen;
     bool has_wall_time, complete;
 } Model;
 
@@ -70,23 +80,6 @@ char *process_digest(const Process *process, const TraceDigests *digests);
 /* All that a thread spent in one phase of one image. */
 VgtCosts root_costs(const TraceRoot *root);
 
-/* The names of the functions on a path, outermost first and ended by NULL. "[...]" stands where
- * folded recursion or the path limit hides frames. */
-GPtrArray *image_stack(const Image *image, uint64_t path_id);
-
-/* A path in a few words: the program's innermost function, what that called, and where the path
- * ends, as in "save > fclose > ... > write". The caller frees it. */
-char *image_call_site(const Image *image, uint64_t path_id);
-
-/* Whether paths of two runs, which may number them differently, are alike. Either may be 0. */
-bool image_paths_match(const Image *image, uint64_t path, const Image *twin, uint64_t twin_path);
-
-/* Gives a path's self costs, and returns its calls. */
-uint64_t image_path_costs(const Image *image, uint64_t path_id, VgtCosts *costs);
-
 const Thread *image_thread_at(const Image *image, uint64_t path_id);
-
-/* The function in which a path ends, or NULL for a root. */
-const Function *image_function_at(const Image *image, uint64_t path_id);
 
 #endif

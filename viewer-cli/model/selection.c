@@ -1,5 +1,8 @@
 #include "model/selection.h"
 
+#include "model/path_walk.h"
+#include "model/printable.h"
+
 Selection selection_of_everything(void)
 {
     return (Selection){.metric = metrics, .phase = VGT_PHASE_COUNT};
@@ -10,11 +13,36 @@ bool selection_has_process(const Selection *selection, const Process *process)
     return !selection->process || selection->process == process->number;
 }
 
+static bool has_region(const Selection *selection, const Region *region)
+{
+    if (!selection->within || selection->within_functions)
+        return true;
+    while (region && !g_str_equal(region->name, selection->within))
+        region = region->parent;
+    return region != NULL;
+}
+
 bool selection_has_root(const Selection *selection, const Image *image, const TraceRoot *root)
 {
     return selection_has_process(selection, image->process) &&
            (!selection->thread || selection->thread == image->threads[root->thread]->number) &&
-           (selection->phase == VGT_PHASE_COUNT || selection->phase == root->phase);
+           (selection->phase == VGT_PHASE_COUNT || selection->phase == root->phase) &&
+           has_region(selection, image->regions[root->region]);
+}
+
+bool selection_has_path(const Selection *selection, const Image *image, uint64_t path_id)
+{
+    if (!selection_has_root(selection, image, trace_stream_root_of(image->stream, path_id)))
+        return false;
+    if (!selection->within_functions)
+        return true;
+    g_autoptr(GArray) frames = image_frames(image, path_id);
+    for (guint i = 0; i < frames->len; i++) {
+        const Function *function = g_array_index(frames, StackFrame, i).function;
+        if (function && selection->within_functions[function->index])
+            return true;
+    }
+    return false;
 }
 
 /* Returns the number of roots that match. */
@@ -42,6 +70,9 @@ bool selection_check(const Selection *selection, const Model *model, GError **er
     if (selection->metric == &wall_metric && !model->has_wall_time)
         return set_error(error, "the trace has no %s; record it with " WALL_TIME_OPTION,
                          wall_metric.name);
+    if (metric_uses(selection->metric, model->wholly_unseen))
+        return set_error(error, "the trace has no %s: %s", selection->metric->name,
+                         unseen_reason(selection->metric));
     uint64_t total;
     if (sum_roots(selection, model, &total))
         return true;
@@ -50,10 +81,18 @@ bool selection_check(const Selection *selection, const Model *model, GError **er
         error, "nothing was recorded%s; `vgt report` lists processes, threads and phases", where);
 }
 
+static void add_self(const PathStep *step, void *total)
+{
+    *(uint64_t *)total += step->self;
+}
+
 uint64_t selection_total(const Selection *selection, const Model *model)
 {
-    uint64_t total;
-    sum_roots(selection, model, &total);
+    uint64_t total = 0;
+    if (selection->within_functions)
+        path_walk(model, selection, add_self, NULL, &total);
+    else
+        sum_roots(selection, model, &total);
     return total;
 }
 
@@ -67,6 +106,8 @@ char *selection_describe(const Selection *selection)
     if (selection->phase != VGT_PHASE_COUNT)
         g_string_append_printf(text, "%s phase %s", text->len ? "," : " in",
                                phase_name(selection->phase));
+    if (selection->within)
+        g_string_append_printf(text, " within %s", selection->within);
     return g_string_free(text, FALSE);
 }
 
@@ -81,5 +122,9 @@ char *selection_options(const Selection *selection)
         g_string_append_printf(text, "--thread=%u ", selection->thread);
     if (selection->phase != VGT_PHASE_COUNT)
         g_string_append_printf(text, "--phase=%s ", phase_name(selection->phase));
+    if (selection->within) {
+        g_autofree char *word = shell_word(selection->within);
+        g_string_append_printf(text, "--within=%s ", word);
+    }
     return g_string_free(text, FALSE);
 }

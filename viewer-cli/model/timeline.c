@@ -138,7 +138,8 @@ const Event *timeline_next(Timeline *timeline)
         size_t ordinal = pair(&timeline->pairing, &event->record, root->thread);
         /* A forked child may return from a call that only its parent's stream started. */
         bool is_stray_end = event->record.kind == VGT_RECORD_SYSCALL_END && !ordinal;
-        if (is_stray_end || !selection_has_root(&timeline->selection, event->image, root))
+        if (is_stray_end ||
+            !selection_has_path(&timeline->selection, event->image, event->record.event.path))
             continue;
         event->thread = event->image->threads[root->thread];
         event->phase = root->phase;

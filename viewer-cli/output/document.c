@@ -1,5 +1,9 @@
 #include "output/document.h"
 
+enum {
+    TEXT_BLOCK_BYTES = 4096
+};
+
 static void clear_next_step(gpointer step)
 {
     g_free(((NextStep *)step)->arguments);
@@ -16,6 +20,8 @@ Document *document_new(const char *view)
     document->tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     document->next_steps = g_array_new(FALSE, FALSE, sizeof(NextStep));
     g_array_set_clear_func(document->next_steps, clear_next_step);
+    document->verdicts = g_array_new(FALSE, FALSE, sizeof(Verdict));
+    document->text = g_string_chunk_new(TEXT_BLOCK_BYTES);
     return document;
 }
 
@@ -29,6 +35,8 @@ void document_free(Document *document)
     table_free(document->fields);
     g_ptr_array_unref(document->tables);
     g_array_unref(document->next_steps);
+    g_array_unref(document->verdicts);
+    g_string_chunk_free(document->text);
     g_free(document);
 }
 
@@ -59,6 +67,23 @@ void document_suggest(Document *document, const char *purpose, const char *forma
     NextStep step = {g_strdup_vprintf(format, arguments), purpose};
     va_end(arguments);
     g_array_append_val(document->next_steps, step);
+}
+
+void document_add_verdict(Document *document, Verdict verdict)
+{
+    const char **texts[] = {&verdict.rule, &verdict.subject, &verdict.message, &verdict.file};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        if (*texts[i])
+            *texts[i] = g_string_chunk_insert(document->text, *texts[i]);
+    g_array_append_val(document->verdicts, verdict);
+}
+
+Outcome document_outcome(const Document *document)
+{
+    Outcome worst = OUTCOME_PASSED;
+    for (guint i = 0; i < document->verdicts->len; i++)
+        worst = MAX(worst, g_array_index(document->verdicts, Verdict, i).outcome);
+    return worst;
 }
 
 char *document_next_command(const Document *document, const NextStep *step)

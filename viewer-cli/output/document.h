@@ -17,13 +17,31 @@ typedef struct {
     const char *purpose;
 } NextStep;
 
+typedef enum {
+    OUTCOME_PASSED,
+    OUTCOME_BROKEN, /* a limit or rule */
+    OUTCOME_UNDECIDED
+} Outcome;
+
+/* What came of one limit or rule. Verdicts set the exit status, and are what JUnit, SARIF and
+ * compiler-style output show; the other formats show the analysis's own tables. */
+typedef struct {
+    Outcome outcome;
+    const char *rule;    /* its name */
+    const char *subject; /* a function or a trace; may be NULL */
+    const char *message;
+    const char *file; /* of the source at fault; may be NULL */
+    guint line, column;
+} Verdict;
+
 typedef struct {
     const char *view;
     char *subject; /* how a command line names this run */
     GPtrArray *remarks[REMARK_KIND_COUNT];
     Table *fields; /* a record of single values, for programs */
     GPtrArray *tables;
-    GArray *next_steps;
+    GArray *next_steps, *verdicts;
+    GStringChunk *text;
 } Document;
 
 Document *document_new(const char *view);
@@ -36,6 +54,12 @@ void document_set(Document *document, const char *key, Value value);
 Table *document_add_table(Document *document, const char *key);
 void document_suggest(Document *document, const char *purpose, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+
+/* Copies the verdict's text. */
+void document_add_verdict(Document *document, Verdict verdict);
+
+/* The last in Outcome's order that any verdict has. */
+Outcome document_outcome(const Document *document);
 
 /* The caller frees it. */
 char *document_next_command(const Document *document, const NextStep *step);

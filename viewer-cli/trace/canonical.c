@@ -36,6 +36,7 @@ static bool function_record(const TraceStream *stream, uint32_t index, VgtRecord
     record->function.offset = function->offset;
     record->function.size = function->size;
     record->function.name = function->name;
+    record->function.aliases = function->aliases;
     return true;
 }
 
@@ -51,6 +52,16 @@ static bool call_record(const TraceStream *stream, uint32_t index, VgtRecord *re
     return true;
 }
 
+static bool region_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
+{
+    const TraceRegion *region = STREAM_REGION(stream, index);
+    record->kind = VGT_RECORD_REGION;
+    record->region.id = region->id;
+    record->region.parent = STREAM_REGION(stream, region->parent)->id;
+    record->region.name = region->name;
+    return true;
+}
+
 static bool path_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
 {
     const TracePath *path = STREAM_PATH(stream, index);
@@ -60,6 +71,7 @@ static bool path_record(const TraceStream *stream, uint32_t index, VgtRecord *re
         record->root.id = path->id;
         record->root.thread = STREAM_THREAD(stream, root->thread)->id;
         record->root.phase = root->phase;
+        record->root.region = STREAM_REGION(stream, root->region)->id;
         return true;
     }
     record->kind = VGT_RECORD_PATH;
@@ -75,7 +87,7 @@ static bool path_record(const TraceStream *stream, uint32_t index, VgtRecord *re
 static bool depends_on_history(VgtMetric metric)
 {
     return metric == VGT_I1_MISSES || metric == VGT_D1_MISSES || metric == VGT_LL_MISSES ||
-           metric == VGT_PAGES;
+           metric == VGT_PAGES || metric == VGT_FILE_PAGES;
 }
 
 static inline bool path_cost_record(const TraceStream *stream, uint32_t index, bool history,
@@ -156,6 +168,7 @@ static void write_profile(TraceWriter *writer, const TraceStream *stream)
     write_rows(writer, stream, &stream->objects, (RowRecord *[]){object_record, NULL});
     write_rows(writer, stream, &stream->functions, (RowRecord *[]){function_record, NULL});
     write_rows(writer, stream, &stream->calls, (RowRecord *[]){call_record, NULL});
+    write_rows(writer, stream, &stream->regions, (RowRecord *[]){region_record, NULL});
     write_rows(writer, stream, &stream->paths,
                (RowRecord *[]){path_record, path_work_record, path_misses_record, NULL});
     write_rows(writer, stream, &stream->runs, (RowRecord *[]){run_record, run_count_record, NULL});
@@ -163,7 +176,8 @@ static void write_profile(TraceWriter *writer, const TraceStream *stream)
     for (const uint32_t *index = functions; *index; index++)
         if (STREAM_FUNCTION(stream, *index)->instruction_rows)
             write_instruction_costs(writer, stream, STREAM_FUNCTION(stream, *index));
-    VgtRecord checkpoint = {.kind = VGT_RECORD_CHECKPOINT, .checkpoint = {stream->checkpoint}};
+    VgtRecord checkpoint = {.kind = VGT_RECORD_CHECKPOINT,
+                            .checkpoint = {stream->checkpoint, stream->unseen_metrics}};
     trace_writer_add(writer, &checkpoint);
 }
 
@@ -175,11 +189,13 @@ static TraceDigest write_stream(TraceWriter *writer, const TraceFile *file,
     record.image.wall_time = with_wall_time;
     trace_writer_add(writer, &record);
     write_profile(writer, stream);
-    g_autoptr(RecordCursor) events = record_cursor_new(file, stream->name, VGT_SECTION_TIMELINE);
-    while (record_cursor_next(events, &record)) {
-        if (record.kind == VGT_RECORD_SYSCALL_END && !with_wall_time)
-            record.syscall_end.wall_nanoseconds = 0;
-        trace_writer_add(writer, &record);
+    for (VgtSection section = VGT_SECTION_TIMELINE; section < VGT_SECTION_SOURCE; section++) {
+        g_autoptr(RecordCursor) cursor = record_cursor_new(file, stream->name, section);
+        while (record_cursor_next(cursor, &record)) {
+            if (record.kind == VGT_RECORD_SYSCALL_END && !with_wall_time)
+                record.syscall_end.wall_nanoseconds = 0;
+            trace_writer_add(writer, &record);
+        }
     }
     return trace_writer_end_stream(writer);
 }

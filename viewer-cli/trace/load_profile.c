@@ -40,7 +40,8 @@ static bool add_function(Loader *loader, const VgtRecord *record)
                         .kind = record->function.kind,
                         .offset = record->function.offset,
                         .size = record->function.size,
-                        .name = trace_stream_keep(stream, record->function.name)};
+                        .name = trace_stream_keep(stream, record->function.name),
+                        .aliases = trace_stream_keep(stream, record->function.aliases)};
     bool has_code = function->kind < VGT_FUNCTION_SIGNAL;
     return has_code ? function->object != 0 : record->function.object == 0;
 }
@@ -59,16 +60,32 @@ static bool add_call(Loader *loader, const VgtRecord *record)
     return call->callee && (call->kind == VGT_CALL_ENTRY ? !record->call.caller : call->caller);
 }
 
+static bool add_region(Loader *loader, const VgtRecord *record)
+{
+    TraceStream *stream = loader->stream;
+    uint32_t parent = id_map_find(&stream->regions.ids, record->region.parent);
+    TraceRegion *region = definitions_add(&stream->regions, record->region.id);
+    if (!region || (record->region.parent && !parent) || record->region.parent >= record->region.id)
+        return false;
+    *region =
+        (TraceRegion){record->region.id, parent, trace_stream_keep(stream, record->region.name)};
+    return true;
+}
+
 static bool add_root(Loader *loader, const VgtRecord *record)
 {
     TraceStream *stream = loader->stream;
     TracePath *path = definitions_add(&stream->paths, record->root.id);
     uint32_t thread = trace_stream_mention_thread(stream, record->root.thread);
-    if (!path || !thread || record->root.phase >= VGT_PHASE_COUNT)
+    uint32_t region = id_map_find(&stream->regions.ids, record->root.region);
+    if (!path || !thread || record->root.phase >= VGT_PHASE_COUNT ||
+        (record->root.region && !region))
         return false;
     *path = (TracePath){.id = record->root.id, .root = stream->roots->len};
-    TraceRoot root = {
-        .path = stream->paths.ids.count, .thread = thread, .phase = record->root.phase};
+    TraceRoot root = {.path = stream->paths.ids.count,
+                      .thread = thread,
+                      .region = region,
+                      .phase = record->root.phase};
     g_array_append_val(stream->roots, root);
     return true;
 }
@@ -143,6 +160,7 @@ static bool add_instruction_cost(Loader *loader, const VgtRecord *record)
 static bool add_checkpoint(Loader *loader, const VgtRecord *record)
 {
     loader->stream->checkpoint = record->checkpoint.totals;
+    loader->stream->unseen_metrics = record->checkpoint.unseen;
     loader->checkpoints++;
     loader->costs_await_checkpoint = false;
     return true;
@@ -162,6 +180,7 @@ static const struct {
     [VGT_RECORD_OBJECT] = {add_object, TRACE_DETAIL_DEFINITIONS, false},
     [VGT_RECORD_FUNCTION] = {add_function, TRACE_DETAIL_DEFINITIONS, false},
     [VGT_RECORD_CALL] = {add_call, TRACE_DETAIL_DEFINITIONS, false},
+    [VGT_RECORD_REGION] = {add_region, TRACE_DETAIL_DEFINITIONS, false},
     [VGT_RECORD_ROOT] = {add_root, TRACE_DETAIL_DEFINITIONS, false},
     [VGT_RECORD_PATH] = {add_path, TRACE_DETAIL_DEFINITIONS, false},
     [VGT_RECORD_RUN] = {add_run, TRACE_DETAIL_INSTRUCTION_COSTS, false},
@@ -176,7 +195,8 @@ static bool read_image(RecordCursor *cursor, TraceStream *stream, GError **error
     VgtRecord *record = &stream->image;
     if (!record_cursor_next(cursor, record) || record->kind != VGT_RECORD_IMAGE ||
         record->image.origin > VGT_ORIGIN_EXEC ||
-        (record->image.seeded | record->image.clean_environment | record->image.wall_time) > 1)
+        (record->image.seeded | record->image.clean_environment | record->image.wall_time |
+         record->image.data) > 1)
         return set_corrupt_error(error, "a stream does not start with a valid image record");
     record->image.command = trace_stream_keep(stream, record->image.command);
     record->image.valgrind_version = trace_stream_keep(stream, record->image.valgrind_version);

@@ -55,6 +55,9 @@ static bool add_event(TraceStream *stream, TraceRoot *root, const VgtRecord *rec
         STREAM_THREAD(stream, root->thread)->name =
             trace_stream_keep(stream, record->thread_name.name);
         return true;
+    case VGT_RECORD_REGION_BEGIN:
+        return id_map_find(&stream->regions.ids, record->region_begin.region) &&
+               record->region_begin.has_request <= 1;
     case VGT_RECORD_FORK:
         g_array_append_vals(stream->forks, &record->fork.child_stream, 1);
         return true;
@@ -104,7 +107,8 @@ bool trace_load_timeline(const TraceFile *file, TraceStream *stream, GError **er
             !costs_add_checked(&time, &record.event.elapsed))
             return set_corrupt_error(error, "an event of kind '%s' has a bad id or value", kind);
         bool hands_over =
-            record.kind == VGT_RECORD_THREAD_SWITCH || record.kind == VGT_RECORD_PHASE;
+            record.kind == VGT_RECORD_THREAD_SWITCH || record.kind == VGT_RECORD_PHASE ||
+            record.kind == VGT_RECORD_REGION_BEGIN || record.kind == VGT_RECORD_REGION_END;
         all_covered &=
             covers(&covered, &record.event.elapsed, hands_over && running ? running : root);
         running = root;

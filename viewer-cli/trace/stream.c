@@ -33,6 +33,7 @@ TraceStream *trace_stream_new(uint64_t name)
     stream->objects = definitions_new(sizeof(TraceObject));
     stream->functions = definitions_new(sizeof(TraceFunction));
     stream->calls = definitions_new(sizeof(TraceCall));
+    stream->regions = definitions_new(sizeof(TraceRegion));
     stream->paths = definitions_new(sizeof(TracePath));
     stream->runs = definitions_new(sizeof(TraceRun));
     stream->threads = definitions_new(sizeof(TraceThread));
@@ -53,6 +54,7 @@ void trace_stream_free(TraceStream *stream)
     definitions_clear(&stream->objects);
     definitions_clear(&stream->functions);
     definitions_clear(&stream->calls);
+    definitions_clear(&stream->regions);
     definitions_clear(&stream->paths);
     definitions_clear(&stream->runs);
     definitions_clear(&stream->threads);

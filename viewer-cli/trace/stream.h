@@ -29,7 +29,7 @@ typedef struct {
     uint32_t id, object;
     VgtFunctionKind kind;
     uint64_t offset, size;
-    VgtBytes name;
+    VgtBytes name, aliases;
     GHashTable *instruction_rows; /* `start` to a row of instruction_costs; may be NULL */
 } TraceFunction;
 
@@ -46,7 +46,12 @@ typedef struct {
 } TracePath;
 
 typedef struct {
-    uint32_t path, thread;
+    uint32_t id, parent;
+    VgtBytes name;
+} TraceRegion;
+
+typedef struct {
+    uint32_t path, thread, region;
     VgtPhase phase;
     VgtCosts placed;           /* the sum of its paths' costs */
     uint64_t wall_nanoseconds; /* the sum of its paths' */
@@ -72,10 +77,11 @@ typedef struct {
 typedef struct {
     uint64_t name;
     VgtRecord image;
-    Definitions objects, functions, calls, paths, runs, threads;
+    Definitions objects, functions, calls, regions, paths, runs, threads;
     GArray *roots;
     CostTable *path_costs, *instruction_costs;
     VgtCosts checkpoint;
+    uint64_t unseen_metrics; /* a bit for each */
 
     uint64_t *wall_nanoseconds; /* in syscalls, by path index; NULL unless recorded */
     uint64_t total_wall_nanoseconds;
@@ -91,6 +97,7 @@ typedef struct {
 #define STREAM_OBJECT(stream, index) STREAM_ROW(stream, objects, TraceObject, index)
 #define STREAM_FUNCTION(stream, index) STREAM_ROW(stream, functions, TraceFunction, index)
 #define STREAM_CALL(stream, index) STREAM_ROW(stream, calls, TraceCall, index)
+#define STREAM_REGION(stream, index) STREAM_ROW(stream, regions, TraceRegion, index)
 #define STREAM_PATH(stream, index) STREAM_ROW(stream, paths, TracePath, index)
 #define STREAM_RUN(stream, index) STREAM_ROW(stream, runs, TraceRun, index)
 #define STREAM_THREAD(stream, index) STREAM_ROW(stream, threads, TraceThread, index)

@@ -1,0 +1,3 @@
+#include "tool/observers.h"
+
+const Observer data_observer = {0};

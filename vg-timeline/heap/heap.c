@@ -1,0 +1,3 @@
+#include "tool/observers.h"
+
+const Observer heap_observer = {0};

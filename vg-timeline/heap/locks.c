@@ -1,0 +1,3 @@
+#include "tool/observers.h"
+
+const Observer locks_observer = {0};

@@ -1,0 +1,3 @@
+#include "tool/observers.h"
+
+const Observer startup_observer = {0};

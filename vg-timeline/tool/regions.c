@@ -1,0 +1,3 @@
+#include "tool/observers.h"
+
+const Observer regions_observer = {0};

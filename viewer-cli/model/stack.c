@@ -1,0 +1,103 @@
+#include "model/stack.h"
+
+enum {
+    CALL_SITE_FRAMES = 3
+};
+
+static const TracePath *find_path(const Image *image, uint64_t path_id)
+{
+    return STREAM_PATH(image->stream, id_map_find(&image->stream->paths.ids, path_id));
+}
+
+const Function *image_function_at(const Image *image, uint64_t path_id)
+{
+    return image->functions[STREAM_CALL(image->stream, find_path(image, path_id)->call)->callee];
+}
+
+GArray *image_frames(const Image *image, uint64_t path_id)
+{
+    const TraceStream *stream = image->stream;
+    GArray *frames = g_array_new(FALSE, FALSE, sizeof(StackFrame));
+    for (const TracePath *path = find_path(image, path_id); path->call;) {
+        const TraceCall *call = STREAM_CALL(stream, path->call);
+        g_array_append_vals(frames, &(StackFrame){.function = image->functions[call->callee]}, 1);
+        path = STREAM_PATH(stream, path->parent);
+        if (call->caller && call->caller != STREAM_CALL(stream, path->call)->callee)
+            g_array_append_vals(
+                frames, (StackFrame[]){{.function = image->functions[call->caller]}, {0}}, 2);
+    }
+    StackFrame *frame = (StackFrame *)frames->data;
+    for (guint low = 0, high = frames->len; low + 1 < high; low++, high--) {
+        StackFrame inner = frame[low];
+        frame[low] = frame[high - 1];
+        frame[high - 1] = inner;
+    }
+    return frames;
+}
+
+GPtrArray *image_stack(const Image *image, uint64_t path_id)
+{
+    g_autoptr(GArray) frames = image_frames(image, path_id);
+    GPtrArray *names = g_ptr_array_new_null_terminated(frames->len + 1, NULL, TRUE);
+    for (guint i = 0; i < frames->len; i++) {
+        const Function *function = g_array_index(frames, StackFrame, i).function;
+        g_ptr_array_add(names, (gpointer)(function ? function_name(function) : "[...]"));
+    }
+    return names;
+}
+
+/* From the innermost frame out to the program's own code, or to the root if there is none. */
+static GPtrArray *innermost_frames(const Image *image, uint64_t path_id, bool *reaches_program)
+{
+    const TraceStream *stream = image->stream;
+    GPtrArray *names = g_ptr_array_new();
+    *reaches_program = false;
+    for (const TracePath *path = find_path(image, path_id);
+         path->call && !(*reaches_program && names->len > 1);
+         path = STREAM_PATH(stream, path->parent)) {
+        uint32_t callee = STREAM_CALL(stream, path->call)->callee;
+        const TraceFunction *function = STREAM_FUNCTION(stream, callee);
+        if (function->kind == VGT_FUNCTION_PLT)
+            continue;
+        g_ptr_array_add(names, (gpointer)function_name(image->functions[callee]));
+        *reaches_program |= STREAM_OBJECT(stream, function->object)->kind == VGT_OBJECT_PROGRAM;
+    }
+    return names;
+}
+
+char *image_call_site(const Image *image, uint64_t path_id)
+{
+    bool reaches_program;
+    g_autoptr(GPtrArray) names = innermost_frames(image, path_id, &reaches_program);
+    if (!reaches_program)
+        g_ptr_array_set_size(names, MIN(names->len, CALL_SITE_FRAMES));
+    if (names->len > CALL_SITE_FRAMES) {
+        names->pdata[1] = "...";
+        g_ptr_array_remove_range(names, 2, names->len - CALL_SITE_FRAMES - 1);
+    }
+    GString *text = g_string_new(names->len ? NULL : "[entry]");
+    for (guint i = names->len; i-- > 0;)
+        g_string_append_printf(text, "%s%s", (const char *)names->pdata[i], i ? " > " : "");
+    return g_string_free(text, FALSE);
+}
+
+bool image_paths_match(const Image *image, uint64_t path, const Image *twin, uint64_t twin_path)
+{
+    if (!path || !twin_path)
+        return path == twin_path;
+    if (image_thread_at(image, path)->number != image_thread_at(twin, twin_path)->number)
+        return false;
+    const Function *ours = image_function_at(image, path);
+    const Function *theirs = image_function_at(twin, twin_path);
+    if (path == twin_path && ours && theirs)
+        return g_str_equal(function_name(ours), function_name(theirs));
+    g_autoptr(GPtrArray) stack = image_stack(image, path);
+    g_autoptr(GPtrArray) twin_stack = image_stack(twin, twin_path);
+    return g_strv_equal((const char *const *)stack->pdata, (const char *const *)twin_stack->pdata);
+}
+
+uint64_t image_path_costs(const Image *image, uint64_t path_id, VgtCosts *costs)
+{
+    return cost_table_get(image->stream->path_costs,
+                          id_map_find(&image->stream->paths.ids, path_id), costs);
+}
