@@ -88,7 +88,7 @@ const char *data_literal(const Value *value, char buffer[G_ASCII_DTOSTR_BUF_SIZE
 {
     if (value->type == VALUE_FLAG)
         return value->flag ? "true" : "false";
-    if (value->type == VALUE_RATIO)
+    if (value->type == VALUE_RATIO || value->type == VALUE_GROWTH)
         return g_ascii_formatd(buffer, G_ASCII_DTOSTR_BUF_SIZE, "%.9g", value->ratio);
     if (value->type == VALUE_COUNT || value->type == VALUE_DURATION)
         snprintf(buffer, G_ASCII_DTOSTR_BUF_SIZE, "%" PRIu64, value->count);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define ELLIPSIS "..."
+#define STEP " > "
 
 enum {
     ELLIPSIS_WIDTH = sizeof ELLIPSIS - 1,
@@ -95,6 +96,49 @@ char *fit_command(const char *command, unsigned width)
     if (slash && text_width(command) > width)
         command = slash + 1;
     return text_width(command) > width ? elide(command, width, 100) : g_strdup(command);
+}
+
+/* The demangler also writes " > " where it closes nested templates, which is no step. */
+static char **split_steps(const char *path)
+{
+    g_autoptr(GStrvBuilder) steps = g_strv_builder_new();
+    const char *start = path;
+    int depth = 0;
+    for (const char *at = path; *at;) {
+        size_t length = operator_length(at);
+        if (depth <= 0 && g_str_has_prefix(at, STEP)) {
+            g_autofree char *step = g_strndup(start, at - start);
+            g_strv_builder_add(steps, step);
+            start = at += strlen(STEP);
+            depth = 0;
+        } else {
+            depth += length ? 0 : (*at == '<') - (*at == '>');
+            at += MAX(length, 1);
+        }
+    }
+    g_strv_builder_add(steps, start);
+    return g_strv_builder_end(steps);
+}
+
+char *fit_call_path(const char *path, unsigned width)
+{
+    if (text_width(path) <= width)
+        return g_strdup(path);
+    g_auto(GStrv) steps = split_steps(path);
+    guint count = g_strv_length(steps);
+    unsigned gap = strlen(ELLIPSIS STEP);
+    g_autofree char *last = drop_templates(steps[count - 1], 0);
+    g_autofree char *fitted = fit_name(last, count > 1 && width > gap ? width - gap : width);
+    GString *text = g_string_new(fitted);
+    for (guint i = count - 1; i-- > 0;) {
+        g_autofree char *step = drop_templates(steps[i], 0);
+        bool fits =
+            text_width(step) + strlen(STEP) + text_width(text->str) + (i ? gap : 0) <= width;
+        g_string_prepend(g_string_prepend(text, STEP), fits ? step : ELLIPSIS);
+        if (!fits)
+            break;
+    }
+    return g_string_free(text, FALSE);
 }
 
 void write_wrapped(FILE *out, const char *text, unsigned column, unsigned indent, unsigned width)

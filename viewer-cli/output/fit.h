@@ -16,6 +16,9 @@ char *fit_name(const char *name, unsigned width);
 /* Drops the program's folder, and then the end. The caller frees it. */
 char *fit_command(const char *command, unsigned width);
 
+/* Drops template arguments, and then the outer steps of "outer > inner". The caller frees it. */
+char *fit_call_path(const char *path, unsigned width);
+
 /* Breaks lines between words, and starts each line after the first with `indent` spaces. */
 void write_wrapped(FILE *out, const char *text, unsigned column, unsigned indent, unsigned width);
 

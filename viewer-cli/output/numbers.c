@@ -3,6 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+enum {
+    MAX_GROWTH_DECIMALS = 12
+};
+
 NumberText spell_count(uint64_t count)
 {
     NumberText number;
@@ -14,6 +18,29 @@ NumberText spell_count(uint64_t count)
         *--at = (char)('0' + count % 10);
     }
     memmove(number.text, at, end - at);
+    return number;
+}
+
+NumberText spell_change(int64_t change)
+{
+    NumberText number = spell_count(magnitude(change));
+    if (change) {
+        memmove(number.text + 1, number.text, sizeof number.text - 1);
+        number.text[0] = change < 0 ? '-' : '+';
+    }
+    return number;
+}
+
+NumberText spell_growth(double ratio)
+{
+    if (ratio == 0)
+        return (NumberText){"0%"};
+    double percent = 100 * ratio, size = percent < 0 ? -percent : percent;
+    int decimals = size >= 1000 ? 0 : 1;
+    for (; size < 1 && decimals < MAX_GROWTH_DECIMALS; decimals++)
+        size *= 10;
+    NumberText number;
+    snprintf(number.text, sizeof number.text, "%+.*f%%", decimals, percent);
     return number;
 }
 

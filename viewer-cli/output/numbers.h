@@ -12,6 +12,17 @@ typedef struct {
 /* 1,234,567 */
 NumberText spell_count(uint64_t count);
 
+/* +1,234, -5 or 0 */
+NumberText spell_change(int64_t change);
+
+/* +12.3%, -0.045% or 0%. A small change keeps two digits, since limits are small too. */
+NumberText spell_growth(double ratio);
+
+static inline uint64_t magnitude(int64_t change)
+{
+    return change < 0 ? -(uint64_t)change : (uint64_t)change;
+}
+
 /* 850 ns, 1.25 us, 12.5 ms or 3600 s */
 NumberText spell_duration(uint64_t nanoseconds);
 

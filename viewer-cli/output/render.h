@@ -17,4 +17,7 @@ typedef void Renderer(const Document *document, const TextStyle *style, FILE *ou
 
 Renderer render_text, render_json, render_xml;
 
+/* For documents that have verdicts. Markdown cannot show streamed tables. */
+Renderer render_markdown, render_junit;
+
 #endif

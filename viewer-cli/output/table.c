@@ -77,6 +77,14 @@ void table_stream_from(Table *table, RowSource *source, void *data, GDestroyNoti
     table->free_source_data = free_data;
 }
 
+int table_column_with(const Table *table, unsigned trait)
+{
+    for (guint index = 0; index < table->columns->len; index++)
+        if (TABLE_COLUMN(table, index)->traits & trait)
+            return (int)index;
+    return -1;
+}
+
 const Value *table_row(Table *table, guint index)
 {
     if (table->source) {

@@ -11,7 +11,9 @@ typedef enum {
     VALUE_COUNT,    /* an amount */
     VALUE_DURATION, /* an amount of nanoseconds, in `count` */
     VALUE_INTEGER,  /* a number that names something */
+    VALUE_CHANGE,   /* by how much an amount rose or fell, in `integer` */
     VALUE_RATIO,
+    VALUE_GROWTH, /* a change as a part of the old amount, in `ratio` */
     VALUE_FLAG,
     VALUE_TEXT, /* must be printable: see model/printable.h */
     VALUE_LIST  /* of such text, ended by NULL */
@@ -33,6 +35,8 @@ typedef struct {
 #define COUNT_VALUE(value) ((Value){.type = VALUE_COUNT, .count = (value)})
 #define DURATION_VALUE(value) ((Value){.type = VALUE_DURATION, .count = (value)})
 #define INTEGER_VALUE(value) ((Value){.type = VALUE_INTEGER, .integer = (value)})
+#define CHANGE_VALUE(value) ((Value){.type = VALUE_CHANGE, .integer = (value)})
+#define GROWTH_VALUE(value) ((Value){.type = VALUE_GROWTH, .ratio = (value)})
 #define RATIO_VALUE(value) ((Value){.type = VALUE_RATIO, .ratio = (value)})
 #define FLAG_VALUE(value) ((Value){.type = VALUE_FLAG, .flag = (value)})
 #define LIST_VALUE(value) ((Value){.type = VALUE_LIST, .list = (const char *const *)(value)})
@@ -51,7 +55,8 @@ typedef enum {
     COLUMN_DEPTH = 1 << 7,   /* the rows are a tree in preorder, and this is their depth from 0 */
     COLUMN_RANK = 1 << 8,    /* decides which rows people see, if not all */
     COLUMN_COMMAND = 1 << 9, /* is elastic in the way of a command line */
-    COLUMN_CALL_STACK = 1 << 10 /* lists of functions, outermost first */
+    COLUMN_CALL_STACK = 1 << 10, /* lists of functions, outermost first */
+    COLUMN_CALL_PATH = 1 << 11   /* is elastic in the way of "outer > inner" */
 } ColumnTraits;
 
 typedef struct {
@@ -100,6 +105,9 @@ void table_add_field(Table *table, const char *key, const char *heading, Value v
 
 /* Makes the table hold one row at a time, so that it can be read only once, in order. */
 void table_stream_from(Table *table, RowSource *source, void *data, GDestroyNotify free_data);
+
+/* The first column that has the trait, or -1. */
+int table_column_with(const Table *table, unsigned trait);
 
 /* A value for each column, or NULL after the last row. */
 const Value *table_row(Table *table, guint index);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "output/fit.h"
+#include "output/shown_rows.h"
 
 enum {
     GAP = 2,
@@ -46,6 +47,12 @@ const char *value_text(const Value *value, NumberText *buffer)
     case VALUE_INTEGER:
         snprintf(buffer->text, sizeof buffer->text, "%" PRId64, value->integer);
         return buffer->text;
+    case VALUE_CHANGE:
+        *buffer = spell_change(value->integer);
+        return buffer->text;
+    case VALUE_GROWTH:
+        *buffer = spell_growth(value->ratio);
+        return buffer->text;
     case VALUE_RATIO:
         *buffer = spell_ratio(value->ratio);
         return buffer->text;
@@ -58,22 +65,28 @@ const char *value_text(const Value *value, NumberText *buffer)
     }
 }
 
-static int column_with(const Table *table, unsigned trait)
+bool column_is_shown(const Column *column, const TextStyle *style)
 {
-    for (guint index = 0; index < table->columns->len; index++)
-        if (TABLE_COLUMN(table, index)->traits & trait)
-            return (int)index;
-    return -1;
+    unsigned hidden = COLUMN_CALL_STACK | (style->full_names ? COLUMN_BRIEF : COLUMN_FULL);
+    return column->heading && !(column->traits & hidden);
+}
+
+char *fit_cell(const Column *column, const char *text, unsigned width)
+{
+    if (!(column->traits & COLUMN_ELASTIC))
+        return g_strdup(text);
+    if (column->traits & COLUMN_CALL_PATH)
+        return fit_call_path(text, width);
+    return column->traits & COLUMN_COMMAND ? fit_command(text, width) : fit_name(text, width);
 }
 
 static void choose_slots(Layout *layout)
 {
     const Table *table = layout->table;
-    unsigned hidden = COLUMN_CALL_STACK | (layout->style->full_names ? COLUMN_BRIEF : COLUMN_FULL);
     layout->name_column = G_MAXUINT;
     for (guint index = 0; index < table->columns->len; index++) {
         const Column *column = TABLE_COLUMN(table, index);
-        if (!column->heading || column->traits & hidden)
+        if (!column_is_shown(column, layout->style))
             continue;
         unsigned expected = column->traits & COLUMN_WORDS
                                 ? column->largest
@@ -83,47 +96,7 @@ static void choose_slots(Layout *layout)
         if (column->traits & COLUMN_WORDS)
             layout->name_column = MIN(layout->name_column, index);
     }
-    layout->depth_column = column_with(table, COLUMN_DEPTH);
-}
-
-/* ---- Which rows ---- */
-
-static int compare_ranks(gconstpointer a, gconstpointer b, gpointer column)
-{
-    uint64_t left = (*(const Value *const *)a)[GPOINTER_TO_INT(column)].count;
-    uint64_t right = (*(const Value *const *)b)[GPOINTER_TO_INT(column)].count;
-    return (left < right) - (left > right);
-}
-
-static int compare_positions(gconstpointer a, gconstpointer b)
-{
-    const Value *left = *(const Value *const *)a, *right = *(const Value *const *)b;
-    return (left > right) - (left < right);
-}
-
-/* Replaces the rows past the table's limit with `remainder`, which it fills with their sums. */
-static void limit_rows(const Layout *layout, GPtrArray *rows, Value *remainder, GString *label)
-{
-    const Table *table = layout->table;
-    /* A remainder of one row would save nothing. */
-    if (!table->shown_rows || rows->len - 1 <= table->shown_rows)
-        return;
-    int rank = column_with(table, COLUMN_RANK);
-    if (rank >= 0)
-        g_ptr_array_sort_with_data(rows, compare_ranks, GINT_TO_POINTER(rank));
-    for (guint column = 0; column < table->columns->len; column++) {
-        if (!(TABLE_COLUMN(table, column)->traits & COLUMN_SUMMED))
-            continue;
-        remainder[column].type = ((const Value *)rows->pdata[0])[column].type;
-        for (guint row = table->shown_rows; row < rows->len; row++)
-            remainder[column].count += ((const Value *)rows->pdata[row])[column].count;
-    }
-    g_string_printf(label, "(%s more)", spell_count(rows->len - table->shown_rows).text);
-    if (layout->name_column < table->columns->len)
-        remainder[layout->name_column] = text_value(label->str);
-    g_ptr_array_set_size(rows, table->shown_rows);
-    g_ptr_array_sort(rows, compare_positions);
-    g_ptr_array_add(rows, remainder);
+    layout->depth_column = table_column_with(table, COLUMN_DEPTH);
 }
 
 /* ---- How wide ---- */
@@ -230,8 +203,7 @@ static void append_cell(const Layout *layout, const Slot *slot, const Value *row
     unsigned indent = append_indent(layout, depth_of(layout, slot, row), text, width);
     width -= MIN(indent, width);
     bool shortens = traits & COLUMN_ELASTIC && !layout->style->full_names;
-    char *(*fit)(const char *, unsigned) = traits & COLUMN_COMMAND ? fit_command : fit_name;
-    g_autofree char *fitted = shortens ? fit(text, width) : NULL;
+    g_autofree char *fitted = shortens ? fit_cell(slot->column, text, width) : NULL;
     append_aligned(layout->line, fitted ? fitted : text, width, traits & COLUMN_WORDS);
     if (traits & COLUMN_SHARE) {
         buffer = spell_share(value->count, layout->table->whole);
@@ -315,17 +287,13 @@ static void write_streamed_rows(const Layout *layout)
 
 static void write_stored_rows(Layout *layout)
 {
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    for (const Value *row; (row = table_row(layout->table, rows->len));)
-        g_ptr_array_add(rows, (gpointer)row);
-    Value *remainder = g_new0(Value, layout->table->columns->len);
-    g_autoptr(GString) label = g_string_new(NULL);
-    limit_rows(layout, rows, remainder, label);
-    fit_rows(layout, rows);
+    g_auto(ShownRows) shown = shown_rows_of(layout->table, layout->name_column);
+    fit_rows(layout, shown.rows);
     write_headings(layout);
-    for (guint index = 0; index < rows->len; index++)
-        write_row(layout, rows->pdata[index], rows->pdata[index] == remainder ? INK_FAINT : NULL);
-    g_free(remainder);
+    for (guint index = 0; index < shown.rows->len; index++) {
+        const Value *row = shown.rows->pdata[index];
+        write_row(layout, row, row == shown.remainder ? INK_FAINT : NULL);
+    }
 }
 
 void write_table(Table *table, const TextStyle *style, FILE *out)

@@ -1,4 +1,4 @@
-/* Lays tables out for people. Private to the text renderer. */
+/* Lays tables out for people. Private to the text and Markdown renderers. */
 #ifndef VGT_OUTPUT_TEXT_TABLE_H
 #define VGT_OUTPUT_TEXT_TABLE_H
 
@@ -19,6 +19,11 @@ static inline const char *ink(const TextStyle *style, const char *sequence)
 
 /* The text of any value but a list, in `buffer` if it is a number. */
 const char *value_text(const Value *value, NumberText *buffer);
+
+bool column_is_shown(const Column *column, const TextStyle *style);
+
+/* Shortens text in the way of its column, if that is elastic. The caller frees it. */
+char *fit_cell(const Column *column, const char *text, unsigned width);
 
 /* Columns under headings. */
 void write_table(Table *table, const TextStyle *style, FILE *out);

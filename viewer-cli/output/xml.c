@@ -1,5 +1,5 @@
 /* Each key is an element, and each member of a list is an <item>. */
-#include <libxml/xmlwriter.h>
+#include "output/xml.h"
 
 #include "output/data_walk.h"
 #include "output/render.h"
@@ -33,15 +33,26 @@ static int write_bytes(void *out, const char *bytes, int size)
     return size;
 }
 
-void render_xml(const Document *document, const TextStyle *style G_GNUC_UNUSED, FILE *out)
+xmlTextWriter *xml_start(FILE *out)
 {
-    static const DataSyntax syntax = {open_nest, close_nest, write_value};
     xmlTextWriter *writer = xmlNewTextWriter(xmlOutputBufferCreateIO(write_bytes, NULL, out, NULL));
     if (!writer)
         g_error("out of memory");
     xmlTextWriterSetIndent(writer, 1);
     xmlTextWriterStartDocument(writer, NULL, "UTF-8", NULL);
-    data_walk(document, &syntax, writer, out);
+    return writer;
+}
+
+void xml_finish(xmlTextWriter *writer)
+{
     xmlTextWriterEndDocument(writer);
     xmlFreeTextWriter(writer);
+}
+
+void render_xml(const Document *document, const TextStyle *style G_GNUC_UNUSED, FILE *out)
+{
+    static const DataSyntax syntax = {open_nest, close_nest, write_value};
+    xmlTextWriter *writer = xml_start(out);
+    data_walk(document, &syntax, writer, out);
+    xml_finish(writer);
 }
