@@ -21,9 +21,11 @@ AC_SUBST([WARNING_CFLAGS])
 
 AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h is missing (Debian: libxxhash-dev)])])
 
+AC_SEARCH_LIBS([pow], [m])
+
 m4_include([vg-timeline/valgrind.m4])
 m4_include([viewer-cli/viewer.m4])
 m4_include([tests/tests.m4])
 
-AC_CONFIG_FILES([Makefile vg-timeline/Makefile])
+AC_CONFIG_FILES([Makefile vg-timeline/Makefile vg-timeline/include/vgtimeline.pc])
 AC_OUTPUT

@@ -13,6 +13,10 @@ code_flags = -std=gnu11 -O2 -g $(WARNING_CFLAGS) -Wno-unused-parameter -mgeneral
 tool = vgtimeline-amd64-linux
 preload = vgpreload_core-amd64-linux.so
 
+include_HEADERS = include/vgtimeline.h
+pkgconfigdir = $(datadir)/pkgconfig
+pkgconfig_DATA = include/vgtimeline.pc
+
 pkglibexec_PROGRAMS = vgtimeline-amd64-linux
 vgtimeline_amd64_linux_LINK = $(CC) -static -no-pie -nodefaultlibs -nostartfiles -u _start \
 	-Wl,--build-id=none -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) $(VALGRIND_WRAPS) -o $@
@@ -28,7 +32,8 @@ recorder_sources = \
 	core/pages.c core/pages.h core/paths.c core/paths.h core/runs.c core/runs.h \
 	core/stack_registry.c core/stack_registry.h core/stacks.c core/stacks.h core/writer.c \
 	core/writer.h core/slices.c core/slices.h \
-	tool/observers.c tool/observers.h tool/regions.c \
+	tool/observers.c tool/observers.h core/regions.c core/regions.h \
+	tool/region_requests.c tool/region_requests.h \
 	tool/amd64.c tool/amd64.h tool/amd64_probes.c tool/caches.c tool/caches.h \
 	tool/exec_target.c tool/exec_target.h tool/instrument.c tool/instrument.h tool/ir.h \
 	tool/main.c tool/objects.c tool/objects.h tool/options.c tool/options.h tool/phases.c \

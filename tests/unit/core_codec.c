@@ -96,7 +96,7 @@ static void encoding_is_as_documented(void **state)
     VgtRecord second = {.kind = VGT_RECORD_PATH_COST, .path_cost.path = 61};
     second.path_cost.costs.of[VGT_READS] = 5;
     second.path_cost.costs.of[VGT_PAGES] = 1;
-    static const uint8_t expected[] = {7, 0x80, 1, 0xac, 2, 0, 7, 5, 0, 0x82, 1, 5, 1};
+    static const uint8_t expected[] = {8, 0x80, 1, 0xac, 2, 0, 8, 5, 0, 0x82, 1, 5, 1};
 
     uint8_t bytes[sizeof expected];
     VgtCodec codec = {0};

@@ -10,6 +10,7 @@ enum {
     PROGRAM_BIAS = 1 << 30
 };
 
+OpenRegions test_regions;
 size_t test_live_blocks;
 unsigned test_handlers_left[2];
 
@@ -75,6 +76,11 @@ void host_handler_left(unsigned signal, bool returned)
 void host_watched_entry(Function *function, uint64_t target)
 {
     assert_true(function->watched && function_holds(function, target));
+}
+
+void host_path_gained(Path *path, uint64_t calls, const VgtCosts *costs)
+{
+    regions_gain(&test_regions, path, calls, costs);
 }
 
 Function *test_function(uint64_t index)

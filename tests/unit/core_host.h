@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "core/code.h"
+#include "core/regions.h"
 #include "core_random.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
@@ -26,6 +26,9 @@ Function *test_function(uint64_t index);
 
 /* How many blocks from host_alloc have not been freed. */
 extern size_t test_live_blocks;
+/* What host_path_gained adds to. */
+extern OpenRegions test_regions;
+
 /* How often host_handler_left was called, by its argument `returned`. */
 extern unsigned test_handlers_left[2];
 

@@ -10,6 +10,16 @@ typedef struct {
     VgtPhase phase;
 } Root;
 
+typedef struct {
+    Path *path;
+    uint64_t calls;
+    VgtCosts costs;
+} Counters;
+
+/* The paths in regions that have run since the last report, as they were before. */
+static Counters *noticed;
+static size_t noticed_count, noticed_capacity;
+
 /* Stands in until the first thread has a root. */
 static Path nowhere;
 Spending spending = {.current = &nowhere};
@@ -91,6 +101,7 @@ Path *paths_add_root(uint32_t thread, VgtPhase phase, uint32_t region)
     *(Root *)pool_add(&roots, sizeof(Root)) = (Root){thread, region, phase};
     Path *root = add_path();
     root->call = roots.last_id;
+    root->in_region = root->unnoticed = region != 0;
     return root;
 }
 
@@ -120,6 +131,7 @@ static Path *add_child(const Path *parent, const Call *call, bool reentry)
     path->call = call->id;
     path->depth = parent->depth + 1;
     path->reentry = reentry;
+    path->in_region = path->unnoticed = parent->in_region;
     link_to_bucket(path);
     return path;
 }
@@ -192,17 +204,24 @@ Path *paths_under_root(Path *path, Path *root)
     return root;
 }
 
+static VgtCosts *rare_costs_of(const Path *path)
+{
+    return pool_at(&rare_costs, path->rare_costs, sizeof(VgtCosts));
+}
+
 static uint64_t *counter_for(Path *path, VgtMetric metric)
 {
     if (!path->rare_costs) {
         pool_add(&rare_costs, sizeof(VgtCosts));
         path->rare_costs = rare_costs.last_id;
     }
-    return &((VgtCosts *)pool_at(&rare_costs, path->rare_costs, sizeof(VgtCosts)))->of[metric];
+    return &rare_costs_of(path)->of[metric];
 }
 
 void paths_spend(Path *path, VgtMetric metric, uint64_t amount)
 {
+    if (path->unnoticed)
+        paths_notice(path);
     spending.totals.of[metric] += amount;
     *counter_for(path, metric) += amount;
 }
@@ -249,31 +268,65 @@ uint32_t paths_define(Path *path)
     return path->id;
 }
 
+static inline void read_costs(const Path *path, VgtCosts *costs)
+{
+    *costs = path->rare_costs ? *rare_costs_of(path) : (VgtCosts){0};
+    costs->of[VGT_INSTRUCTIONS] += path->instructions;
+    costs->of[VGT_READS] += path->reads;
+    costs->of[VGT_WRITES] += path->writes;
+    costs->of[VGT_I1_MISSES] += path->i1_misses;
+    costs->of[VGT_D1_MISSES] += path->d1_misses;
+    costs->of[VGT_LL_MISSES] += path->ll_misses;
+}
+
+OUT_OF_LINE void paths_notice(Path *path)
+{
+    path->unnoticed = false;
+    noticed = array_reserve(noticed, &noticed_capacity, noticed_count + 1, sizeof *noticed);
+    Counters *before = &noticed[noticed_count++];
+    before->path = path;
+    before->calls = path->calls;
+    read_costs(path, &before->costs);
+}
+
+/* Leaves even the current path unnoticed. */
+static void report_noticed(void)
+{
+    paths_make_current(spending.current);
+    for (const Counters *before = noticed; before < noticed + noticed_count; before++) {
+        VgtCosts gain;
+        read_costs(before->path, &gain);
+        uint64_t calls = before->path->calls - before->calls, any = calls;
+        for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
+            any |= gain.of[metric] -= before->costs.of[metric];
+        if (any)
+            host_path_gained(before->path, calls, &gain);
+        before->path->unnoticed = true;
+    }
+    noticed_count = 0;
+}
+
+void paths_report_gains(void)
+{
+    if (!noticed_count)
+        return;
+    report_noticed();
+    paths_make_current(spending.current);
+}
+
 /* Moves the path's counters into a record. False if all were zero. */
 static bool take_costs(Path *path, VgtRecord *record)
 {
     uint64_t any = path->calls | path->instructions | path->reads | path->writes | path->i1_misses |
                    path->d1_misses | path->ll_misses;
-    if (!any && !path->rare_costs)
-        return false;
-    uint64_t *costs = record->path_cost.costs.of;
-    VgtCosts none = {0};
-    VgtCosts *rare =
-        path->rare_costs ? pool_at(&rare_costs, path->rare_costs, sizeof *rare) : &none;
-    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++) {
-        costs[metric] = rare->of[metric];
-        any |= rare->of[metric];
-    }
+    for (int metric = 0; path->rare_costs && metric < VGT_STORED_METRIC_COUNT; metric++)
+        any |= rare_costs_of(path)->of[metric];
     if (!any)
         return false;
     record->path_cost.calls = path->calls;
-    costs[VGT_INSTRUCTIONS] += path->instructions;
-    costs[VGT_READS] += path->reads;
-    costs[VGT_WRITES] += path->writes;
-    costs[VGT_I1_MISSES] += path->i1_misses;
-    costs[VGT_D1_MISSES] += path->d1_misses;
-    costs[VGT_LL_MISSES] += path->ll_misses;
-    *rare = (VgtCosts){0};
+    read_costs(path, &record->path_cost.costs);
+    if (path->rare_costs)
+        *rare_costs_of(path) = (VgtCosts){0};
     path->calls = path->instructions = path->reads = path->writes = 0;
     path->i1_misses = path->d1_misses = path->ll_misses = 0;
     return true;
@@ -281,13 +334,14 @@ static bool take_costs(Path *path, VgtRecord *record)
 
 static void empty_counters(bool write)
 {
-    paths_make_current(spending.current);
+    report_noticed();
     VgtRecord record = {.kind = VGT_RECORD_PATH_COST};
     for (uint32_t id = 1; id <= paths.last_id; id++)
         if (take_costs(path_at(id), &record) && write) {
             record.path_cost.path = paths_define(path_at(id));
             writer_put(&record);
         }
+    paths_make_current(spending.current);
 }
 
 void paths_write_costs(void)

@@ -12,7 +12,9 @@
 
 typedef struct Path {
     uint32_t calls, instructions, reads, writes, i1_misses, d1_misses, ll_misses;
-    uint32_t rare_costs; /* id of the other metrics' counters, or 0 */
+    uint32_t rare_costs : 30; /* id of the other metrics' counters, or 0 */
+    uint32_t in_region : 1;
+    uint32_t unnoticed : 1; /* in a region, and has gained nothing since the last report */
     uint32_t id;
     uint32_t parent; /* 0 for a root */
     uint32_t call;   /* for a root: the id of its thread, phase and region */
@@ -61,6 +63,13 @@ Path *paths_under_root(Path *path, Path *root);
 void paths_spend(Path *path, VgtMetric metric, uint64_t amount);
 void paths_charge_rep_iterations(void);
 
+/* Provided by the host: what a path in a region has gained since the last report. */
+void host_path_gained(Path *path, uint64_t calls, const VgtCosts *costs);
+/* Takes time only for the paths that have run. */
+void paths_report_gains(void);
+void paths_notice(Path *path);
+
+/* A path's counters may change only after it has been through here. */
 static inline void paths_make_current(Path *next)
 {
     Path *path = spending.current;
@@ -74,6 +83,8 @@ static inline void paths_make_current(Path *next)
     if (UNLIKELY(totals[VGT_REP_ITERATIONS] != spending.charged.rep_iterations))
         paths_charge_rep_iterations();
     spending.current = next;
+    if (UNLIKELY(next->unnoticed))
+        paths_notice(next);
 }
 
 /* Makes sure that the stream has the definition, and returns its id. */

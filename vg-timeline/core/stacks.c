@@ -131,8 +131,8 @@ static inline void push(Call *call, uint64_t slot, uint64_t return_address)
         grow();
     Path *path = paths_child(top->path, call);
     *++top = (Frame){slot, return_address, path, call, now()};
-    path->calls++;
     paths_make_current(path);
+    path->calls++;
 }
 
 static void replace_top(Call *call)
@@ -348,8 +348,8 @@ static void tail_call(Call *jump, uint64_t sp, uint64_t target)
     Frame *earlier = sharing_slot(thread->current, top, callee);
     if (earlier) {
         pop_to(earlier);
-        top->path->calls += target == callee->address;
         paths_make_current(top->path);
+        top->path->calls += target == callee->address;
     } else if (top - thread->current->frames > MAX_TAIL_CALLS &&
                top[-MAX_TAIL_CALLS].slot == top->slot) {
         replace_top(jump);
@@ -583,7 +583,7 @@ Path *stacks_path_of(const ThreadStacks *other)
 void stacks_change_root(Path *root, bool just_called)
 {
     /* The count may already have been written, in which case it stays where it is. */
-    uint32_t moved_calls = just_called && top->path->calls;
+    uint32_t moved_calls = just_called && top->path->calls && !top->path->in_region;
     top->path->calls -= moved_calls;
     put_away();
     thread->root = root;

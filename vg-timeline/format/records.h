@@ -131,8 +131,8 @@ typedef enum {
 #define VGT_FIELDS_CALL(F) \
     F(DELTA, id) F(NUMBER, kind) F(DELTA, caller) F(NUMBER, site) F(DELTA, callee)
 
-/* A region's name, inside the region `parent` unless that is 0. No name is twice on such a chain.
- */
+/* A region's name, inside the region `parent` unless that is 0. * A later record with the same id
+ * renames it, as Callgrind's dumps name what came before them. */
 #define VGT_FIELDS_REGION(F) F(DELTA, id) F(NUMBER, parent) F(BYTES, name)
 
 /* The empty path of one thread in one phase, inside `region` unless that is 0. Roots and paths
@@ -294,7 +294,10 @@ typedef enum {
  * one on which the thread goes on. `request` counts if `has_request` is 1. */
 #define VGT_FIELDS_REGION_BEGIN(F) \
     VGT_EVENT_FIELDS(F) F(NUMBER, region) F(NUMBER, has_request) F(DELTA, request)
-#define VGT_FIELDS_REGION_END(F) VGT_EVENT_FIELDS(F)
+/* `unfinished` is 1 if its thread ended first. */
+#define VGT_FIELDS_REGION_END(F) VGT_EVENT_FIELDS(F) F(NUMBER, unfinished)
+/* The mark that stands for the first request to end a region when none is open. */
+#define VGT_STRAY_END_MARK "[region end without a begin]"
 
 #define VGT_FIELDS_FORK(F) VGT_EVENT_FIELDS(F) F(NUMBER, child_stream)
 

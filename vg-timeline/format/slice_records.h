@@ -27,10 +27,10 @@ enum {
 /* What the process has spent since the previous sample. */
 #define VGT_FIELDS_SAMPLE(F) F(COSTS, elapsed)
 
-/* Of the instances of all regions with the name of `region`, the one whose thread ran the most
- * instructions in it began with the image's REGION_BEGIN number `ordinal`, from 0. The SLOWEST_COST
- * records that follow hold its share of the paths' calls and self costs. */
-#define VGT_FIELDS_SLOWEST(F) F(NUMBER, region) F(NUMBER, ordinal)
+/* For each name of a region, the instance that ran the most instructions has one of these. It began
+ * with the image's REGION_BEGIN number `ordinal`, from 0. The SLOWEST_COST records that follow hold
+ * its share of the paths' calls and self costs. */
+#define VGT_FIELDS_SLOWEST(F) F(NUMBER, ordinal)
 #define VGT_FIELDS_SLOWEST_COST(F) F(DELTA, path) F(NUMBER, calls) F(COSTS, costs)
 
 #endif

@@ -3,6 +3,7 @@
 #include "repeat/identity.h"
 #include "tool/amd64.h"
 #include "tool/observers.h"
+#include "tool/region_requests.h"
 #include "tool/system.h"
 #include "tool/timeline.h"
 
@@ -13,6 +14,17 @@ static uint32_t last_number;
 static VgtPhase process_phase;
 static LastPlace last_place;
 
+static Path *root_of(Thread *thread)
+{
+    uint32_t region = regions_current(&thread->regions);
+    Path *root = table_find(&thread->roots, pair_key(region, thread->phase));
+    if (!root) {
+        root = paths_add_root(thread->number, thread->phase, region);
+        table_add(&thread->roots, pair_key(region, thread->phase), root);
+    }
+    return root;
+}
+
 static Thread *add_thread(ThreadId tid)
 {
     Thread *thread = threads[tid] = host_alloc(sizeof *thread);
@@ -21,7 +33,7 @@ static Thread *add_thread(ThreadId tid)
         host_give_up("the program has started more threads than a trace can number");
     thread->number = last_number;
     thread->phase = process_phase;
-    thread->stacks.root = paths_add_root(thread->number, process_phase, 0);
+    thread->stacks.root = root_of(thread);
     thread->caches = caches_new_thread();
     return thread;
 }
@@ -33,6 +45,8 @@ static void remove_thread(ThreadId tid)
     if (active == thread)
         active = NULL;
     stacks_finish(&thread->stacks);
+    regions_drop(&thread->regions);
+    table_clear(&thread->roots, NULL);
     caches_free_thread(thread->caches);
     host_free(thread, sizeof *thread);
 }
@@ -42,7 +56,7 @@ static void catch_up_with_phase(Thread *thread)
 {
     if (thread->phase != process_phase) {
         thread->phase = process_phase;
-        thread->stacks.root = paths_add_root(thread->number, process_phase, thread->region);
+        thread->stacks.root = root_of(thread);
     }
 }
 
@@ -74,12 +88,14 @@ Thread *threads_activate(ThreadId tid)
     if (!thread)
         return NULL;
     if (thread != active) {
+        paths_report_gains();
         active = thread;
         catch_up_with_phase(thread);
         stacks_select(&thread->stacks);
         if (!thread->stacks.current)
             update_stack(thread, tid);
         add_event(VGT_RECORD_THREAD_SWITCH, spending.current);
+        region_requests_catch_up();
     }
     if (thread->needs_resume)
         update_stack(thread, tid);
@@ -160,8 +176,13 @@ VgtPhase threads_phase(void)
 void threads_enter_phase(VgtPhase phase, bool just_called)
 {
     process_phase = active->phase = phase;
-    stacks_change_root(paths_add_root(active->number, phase, active->region), just_called);
+    stacks_change_root(root_of(active), just_called);
     add_event(VGT_RECORD_PHASE, spending.current);
+}
+
+void threads_follow_regions(void)
+{
+    stacks_change_root(root_of(active), false);
 }
 
 void threads_keep_only(ThreadId tid)
@@ -171,6 +192,7 @@ void threads_keep_only(ThreadId tid)
             remove_thread(other);
     active->number = last_number = 1;
     active->in_syscall = false;
+    table_clear(&active->roots, NULL);
     caches_make_cold(active->caches);
     stacks_restart_slices();
     threads_enter_phase(process_phase, false);

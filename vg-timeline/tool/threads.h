@@ -2,6 +2,7 @@
 #ifndef VGT_TOOL_THREADS_H
 #define VGT_TOOL_THREADS_H
 
+#include "core/regions.h"
 #include "core/stacks.h"
 #include "tool/caches.h"
 #include "tool/valgrind.h"
@@ -11,7 +12,9 @@ typedef struct {
     VgtPhase phase;  /* of `stacks.root` */
     ThreadStacks stacks;
     ThreadCaches *caches;
-    uint32_t region; /* of `stacks.root` */
+    Table roots; /* by region and phase */
+    OpenRegions regions;
+    RegionName *instrumented, *collected; /* those of them that come from Callgrind's requests */
     bool in_syscall;
     uint64_t syscall_start; /* in real time, or 0 if that is not recorded */
     /* A delivery whose frame the core has yet to build, or 0. */
@@ -37,6 +40,9 @@ void threads_end_syscall(Thread *thread, VgtSyscallOutcome outcome, int64_t resu
 
 VgtPhase threads_phase(void);
 void threads_enter_phase(VgtPhase phase, bool just_called);
+
+/* Moves the active thread's paths into the regions that it now has open. */
+void threads_follow_regions(void);
 
 /* In a forked child: `tid` is the first and only thread of a new stream. */
 void threads_keep_only(ThreadId tid);

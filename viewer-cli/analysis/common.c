@@ -133,6 +133,23 @@ void add_function_label(Table *table, const char *label)
     table_add(table, text_value(""));
 }
 
+void add_line_columns(Table *table)
+{
+    table_add_column(table, "file", NULL, COLUMN_WORDS);
+    table_add_column(table, "line", NULL, 0);
+    table_add_column(table, NULL, "line", COLUMN_WORDS | COLUMN_ELASTIC);
+}
+
+void add_line(Table *table, const Location *location)
+{
+    table_add(table, text_value(location ? location->file->path : NULL));
+    table_add(table, location ? INTEGER_VALUE(location->line) : NO_VALUE);
+    if (location)
+        table_add_printf(table, "%s:%u", location->file->name, location->line);
+    else
+        table_add(table, NO_VALUE);
+}
+
 void add_metrics(Table *table, const VgtCosts *costs)
 {
     for (const Metric *metric = metrics; metric->name; metric++)

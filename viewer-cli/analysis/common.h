@@ -18,6 +18,10 @@ void add_function(Table *table, const Function *function);
 /* For a row that stands for no single function. */
 void add_function_label(Table *table, const char *label);
 
+/* A source line takes several columns too. `location` may be NULL. */
+void add_line_columns(Table *table);
+void add_line(Table *table, const Location *location);
+
 /* Fills a cell for each metric. */
 void add_metrics(Table *table, const VgtCosts *costs);
 

@@ -87,6 +87,7 @@ bool request_parse(Request *request, const Format *more_formats, GError **error)
                          .style = terminal_style(),
                          .render = format->render,
                          .stdout_is_for_programs = format->render != render_text};
+    request->has_metric = given.metric != NULL;
     request->style.full_names = given.full_names;
     return parse_selection(&request->selection, error);
 }

@@ -15,6 +15,7 @@ typedef struct {
     TextStyle style;
     Renderer *render;
     bool stdout_is_for_programs;
+    bool has_metric; /* the user chose one */
 } Request;
 
 typedef struct {

@@ -1,3 +1,0 @@
-#include "tool/observers.h"
-
-const Observer regions_observer = {0};
