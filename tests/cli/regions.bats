@@ -30,7 +30,7 @@ self_within() {
 @test "the slowest instance is explained by the call that only it made" {
     probe regions/requests
     assert_equal "$(view regions '.slowest[0] | [.path[-1], .cost, .typical_cost, .calls]')" '["rebuild_cache",50000,0,1]'
-    assert_contains "$("$VGT" regions "$TRACE" | tr '\n' ' ')" "syscalls 1 against 0.0"
+    assert_contains "$("$VGT" regions "$TRACE" | tr '\n' ' ')" "syscalls (1 against 0.0)"
 }
 
 @test "--within takes a function too, in every view that has paths" {

@@ -16,7 +16,8 @@ static Document *analyse(const Model *model, const Request *request, GError **er
 
 static int run(const Command *command, char **words)
 {
-    static const View view = {.options = options, .takes_metric = true, .takes_selection = true, .analyse = analyse};
+    static const View view = {
+        .options = options, .takes_metric = true, .takes_selection = true, .analyse = analyse};
     return view_run(command, &view, words);
 }
 
@@ -24,7 +25,9 @@ const Command regions_command = {
     .name = "regions",
     .summary = "the program's own regions: their spread, and the slowest of each",
     .usage = VIEW_USAGE,
-    .description = "Sums up the regions and marks that the program made with <vgtimeline.h> or with Callgrind's client requests, and says what the slowest instance of a region did that the others did not.",
+    .description = "Sums up the regions and marks that the program made with <vgtimeline.h> or "
+                   "with Callgrind's client requests, and says what the slowest instance of a "
+                   "region did that the others did not.",
     .examples = "  vgt regions run.vgt\n"
                 "  vgt regions run.vgt --region=request --metric=allocs\n"
                 "  vgt tree run.vgt --within=request\n",

@@ -28,8 +28,11 @@ static bool prepare(Request *request, GError **error)
         !parse_number("--seed", given.seed, 0, UINT32_MAX, &seed, error))
         return false;
     const Selection *selection = &request->selection;
-    if (given.at && (given.pauses || request->has_metric || selection->within || selection->phase != VGT_PHASE_COUNT))
-        return set_error(error, "--at names one instant, so --pauses, --metric, --phase and --within do not apply");
+    if (given.at && (given.pauses || request->has_metric || selection->within ||
+                     selection->phase != VGT_PHASE_COUNT))
+        return set_error(
+            error,
+            "--at names one instant, so --pauses, --metric, --phase and --within do not apply");
     if (given.seed)
         view.record_option = g_strdup_printf("--seed=%" G_GUINT64_FORMAT, seed);
     return true;
@@ -39,13 +42,18 @@ static Document *analyse(const Model *model, const Request *request, GError **er
 {
     if (given.at)
         return analyse_instant(model, &request->selection, instruction, error);
-    PauseQuery query = {request->selection, pauses, seed, model->has_wall_time && !request->has_metric};
+    PauseQuery query = {request->selection, pauses, seed,
+                        model->has_wall_time && !request->has_metric};
     return analyse_pauses(model, &query, error);
 }
 
 static int run(const Command *command, char **words)
 {
-    view = (View){.options = options, .takes_metric = true, .takes_selection = true, .prepare = prepare, .analyse = analyse};
+    view = (View){.options = options,
+                  .takes_metric = true,
+                  .takes_selection = true,
+                  .prepare = prepare,
+                  .analyse = analyse};
     return view_run(command, &view, words);
 }
 
@@ -53,7 +61,9 @@ const Command stacks_command = {
     .name = "stacks",
     .summary = "the stack at one instruction, or at random pauses",
     .usage = VIEW_USAGE,
-    .description = "Pauses the run at random, and shows the lines that were on the stack, with each one's estimated share beside the exact one. If the run was recorded with --wall-time=yes and no --metric is given, blocked time counts too.",
+    .description = "Pauses the run at random, and shows the lines that were on the stack, with "
+                   "each one's estimated share beside the exact one. If the run was recorded with "
+                   "--wall-time=yes and no --metric is given, blocked time counts too.",
     .examples = "  vgt stacks run.vgt --pauses=10\n"
                 "  vgt stacks run.vgt --at=1,250,000\n"
                 "  vgt stacks --wall-time=yes -- ./client\n",

@@ -37,8 +37,11 @@ static void end_instance(const Walk *walk, const Lane *lane, bool unfinished)
     for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
         costs.of[metric] = lane->spent.costs.of[metric] - open.before.costs.of[metric];
     const Metric *metric = walk->selection->metric;
-    open.instance.cost = metric == &wall_metric ? lane->spent.wall_nanoseconds - open.before.wall_nanoseconds : metric_value(metric, &costs);
-    open.instance.waited_nanoseconds = lane->spent.waited_nanoseconds - open.before.waited_nanoseconds;
+    open.instance.cost = metric == &wall_metric
+                             ? lane->spent.wall_nanoseconds - open.before.wall_nanoseconds
+                             : metric_value(metric, &costs);
+    open.instance.waited_nanoseconds =
+        lane->spent.waited_nanoseconds - open.before.waited_nanoseconds;
     open.instance.unfinished = unfinished;
     if (open.selected)
         walk->visit(&open.instance, &costs, walk->data);
@@ -46,7 +49,8 @@ static void end_instance(const Walk *walk, const Lane *lane, bool unfinished)
 
 static void leave_image(Walk *walk)
 {
-    for (uint32_t index = 1; walk->image && index <= walk->image->stream->threads.ids.count; index++) {
+    for (uint32_t index = 1; walk->image && index <= walk->image->stream->threads.ids.count;
+         index++) {
         Lane *lane = &walk->lanes[index];
         while (lane->open && lane->open->len)
             end_instance(walk, lane, true);
@@ -58,7 +62,9 @@ static void leave_image(Walk *walk)
 /* Looks no further out than a name's first repeat, so deep recursion takes no longer. */
 static bool is_open(const GArray *open, const char *name)
 {
-    enum { MAX_LOOK_BACK = 256 };
+    enum {
+        MAX_LOOK_BACK = 256
+    };
     for (guint depth = open->len; depth-- > 0 && open->len - depth <= MAX_LOOK_BACK;)
         if (g_str_equal(g_array_index(open, OpenInstance, depth).instance.name, name))
             return true;
@@ -69,11 +75,20 @@ static void begin_instance(Walk *walk, Lane *lane, const Event *event)
 {
     const VgtRecord *record = &event->record;
     const Image *image = event->image;
-    const char *name = image->regions[id_map_find(&image->stream->regions.ids, record->region_begin.region)]->name;
+    const char *name =
+        image->regions[id_map_find(&image->stream->regions.ids, record->region_begin.region)]->name;
     if (!lane->open)
         lane->open = g_array_new(FALSE, FALSE, sizeof(OpenInstance));
-    OpenInstance open = {{.name = name, .image = image, .thread = event->thread, .ordinal = walk->begun++, .start = event->time.of[VGT_INSTRUCTIONS], .request = record->region_begin.request, .has_request = record->region_begin.has_request, .is_inner = is_open(lane->open, name)},
-                         lane->spent, selection_has_path(walk->selection, image, record->event.path)};
+    OpenInstance open = {{.name = name,
+                          .image = image,
+                          .thread = event->thread,
+                          .ordinal = walk->begun++,
+                          .start = event->time.of[VGT_INSTRUCTIONS],
+                          .request = record->region_begin.request,
+                          .has_request = record->region_begin.has_request,
+                          .is_inner = is_open(lane->open, name)},
+                         lane->spent,
+                         selection_has_path(walk->selection, image, record->event.path)};
     g_array_append_val(lane->open, open);
 }
 
@@ -83,7 +98,13 @@ static void follow(Walk *walk, const Event *event)
     const TraceStream *stream = event->image->stream;
     if (event->image != walk->image) {
         leave_image(walk);
-        *walk = (Walk){walk->selection, walk->visit, walk->data, event->image, g_new0(Lane, stream->threads.ids.count + 1), NULL, 0};
+        *walk = (Walk){walk->selection,
+                       walk->visit,
+                       walk->data,
+                       event->image,
+                       g_new0(Lane, stream->threads.ids.count + 1),
+                       NULL,
+                       0};
     }
     Lane *lane = &walk->lanes[trace_stream_root_of(stream, record->event.path)->thread];
     if (walk->running)
@@ -101,7 +122,8 @@ static void follow(Walk *walk, const Event *event)
         end_instance(walk, lane, record->region_end.unfinished);
 }
 
-void region_instances_walk(const Model *model, const Selection *selection, InstanceVisitor *visit, void *data)
+void region_instances_walk(const Model *model, const Selection *selection, InstanceVisitor *visit,
+                           void *data)
 {
     Selection processes = selection_of_everything();
     processes.process = selection->process;
@@ -112,11 +134,13 @@ void region_instances_walk(const Model *model, const Selection *selection, Insta
     leave_image(&walk);
 }
 
-GHashTable *region_instance_paths(const Model *model, const RegionInstance *instance, GError **error)
+GHashTable *region_instance_paths(const Model *model, const RegionInstance *instance,
+                                  GError **error)
 {
     const TraceStream *stream = instance->image->stream;
     g_autoptr(GHashTable) shares = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(RecordCursor) cursor = record_cursor_new(model->file, stream->name, VGT_SECTION_SLICES);
+    g_autoptr(RecordCursor) cursor =
+        record_cursor_new(model->file, stream->name, VGT_SECTION_SLICES);
     bool is_wanted = false;
     VgtCosts sum = {0};
     for (VgtRecord record; record_cursor_next(cursor, &record);) {

@@ -21,7 +21,8 @@ typedef struct {
 typedef void InstanceVisitor(const RegionInstance *instance, const VgtCosts *costs, void *data);
 
 /* Visits those that began in the selection, each as it ends. */
-void region_instances_walk(const Model *model, const Selection *selection, InstanceVisitor *visit, void *data);
+void region_instances_walk(const Model *model, const Selection *selection, InstanceVisitor *visit,
+                           void *data);
 
 typedef struct {
     VgtCosts costs;
@@ -30,6 +31,7 @@ typedef struct {
 
 /* From a path's index to its PathShare of the instance. It is empty unless the instance ran the
  * most instructions of all with its name in its image, and that image ended in order. */
-GHashTable *region_instance_paths(const Model *model, const RegionInstance *instance, GError **error);
+GHashTable *region_instance_paths(const Model *model, const RegionInstance *instance,
+                                  GError **error);
 
 #endif

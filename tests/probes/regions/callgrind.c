@@ -5,9 +5,9 @@
 
 #include "probe.h"
 
-LEAF(first, 1000)
-LEAF(second, 2000)
-LEAF(outside, 4000)
+LEAF(first, 1000);
+LEAF(second, 2000);
+LEAF(outside, 4000);
 
 static void *in_thread(void *unused)
 {

@@ -1,5 +1,6 @@
-/* Regions whose costs are known. With no argument, 100 requests each parse (1,000) and reply (2,000),
- * and request 42 also rebuilds a cache (50,000) and makes a syscall. The arguments pick odd uses. */
+/* Regions whose costs are known. With no argument, 100 requests each parse (1,000) and reply
+ * (2,000), and request 42 also rebuilds a cache (50,000) and makes a syscall. The arguments pick
+ * odd uses. */
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -9,10 +10,10 @@
 
 #include "probe.h"
 
-LEAF(parse, 1000)
-LEAF(reply, 2000)
-LEAF(rebuild_cache, 50000)
-LEAF(outside, 4000)
+LEAF(parse, 1000);
+LEAF(reply, 2000);
+LEAF(rebuild_cache, 50000);
+LEAF(outside, 4000);
 
 static void serve(int id)
 {

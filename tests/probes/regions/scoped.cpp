@@ -3,8 +3,8 @@
 
 #include "probe.h"
 
-LEAF(inside, 1000)
-LEAF(outside, 4000)
+LEAF(inside, 1000);
+LEAF(outside, 4000);
 
 static void fail()
 {

@@ -35,7 +35,9 @@ static Node *node_at(const Builder *builder, uint32_t index)
 static void descend(Builder *builder, const Function *function)
 {
     /* GLib hashes only the low half. */
-    gpointer key = GSIZE_TO_POINTER((uint64_t)function->index << 32 | (uint32_t)(builder->current + function->index * UINT32_C(0x9e3779b9)));
+    gpointer key =
+        GSIZE_TO_POINTER((uint64_t)function->index << 32 |
+                         (uint32_t)(builder->current + function->index * UINT32_C(0x9e3779b9)));
     uint32_t child = GPOINTER_TO_UINT(g_hash_table_lookup(builder->children, key));
     if (!child) {
         child = builder->nodes->len;
@@ -87,7 +89,12 @@ static double typical(uint64_t all, uint64_t slowest, uint64_t others)
 static Excess excess_of(const Node *node, bool is_self, uint64_t others)
 {
     uint64_t cost = is_self ? node->slowest.self : node->slowest.inclusive;
-    return (Excess){node->path, is_self, cost, node->slowest.calls, typical(is_self ? node->all.self : node->all.inclusive, cost, others), typical(node->all.calls, node->slowest.calls, others)};
+    return (Excess){node->path,
+                    is_self,
+                    cost,
+                    node->slowest.calls,
+                    typical(is_self ? node->all.self : node->all.inclusive, cost, others),
+                    typical(node->all.calls, node->slowest.calls, others)};
 }
 
 static double size_of(const Excess *excess)
@@ -109,7 +116,8 @@ static void find_excesses(const Builder *builder, uint64_t others, GArray *found
         if (node->is_explained || !node->path)
             continue;
         Excess excess = excess_of(node, false, others);
-        node->is_explained = excess.calls && (double)excess.calls >= UNUSUAL_CALLS * excess.typical_calls;
+        node->is_explained =
+            excess.calls && (double)excess.calls >= UNUSUAL_CALLS * excess.typical_calls;
         if (!node->is_explained)
             excess = excess_of(node, true, others);
         if (size_of(&excess) > 0 && size_of(&excess) >= LEAST_SHARE * size_of(&whole))
@@ -118,7 +126,8 @@ static void find_excesses(const Builder *builder, uint64_t others, GArray *found
     g_array_sort(found, largest_excess_first);
 }
 
-GArray *outlier_explain(const Model *model, const Selection *selection, const RegionInstance *slowest, uint64_t others, GError **error)
+GArray *outlier_explain(const Model *model, const Selection *selection,
+                        const RegionInstance *slowest, uint64_t others, GError **error)
 {
     g_autoptr(GHashTable) shares = region_instance_paths(model, slowest, error);
     if (!shares)

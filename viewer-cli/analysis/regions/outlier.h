@@ -14,6 +14,7 @@ typedef struct {
 
 /* The call paths that explain most of it, largest first. `others` counts the region's other
  * instances in the selection, and is not 0. Empty if the trace has no paths for this instance. */
-GArray *outlier_explain(const Model *model, const Selection *selection, const RegionInstance *slowest, uint64_t others, GError **error);
+GArray *outlier_explain(const Model *model, const Selection *selection,
+                        const RegionInstance *slowest, uint64_t others, GError **error);
 
 #endif

@@ -92,14 +92,19 @@ static void add_summaries(Document *document, const GPtrArray *summaries, uint64
     table_add_column(table, "median", "median", 0);
     table_add_column(table, "p99", "99th", COLUMN_MINOR);
     table_add_column(table, "maximum", "maximum", 0);
-    const char *keys[] = {"unfinished", "slowest_process", "slowest_thread", "slowest_start", "slowest_request"};
+    const char *keys[] = {"unfinished", "slowest_process", "slowest_thread", "slowest_start",
+                          "slowest_request"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         table_add_column(table, keys[i], NULL, 0);
     for (guint i = 0; i < summaries->len; i++) {
         const Summary *summary = summaries->pdata[i];
         const RegionInstance *slowest = &summary->slowest;
         table_add(table, text_value(slowest->name));
-        uint64_t counts[] = {summary->costs->len, summary->total, percentile(summary, 0), percentile(summary, 50), percentile(summary, 99), slowest->cost, summary->unfinished, slowest->image->process->number, slowest->thread->number, slowest->start};
+        uint64_t counts[] = {summary->costs->len,     summary->total,
+                             percentile(summary, 0),  percentile(summary, 50),
+                             percentile(summary, 99), slowest->cost,
+                             summary->unfinished,     slowest->image->process->number,
+                             slowest->thread->number, slowest->start};
         for (size_t count = 0; count < G_N_ELEMENTS(counts); count++)
             table_add(table, COUNT_VALUE(counts[count]));
         table_add(table, slowest->has_request ? COUNT_VALUE(slowest->request) : NO_VALUE);
@@ -140,7 +145,8 @@ static void add_histogram(Table *table, const Summary *summary)
         guint first = next;
         while (next < count && costs[next] <= to)
             next++;
-        g_autofree char *bar = g_strnfill(((uint64_t)(next - first) * BAR_WIDTH + count - 1) / count, '#');
+        g_autofree char *bar =
+            g_strnfill(((uint64_t)(next - first) * BAR_WIDTH + count - 1) / count, '#');
         table_add(table, text_value(summary->slowest.name));
         table_add(table, COUNT_VALUE(from));
         table_add(table, COUNT_VALUE(to));
@@ -173,73 +179,91 @@ static Table *add_excess_table(Document *document, const char *key)
     table_add_column(table, "calls", NULL, 0);
     table_add_column(table, "typical_calls", NULL, 0);
     table_add_column(table, "self", NULL, 0);
-    table_add_column(table, "path", NULL, COLUMN_CALL_STACK);
     table_add_column(table, NULL, "calls", COLUMN_MINOR);
-    table_add_column(table, NULL, "in", COLUMN_WORDS | COLUMN_ELASTIC);
+    table_add_column(table, NULL, "cost of", COLUMN_WORDS | COLUMN_MINOR);
+    table_add_column(table, "path", "call path", COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_CALL_PATH);
     return table;
 }
 
 static void add_excess(Table *table, const RegionInstance *slowest, const Excess *excess)
 {
     g_autoptr(GPtrArray) stack = image_stack(slowest->image, excess->path);
-    g_autofree char *tail = g_strjoinv(" > ", (char **)stack->pdata + (stack->len > 1 ? stack->len - 2 : 0));
+    
     table_add(table, text_value(slowest->name));
     table_add(table, COUNT_VALUE(excess->cost));
     table_add(table, COUNT_VALUE((uint64_t)llround(excess->typical_cost)));
     table_add(table, COUNT_VALUE(excess->calls));
     table_add(table, RATIO_VALUE(excess->typical_calls));
     table_add(table, FLAG_VALUE(excess->is_self));
+    table_add_printf(table, "%s vs %.*f", spell_count(excess->calls).text,
+                     excess->typical_calls == floor(excess->typical_calls) ? 0 : 2,
+                     excess->typical_calls);
+    table_add(table, text_value(excess->is_self ? "itself" : "the call"));
     table_add(table, LIST_VALUE(stack->pdata));
-    table_add_printf(table, "%s vs %.*f", spell_count(excess->calls).text, excess->typical_calls == floor(excess->typical_calls) ? 0 : 2, excess->typical_calls);
-    table_add_printf(table, "%s%s", tail, excess->is_self ? " (itself)" : "");
 }
 
-/* "3 syscalls against 0.2", for each rare thing that the slowest had far more of. */
+/* " It also had more syscalls (3 against 0.2).", for each rare thing that it had far more of. */
 static char *unusual_counts(const Summary *summary, const Metric *chosen)
 {
-    static const char *const rare[] = {"ll_misses", "pages", "syscalls", "signals", "allocs", "locks", NULL};
+    static const char *const rare[] = {"pages", "syscalls", "signals", "allocs", "locks", NULL};
     GString *text = g_string_new(NULL);
     double others = summary->costs->len - 1;
     for (const Metric *metric = metrics; metric->name; metric++) {
         uint64_t own = metric_value(metric, &summary->slowest_costs);
         double usual = (double)(metric_value(metric, &summary->sum) - own) / others;
         if (metric != chosen && g_strv_contains(rare, metric->name) && (double)own > 2 * usual)
-            g_string_append_printf(text, "; %s %s against %.1f", metric->name, spell_count(own).text, usual);
+            g_string_append_printf(text, "%s%s (%s against %.1f)", text->len ? ", " : "", metric->name,
+                                   spell_count(own).text, usual);
     }
     uint64_t waited = summary->slowest.waited_nanoseconds;
     double usual = (double)(summary->waited_nanoseconds - waited) / others;
     if ((double)waited > 2 * usual)
-        g_string_append_printf(text, "; waiting %s against %s", spell_duration(waited).text, spell_duration((uint64_t)usual).text);
+        g_string_append_printf(text, "%swaiting (%s against %s)", text->len ? ", " : "", spell_duration(waited).text,
+                               spell_duration((uint64_t)usual).text);
+    if (text->len)
+        g_string_append_c(g_string_prepend(text, " It also had more "), '.');
     return g_string_free(text, FALSE);
 }
 
-static bool explain_slowest(Document *document, Table *for_programs, const Model *model, const Selection *selection, const Summary *summary, GError **error)
+static bool explain_slowest(Document *document, Table *for_programs, const Model *model,
+                            const Selection *selection, const Summary *summary, GError **error)
 {
     const RegionInstance *slowest = &summary->slowest;
-    g_autoptr(GArray) excesses = outlier_explain(model, selection, slowest, summary->costs->len - 1, error);
+    g_autoptr(GArray) excesses =
+        outlier_explain(model, selection, slowest, summary->costs->len - 1, error);
     if (!excesses)
         return false;
-    g_autofree char *which = describe_instance(model, slowest), *counts = unusual_counts(summary, selection->metric);
+    g_autofree char *which = describe_instance(model, slowest),
+                    *counts = unusual_counts(summary, selection->metric);
     g_autofree char *cause = NULL;
     if (excesses->len) {
         Table *table = add_excess_table(document, NULL);
-        table->title = g_strdup_printf("The slowest %s, against the average of the others:", slowest->name);
+        table->title =
+            g_strdup_printf("The slowest %s, against the average of the others:", slowest->name);
         for (guint i = 0; i < excesses->len; i++) {
             add_excess(table, slowest, &g_array_index(excesses, Excess, i));
             add_excess(for_programs, slowest, &g_array_index(excesses, Excess, i));
         }
-        g_autofree char *name = function_in_prose(image_function_at(slowest->image, g_array_index(excesses, Excess, 0).path));
+        g_autofree char *name = function_in_prose(
+            image_function_at(slowest->image, g_array_index(excesses, Excess, 0).path));
         cause = g_strdup_printf(", with the most extra in %s", name);
     } else if (selection->metric != metrics) {
-        document_remark(document, REMARK_NOTE, "Call paths are kept only for the %s with the most instructions.", slowest->name);
+        document_remark(document, REMARK_NOTE,
+                        "Call paths are kept only for the %s with the most instructions.",
+                        slowest->name);
     }
-    document_remark(document, REMARK_FINDING, "The slowest %s (%s) had %s %s against a median of %s%s%s.", slowest->name, which, spell_count(slowest->cost).text, selection->metric->noun, spell_count(percentile(summary, 50)).text, cause ? cause : "", counts);
+    document_remark(document, REMARK_FINDING,
+                    "The slowest %s (%s) had %s %s against a median of %s%s.%s", slowest->name,
+                    which, spell_count(slowest->cost).text, selection->metric->noun,
+                    spell_count(percentile(summary, 50)).text, cause ? cause : "", counts);
     return true;
 }
 
-static bool add_details(Document *document, const Model *model, const Selection *selection, const GPtrArray *summaries, GError **error)
+static bool add_details(Document *document, const Model *model, const Selection *selection,
+                        const GPtrArray *summaries, GError **error)
 {
-    Table *histograms = add_histogram_table(document, "histogram"), *excesses = add_excess_table(document, "slowest");
+    Table *histograms = add_histogram_table(document, "histogram"),
+          *excesses = add_excess_table(document, "slowest");
     histograms->is_for_programs = excesses->is_for_programs = true;
     guint detailed = 0;
     for (guint i = 0; i < summaries->len; i++) {
@@ -248,9 +272,11 @@ static bool add_details(Document *document, const Model *model, const Selection 
         if (percentile(summary, 0) == summary->slowest.cost || detailed++ >= DETAILED_REGIONS)
             continue;
         Table *table = add_histogram_table(document, NULL);
-        table->title = g_strdup_printf("%s, by %s:", summary->slowest.name, selection->metric->noun);
+        table->title =
+            g_strdup_printf("%s, by %s:", summary->slowest.name, selection->metric->noun);
         add_histogram(table, summary);
-        bool notable = summaries->len == 1 || (double)summary->slowest.cost > NOTABLE_RATIO * (double)percentile(summary, 50);
+        bool notable = summaries->len == 1 || (double)summary->slowest.cost >
+                                                  NOTABLE_RATIO * (double)percentile(summary, 50);
         if (notable && !explain_slowest(document, excesses, model, selection, summary, error))
             return false;
     }
@@ -273,9 +299,12 @@ static uint64_t add_marks(Document *document, const Model *model, const Selectio
     for (const Event *event; (event = timeline_next(timeline));) {
         if (event->record.kind != VGT_RECORD_MARK)
             continue;
-        g_autofree char *name = printable(event->record.mark.name.data, event->record.mark.name.size);
+        g_autofree char *name =
+            printable(event->record.mark.name.data, event->record.mark.name.size);
         if (g_str_equal(name, VGT_STRAY_END_MARK))
-            document_remark(document, REMARK_NOTICE, "Process %u ended a region when its thread had none open.", event->image->process->number);
+            document_remark(document, REMARK_NOTICE,
+                            "Process %u ended a region when its thread had none open.",
+                            event->image->process->number);
         table_add(table, text_value(name));
         table_add(table, INTEGER_VALUE(event->image->process->number));
         table_add(table, INTEGER_VALUE(event->thread->number));
@@ -286,15 +315,22 @@ static uint64_t add_marks(Document *document, const Model *model, const Selectio
     return count;
 }
 
-static void find_costliest(Document *document, const Selection *selection, const GPtrArray *summaries, uint64_t whole)
+static void find_costliest(Document *document, const Selection *selection,
+                           const GPtrArray *summaries, uint64_t whole)
 {
     const Summary *first = summaries->pdata[0];
-    document_remark(document, REMARK_FINDING, "%s has %s of the %s %s, in %s instance%s.", first->slowest.name, spell_share(first->total, whole).text, spell_count(whole).text, selection->metric->noun, spell_count(first->costs->len).text, plural(first->costs->len));
+    document_remark(document, REMARK_FINDING, "%s has %s of the %s %s, in %s instance%s.",
+                    first->slowest.name, spell_share(first->total, whole).text,
+                    spell_count(whole).text, selection->metric->noun,
+                    spell_count(first->costs->len).text, plural(first->costs->len));
     uint64_t unfinished = 0;
     for (guint i = 0; i < summaries->len; i++)
         unfinished += ((const Summary *)summaries->pdata[i])->unfinished;
     if (unfinished)
-        document_remark(document, REMARK_NOTICE, "%s instance%s never ended, and count%s until the end of the thread.", spell_count(unfinished).text, plural(unfinished), unfinished == 1 ? "s" : "");
+        document_remark(document, REMARK_NOTICE,
+                        "%s instance%s never ended, and count%s until the end of the thread.",
+                        spell_count(unfinished).text, plural(unfinished),
+                        unfinished == 1 ? "s" : "");
     Selection region = *selection;
     region.within = first->slowest.name;
     g_autofree char *options = selection_options(&region);
@@ -309,11 +345,14 @@ static bool refuse_name(const Model *model, const char *name, GError **error)
         if (!g_ptr_array_find_with_equal_func(names, known, g_str_equal, NULL))
             g_ptr_array_add(names, known);
     }
-    g_autofree char *shown = printable_string(name), *list = g_strjoinv(", ", (char **)names->pdata);
-    return set_error(error, "no instance of a region '%s' is selected; the run has %s", shown, names->len ? list : "no regions");
+    g_autofree char *shown = printable_string(name),
+                    *list = g_strjoinv(", ", (char **)names->pdata);
+    return set_error(error, "no instance of a region '%s' is selected; the run has %s", shown,
+                     names->len ? list : "no regions");
 }
 
-Document *analyse_regions(const Model *model, const Selection *selection, const char *name, GError **error)
+Document *analyse_regions(const Model *model, const Selection *selection, const char *name,
+                          GError **error)
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) summaries = g_ptr_array_new_with_free_func(free_summary);
@@ -337,7 +376,10 @@ Document *analyse_regions(const Model *model, const Selection *selection, const 
         return NULL;
     if (!name && !add_marks(document, model, selection) && !summaries->len) {
         g_autofree char *where = selection_describe(selection);
-        set_error(error, "there are no regions or marks%s; a program makes them with <vgtimeline.h>, or with Callgrind's client requests", where);
+        set_error(error,
+                  "there are no regions or marks%s; a program makes them with <vgtimeline.h>, or "
+                  "with Callgrind's client requests",
+                  where);
         return NULL;
     }
     return g_steal_pointer(&document);

@@ -5,6 +5,7 @@
 #include "analysis/common.h"
 
 /* With `name`, only that region; else all, and the costliest few in detail. */
-Document *analyse_regions(const Model *model, const Selection *selection, const char *name, GError **error);
+Document *analyse_regions(const Model *model, const Selection *selection, const char *name,
+                          GError **error);
 
 #endif

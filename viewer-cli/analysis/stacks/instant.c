@@ -17,7 +17,8 @@ typedef struct {
     uint64_t resting_path;
 } Instant;
 
-static Instant find_instant(const Model *model, const Process *process, guint thread, uint64_t instruction)
+static Instant find_instant(const Model *model, const Process *process, guint thread,
+                            uint64_t instruction)
 {
     Instant instant = {0};
     uint64_t before = 0;
@@ -26,15 +27,19 @@ static Instant find_instant(const Model *model, const Process *process, guint th
         uint64_t time = event->time.of[VGT_INSTRUCTIONS];
         VgtRecordKind kind = event->record.kind;
         if (event->image != instant.image)
-            instant = (Instant){.image = event->image, .image_start = before, .running = event->thread};
+            instant =
+                (Instant){.image = event->image, .image_start = before, .running = event->thread};
         if (time >= instruction) {
-            instant.event_path = time == instruction && kind == VGT_RECORD_SYSCALL ? event->record.event.path : 0;
+            instant.event_path =
+                time == instruction && kind == VGT_RECORD_SYSCALL ? event->record.event.path : 0;
             break;
         }
         if (kind == VGT_RECORD_THREAD_SWITCH)
             instant.running = event->thread;
         if (event->thread->number == thread)
-            instant.resting_path = kind == VGT_RECORD_SYSCALL || kind == VGT_RECORD_WAIT ? event->record.event.path : 0;
+            instant.resting_path = kind == VGT_RECORD_SYSCALL || kind == VGT_RECORD_WAIT
+                                       ? event->record.event.path
+                                       : 0;
         before = time;
     }
     return instant;
@@ -50,7 +55,8 @@ static GArray *slices_around(const Slices *slices, const Image *image, guint thr
     GArray *around = g_array_new(FALSE, FALSE, sizeof(Slice));
     for (guint i = 0; i < slices->slices->len; i++) {
         const Slice *slice = &g_array_index(slices->slices, Slice, i);
-        if (slice->start < time && time <= slice->end && image_thread_at(image, slice->path)->number == thread)
+        if (slice->start < time && time <= slice->end &&
+            image_thread_at(image, slice->path)->number == thread)
             g_array_append_vals(around, slice, 1);
     }
     g_array_sort(around, outermost_first);
@@ -98,7 +104,8 @@ static void append_path(GArray *rows, const Image *image, uint64_t path_id, cons
     for (guint i = 0; i < frames->len; i++) {
         Row row = {g_array_index(frames, StackFrame, i), NULL};
         const Slice *slice = next < around->len ? &g_array_index(around, Slice, next) : NULL;
-        if (slice && !row.frame.inlined && image_function_at(image, slice->path) == row.frame.function) {
+        if (slice && !row.frame.inlined &&
+            image_function_at(image, slice->path) == row.frame.function) {
             row.slice = slice;
             next++;
         }
@@ -134,18 +141,24 @@ static void state_resolution(Document *document, uint64_t resolution)
 {
     document_set(document, "resolution", COUNT_VALUE(resolution));
     if (resolution == 1)
-        document_remark(document, REMARK_NOTE, "This is a syscall's stack, so no frame is missing.");
+        document_remark(document, REMARK_NOTE,
+                        "This is a syscall's stack, so no frame is missing.");
     else
-        document_remark(document, REMARK_NOTE, "Resolution: calls of under %s instructions may be missing below frame 0. Record with a larger --slices to see shorter ones.", spell_count(resolution).text);
+        document_remark(document, REMARK_NOTE,
+                        "Resolution: calls of under %s instructions may be missing below frame 0. "
+                        "Record with a larger --slices to see shorter ones.",
+                        spell_count(resolution).text);
 }
 
-Document *analyse_instant(const Model *model, const Selection *selection, uint64_t instruction, GError **error)
+Document *analyse_instant(const Model *model, const Selection *selection, uint64_t instruction,
+                          GError **error)
 {
     const Process *process = model->processes->pdata[MAX(selection->process, 1) - 1];
     uint64_t total = process->costs.of[VGT_INSTRUCTIONS];
     Instant instant = find_instant(model, process, selection->thread, instruction);
     if (instruction > total || !instant.image) {
-        set_error(error, "process %u ran only %s instructions", process->number, spell_count(total).text);
+        set_error(error, "process %u ran only %s instructions", process->number,
+                  spell_count(total).text);
         return NULL;
     }
     g_autoptr(Slices) slices = slices_load(model, instant.image, error);
@@ -153,7 +166,8 @@ Document *analyse_instant(const Model *model, const Selection *selection, uint64
         return NULL;
     guint thread = selection->thread ? selection->thread : instant.running->number;
     uint64_t time = instruction - instant.image_start;
-    uint64_t exact_path = thread == instant.running->number ? instant.event_path : instant.resting_path;
+    uint64_t exact_path =
+        thread == instant.running->number ? instant.event_path : instant.resting_path;
     g_autoptr(GArray) around = slices_around(slices, instant.image, thread, time);
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Row));
     if (exact_path)
@@ -161,8 +175,12 @@ Document *analyse_instant(const Model *model, const Selection *selection, uint64
     for (guint i = 0; !exact_path && i < around->len; i++)
         append_slice(rows, instant.image, &g_array_index(around, Slice, i));
     if (!rows->len) {
-        set_error(error, "no call of thread %u is known at instruction %s: %s", thread, spell_count(instruction).text,
-                  !slices->resolutions->len ? "the run was recorded with --slices=0" : instant.image->stream->whole ? "the thread did not exist then, or its calls were too short to keep" : "the trace is cut short before its calls end");
+        set_error(error, "no call of thread %u is known at instruction %s: %s", thread,
+                  spell_count(instruction).text,
+                  !slices->resolutions->len ? "the run was recorded with --slices=0"
+                  : instant.image->stream->whole
+                      ? "the thread did not exist then, or its calls were too short to keep"
+                      : "the trace is cut short before its calls end");
         return NULL;
     }
 
@@ -172,7 +190,9 @@ Document *analyse_instant(const Model *model, const Selection *selection, uint64
     document_set(document, "thread", INTEGER_VALUE(thread));
     const Function *innermost = g_array_index(rows, Row, rows->len - 1).frame.function;
     g_autofree char *name = function_in_prose(innermost);
-    document_remark(document, REMARK_FINDING, "At instruction %s of %s, thread %u %s in %s.", spell_count(instruction).text, spell_count(total).text, thread, thread == instant.running->number ? "ran" : "waited", name);
+    document_remark(document, REMARK_FINDING, "At instruction %s of %s, thread %u %s in %s.",
+                    spell_count(instruction).text, spell_count(total).text, thread,
+                    thread == instant.running->number ? "ran" : "waited", name);
     add_frames(document, rows, instant.image_start);
     state_resolution(document, exact_path ? 1 : resolution_at(slices, time));
     Selection everything = selection_of_everything();

@@ -6,6 +6,7 @@
 
 /* `instruction` counts from 1 in the selected process, or the first. The thread is the selected
  * one, or the one that ran then. */
-Document *analyse_instant(const Model *model, const Selection *selection, uint64_t instruction, GError **error);
+Document *analyse_instant(const Model *model, const Selection *selection, uint64_t instruction,
+                          GError **error);
 
 #endif

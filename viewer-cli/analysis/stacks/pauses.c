@@ -9,8 +9,8 @@
 
 enum {
     CYCLES_PER_NANOSECOND = 3,
-    SHOWN_LINES = 15,
-    SHOWN_STACKS = 5
+    SHOWN_LINES = 12,
+    SHOWN_STACKS = 8
 };
 /* For 95% of a normal distribution. */
 #define Z 1.959964
@@ -54,13 +54,17 @@ static gboolean lines_are_equal(gconstpointer a, gconstpointer b)
     const Line *left = a, *right = b;
     if (left->caller != right->caller || !left->site != !right->site)
         return false;
-    return left->site ? left->site->file == right->site->file && left->site->line == right->site->line : left->callee == right->callee;
+    return left->site
+               ? left->site->file == right->site->file && left->site->line == right->site->line
+               : left->callee == right->callee;
 }
 
 static uint64_t weight_of(const PauseQuery *query, const PathStep *step)
 {
     bool has_wall_time = query->in_real_time && !step->inlined && step->path;
-    return step->self + (has_wall_time ? CYCLES_PER_NANOSECOND * step->image->stream->wall_nanoseconds[step->path] : 0);
+    return step->self + (has_wall_time ? CYCLES_PER_NANOSECOND *
+                                             step->image->stream->wall_nanoseconds[step->path]
+                                       : 0);
 }
 
 static void add_weight(const PathStep *step, void *data)
@@ -84,7 +88,8 @@ static void count_stack(const Sampler *sampler, uint64_t pauses)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(sampler->frames->len, NULL, TRUE);
     for (guint i = 0; i < sampler->frames->len; i++)
-        g_ptr_array_add(names, (gpointer)function_name(g_array_index(sampler->frames, Frame, i).function));
+        g_ptr_array_add(names,
+                        (gpointer)function_name(g_array_index(sampler->frames, Frame, i).function));
     g_autofree char *key = g_strjoinv("\n", (char **)names->pdata);
     Stack *stack = g_hash_table_lookup(sampler->stacks, key);
     if (!stack) {
@@ -103,7 +108,8 @@ static void enter(const PathStep *step, void *data)
     if (frame.line)
         frame.line->times_on_path++;
     sampler->passed += weight_of(sampler->query, step);
-    while (sampler->drawn < sampler->instants->len && g_array_index(sampler->instants, uint64_t, sampler->drawn) < sampler->passed)
+    while (sampler->drawn < sampler->instants->len &&
+           g_array_index(sampler->instants, uint64_t, sampler->drawn) < sampler->passed)
         sampler->drawn++;
     if (sampler->drawn > frame.drawn_before)
         count_stack(sampler, sampler->drawn - frame.drawn_before);
@@ -144,13 +150,17 @@ static GArray *draw_instants(const PauseQuery *query, uint64_t total)
 static double interval_end(uint64_t hits, guint count, int side)
 {
     double share = (double)hits / count, spread = Z * Z / count;
-    double end = (share + spread / 2 + side * Z * sqrt((share * (1 - share) + spread / 4) / count)) / (1 + spread);
+    double end =
+        (share + spread / 2 + side * Z * sqrt((share * (1 - share) + spread / 4) / count)) /
+        (1 + spread);
     return side > 0 && hits == count ? 1 : CLAMP(end, 0, 1);
 }
 
 static int most_paused_line_first(gconstpointer a, gconstpointer b)
 {
-    return largest_first((*(Line *const *)a)->pauses, (*(Line *const *)b)->pauses);
+    const Line *left = *(Line *const *)a, *right = *(Line *const *)b;
+    int order = largest_first(left->pauses, right->pauses);
+    return order ? order : largest_first(left->exact, right->exact);
 }
 
 static int most_paused_stack_first(gconstpointer a, gconstpointer b)
@@ -175,7 +185,8 @@ static void add_lines(Document *document, const Sampler *sampler, uint64_t total
     table_add_column(table, NULL, "call", COLUMN_WORDS | COLUMN_ELASTIC);
     for (guint i = 0; i < sampler->drawn_lines->len; i++) {
         const Line *line = sampler->drawn_lines->pdata[i];
-        double low = interval_end(line->pauses, count, -1), high = interval_end(line->pauses, count, 1);
+        double low = interval_end(line->pauses, count, -1),
+               high = interval_end(line->pauses, count, 1);
         table_add(table, COUNT_VALUE(line->pauses));
         table_add(table, RATIO_VALUE(ratio_of(line->pauses, count)));
         table_add(table, RATIO_VALUE(low));
@@ -185,7 +196,8 @@ static void add_lines(Document *document, const Sampler *sampler, uint64_t total
         add_line(table, line->site);
         table_add(table, text_value(function_name(line->caller)));
         table_add(table, text_value(function_name(line->callee)));
-        table_add_printf(table, "%s > %s", function_name(line->caller), function_name(line->callee));
+        table_add_printf(table, "%s > %s", function_name(line->caller),
+                         function_name(line->callee));
     }
 }
 
@@ -194,33 +206,37 @@ static void add_stacks(Document *document, const GPtrArray *stacks)
     Table *table = document_add_table(document, "stacks");
     table->shown_rows = SHOWN_STACKS;
     table_add_column(table, "pauses", "pauses", COLUMN_SUMMED);
-    table_add_column(table, NULL, "innermost", COLUMN_WORDS | COLUMN_ELASTIC);
-    table_add_column(table, "stack", "stack", COLUMN_CALL_STACK);
+    table_add_column(table, "stack", "stack", COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_CALL_PATH);
     for (guint i = 0; i < stacks->len; i++) {
         const Stack *stack = stacks->pdata[i];
         table_add(table, COUNT_VALUE(stack->pauses));
-        table_add(table, text_value(stack->names->pdata[stack->names->len - 1]));
         table_add(table, LIST_VALUE(stack->names->pdata));
     }
 }
 
-/* The innermost call that is on most stacks, or else the commonest. Ties are innermost first. */
+/* The innermost call that is on most stacks, or else the commonest. */
 static void find_leader(Document *document, const Sampler *sampler, uint64_t total)
 {
     guint count = sampler->query->count;
     const Line *leader = NULL;
     for (guint i = 0; i < sampler->drawn_lines->len; i++) {
         const Line *line = sampler->drawn_lines->pdata[i];
-        if (!leader || (2 * line->pauses > count && line->pauses < leader->pauses))
+        if (!leader || 2 * line->pauses > count)
             leader = line;
     }
     if (!leader) {
         document_remark(document, REMARK_FINDING, "None of the pauses was inside a call.");
         return;
     }
-    g_autofree char *caller = function_in_prose(leader->caller), *callee = function_in_prose(leader->callee);
-    g_autofree char *where = leader->site ? g_strdup_printf(" at %s:%u", leader->site->file->name, leader->site->line) : g_strdup("");
-    document_remark(document, REMARK_FINDING, "%s of %s pauses found %s calling %s%s; its exact share is %s.", spell_count(leader->pauses).text, spell_count(count).text, caller, callee, where, spell_share(leader->exact, total).text);
+    g_autofree char *caller = function_in_prose(leader->caller),
+                    *callee = function_in_prose(leader->callee);
+    g_autofree char *where =
+        leader->site ? g_strdup_printf(" at %s:%u", leader->site->file->name, leader->site->line)
+                     : g_strdup("");
+    document_remark(document, REMARK_FINDING,
+                    "%s of %s pauses found %s calling %s%s; its exact share is %s.",
+                    spell_count(leader->pauses).text, spell_count(count).text, caller, callee,
+                    where, spell_share(leader->exact, total).text);
 }
 
 static void free_stack(gpointer data)
@@ -242,11 +258,14 @@ Document *analyse_pauses(const Model *model, const PauseQuery *query, GError **e
         set_error(error, "there were no %s%s to pause at", selection.metric->noun, where);
         return NULL;
     }
-    g_autoptr(GArray) instants = draw_instants(query, total), frames = g_array_new(FALSE, FALSE, sizeof(Frame));
+    g_autoptr(GArray) instants = draw_instants(query, total),
+                      frames = g_array_new(FALSE, FALSE, sizeof(Frame));
     g_autoptr(GHashTable) lines = g_hash_table_new_full(hash_line, lines_are_equal, g_free, NULL);
-    g_autoptr(GHashTable) stacks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_stack);
+    g_autoptr(GHashTable) stacks =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_stack);
     g_autoptr(GPtrArray) drawn_lines = g_ptr_array_new(), drawn_stacks = g_ptr_array_new();
-    sampler = (Sampler){query, model->symbols->entry, instants, frames, 0, 0, lines, stacks, drawn_lines, drawn_stacks};
+    sampler = (Sampler){query,  model->symbols->entry, instants,    frames, 0, 0, lines,
+                        stacks, drawn_lines,           drawn_stacks};
     path_walk(model, &selection, enter, leave, &sampler);
     g_ptr_array_sort(drawn_lines, most_paused_line_first);
     g_ptr_array_sort(drawn_stacks, most_paused_stack_first);
@@ -259,9 +278,17 @@ Document *analyse_pauses(const Model *model, const PauseQuery *query, GError **e
     add_lines(document, &sampler, total);
     add_stacks(document, drawn_stacks);
     if (query->in_real_time)
-        document_remark(document, REMARK_NOTE, "Pauses fall in each thread's time: real time in syscalls and waits, and estimated cycles at %d GHz. Resolution: 1 ns.", CYCLES_PER_NANOSECOND);
+        document_remark(document, REMARK_NOTE,
+                        "Pauses fall in each thread's time: real time in syscalls and waits, and "
+                        "estimated cycles at %d GHz. Resolution: 1 ns.",
+                        CYCLES_PER_NANOSECOND);
     else
-        document_remark(document, REMARK_NOTE, "Resolution: a pause can fall on any one of the %s %s.%s", spell_count(total).text, selection.metric->noun, model->has_wall_time ? "" : " Blocked time counts only in a run recorded with " WALL_TIME_OPTION ".");
+        document_remark(
+            document, REMARK_NOTE, "Resolution: a pause can fall on any one of the %s %s.%s",
+            spell_count(total).text, selection.metric->noun,
+            model->has_wall_time
+                ? ""
+                : " Blocked time counts only in a run recorded with " WALL_TIME_OPTION ".");
     g_autofree char *options = selection_options(&query->selection);
     document_suggest(document, "all lines, exactly", "top --by=line %s", options);
     return document;

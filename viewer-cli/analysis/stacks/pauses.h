@@ -1,5 +1,6 @@
 /* Random pausing: stop the run a few times, and whatever line is on several of the stacks is worth
- * removing. Each estimate stands beside the exact figure, to show how far sampling can be trusted. */
+ * removing. Each estimate stands beside the exact figure, to show how far sampling can be trusted.
+ */
 #ifndef VGT_ANALYSIS_STACKS_PAUSES_H
 #define VGT_ANALYSIS_STACKS_PAUSES_H
 
