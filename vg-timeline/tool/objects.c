@@ -1,5 +1,6 @@
 #include "tool/objects.h"
 
+#include "core/writer.h"
 #include "tool/observers.h"
 #include "tool/system.h"
 
@@ -124,6 +125,16 @@ static const char *name_for_trace(const NSegment *segment, const char *path)
     return is_same ? typed : path;
 }
 
+/* Sealing cannot find a file by a relative name, or know it again without a build id. */
+static void write_home(const Object *object, const char *path, const struct vg_stat *status)
+{
+    if (object->file.data[0] == '/' && object->build_id.size)
+        return;
+    uint64_t modified = status->mtime * UINT64_C(1000000000) + status->mtime_nsec;
+    writer_put(&(VgtRecord){.kind = VGT_RECORD_OBJECT_HOME,
+                            .object_home = {object->file, object->build_id, bytes_of_text(path), modified}});
+}
+
 static Load *add_load(NSegment segment, const char *path, Addr address)
 {
     Load *load = host_alloc(sizeof *load);
@@ -145,6 +156,7 @@ static Load *add_load(NSegment segment, const char *path, Addr address)
         elf_address_of(load->file.elf, address - load->file_origin, &elf_address)) {
         object.bias = address - elf_address;
         object.build_id = elf_build_id(load->file.elf);
+        write_home(&object, path, &status);
         if (elf_is_stripped(load->file.elf))
             find_debug_file(load, path);
         elf_load_symbols(load->file.elf, load->debug_file.elf ?: load->file.elf);

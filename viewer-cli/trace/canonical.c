@@ -2,6 +2,8 @@
 
 #include "trace/costs.h"
 #include "trace/cursor.h"
+#include "trace/line_finder.h"
+#include "trace/variables.h"
 #include "trace/walk.h"
 #include "trace/writer.h"
 
@@ -9,7 +11,15 @@ typedef struct {
     const TraceFile *file;
     TraceWriter *writer;
     TraceDigests *digests;
+    const ObjectFiles *objects;
+    LineFinder *lines; /* NULL if only digests are wanted */
 } Copy;
+
+/* What sealing adds to each stream from its objects' files, outside its digest. */
+static void (*const annex_writers[])(const TraceFile *, const TraceStream *, const ObjectFiles *,
+                                     RecordSink) = {
+    trace_write_variables,
+};
 
 /* Fills in the record for one row of a table. False if the row needs none. */
 typedef bool RowRecord(const TraceStream *stream, uint32_t index, VgtRecord *record);
@@ -213,6 +223,11 @@ static void copy_stream(const StreamPlace *place, void *data)
         g_autoptr(TraceWriter) hasher = trace_writer_new(NULL);
         digest = write_stream(hasher, copy->file, stream, false);
     }
+    if (copy->lines) {
+        line_finder_add_stream(copy->lines, stream);
+        for (size_t i = 0; i < G_N_ELEMENTS(annex_writers); i++)
+            annex_writers[i](copy->file, stream, copy->objects, trace_writer_sink(copy->writer));
+    }
     trace_writer_add_digest(copy->writer, stream->name, &digest);
     trace_digests_set(copy->digests, stream->name, &digest);
     trace_digests_chain(copy->digests, stream->name, &copy->digests->run);
@@ -222,9 +237,14 @@ static TraceDigests *write_canonical(const TraceFile *file, FILE *out, GError **
 {
     g_autoptr(TraceWriter) writer = trace_writer_new(out);
     g_autoptr(TraceDigests) digests = trace_digests_new();
-    Copy copy = {file, writer, digests};
+    g_autoptr(ObjectFiles) objects = object_files_new(file);
+    g_autoptr(LineFinder) lines = out ? line_finder_new(objects) : NULL;
+    Copy copy = {file, writer, digests, objects, lines};
     if (!trace_walk_streams(file, TRACE_DETAIL_INSTRUCTION_COSTS, copy_stream, &copy, error))
         return NULL;
+    trace_writer_start_stream(writer, TRACE_WHOLE_RUN);
+    if (lines)
+        line_finder_write(lines, trace_writer_sink(writer));
     trace_writer_add_digest(writer, TRACE_WHOLE_RUN, &digests->run);
     return g_steal_pointer(&digests);
 }

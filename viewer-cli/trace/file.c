@@ -67,18 +67,23 @@ static void free_stream_chunks(gpointer data)
     g_free(stream);
 }
 
+static StreamChunks *add_stream(TraceFile *file, uint64_t name)
+{
+    StreamChunks *stream = g_new0(StreamChunks, 1);
+    for (int section = 0; section < VGT_SECTION_END; section++)
+        stream->sections[section] = g_array_new(FALSE, FALSE, sizeof(TraceChunk));
+    g_hash_table_insert(file->streams, GSIZE_TO_POINTER(name), stream);
+    return stream;
+}
+
 /* False if the chunk does not follow on from its stream's last. */
 static bool add_chunk(TraceFile *file, const TraceChunk *chunk)
 {
-    gpointer name = GSIZE_TO_POINTER(chunk->header.stream);
-    StreamChunks *stream = g_hash_table_lookup(file->streams, name);
+    StreamChunks *stream = g_hash_table_lookup(file->streams, GSIZE_TO_POINTER(chunk->header.stream));
     if (!stream) {
         if (chunk->header.sequence != 0 || chunk->header.section != VGT_SECTION_PROFILE)
             return false;
-        stream = g_new0(StreamChunks, 1);
-        for (int section = 0; section < VGT_SECTION_END; section++)
-            stream->sections[section] = g_array_new(FALSE, FALSE, sizeof(TraceChunk));
-        g_hash_table_insert(file->streams, name, stream);
+        stream = add_stream(file, chunk->header.stream);
     }
     stream->ended |= chunk->header.sequence != stream->next_sequence++;
     if (!stream->ended)
@@ -174,11 +179,12 @@ TraceFile *trace_file_new(GBytes *content, GError **error)
     file->start = g_bytes_get_data(content, &size);
     file->streams = g_hash_table_new_full(NULL, NULL, NULL, free_stream_chunks);
     file->digests = trace_digests_new();
+    add_stream(file, TRACE_WHOLE_RUN);
     if (!index_file(file, size, error)) {
         trace_file_free(file);
         return NULL;
     }
-    file->stream_names = sorted_integer_keys(file->streams);
+    file->stream_names = g_array_remove_index(sorted_integer_keys(file->streams), 0);
     return file;
 }
 

@@ -7,7 +7,8 @@
 #include "trace/error.h"
 
 enum {
-    /* The stream of the END chunk that closes a sealed file. Each of the others closes a stream. */
+    /* The stream of a sealed file's source lines, and of the END chunk that closes the file. Each of
+     * the others closes a stream. Every file has it, though trace_file_streams leaves it out. */
     TRACE_WHOLE_RUN = 0
 };
 

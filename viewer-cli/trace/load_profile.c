@@ -63,6 +63,11 @@ static bool add_call(Loader *loader, const VgtRecord *record)
 static bool add_region(Loader *loader, const VgtRecord *record)
 {
     TraceStream *stream = loader->stream;
+    uint32_t renamed = id_map_find(&stream->regions.ids, record->region.id);
+    if (renamed) {
+        STREAM_REGION(stream, renamed)->name = trace_stream_keep(stream, record->region.name);
+        return true;
+    }
     uint32_t parent = id_map_find(&stream->regions.ids, record->region.parent);
     TraceRegion *region = definitions_add(&stream->regions, record->region.id);
     if (!region || (record->region.parent && !parent) || record->region.parent >= record->region.id)

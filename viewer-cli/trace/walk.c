@@ -19,7 +19,7 @@ static guint process_of(const Walk *walk, uint64_t name)
 
 static bool is_in_file(const Walk *walk, uint64_t name)
 {
-    return trace_file_chunks(walk->file, name, VGT_SECTION_PROFILE) != NULL;
+    return name != TRACE_WHOLE_RUN && trace_file_chunks(walk->file, name, VGT_SECTION_PROFILE);
 }
 
 /* Visits the images of the process that starts at `place`, and collects its children. */

@@ -141,6 +141,16 @@ void trace_writer_add(TraceWriter *writer, const VgtRecord *record)
         vgt_record_encode(&writer->codec, record, writer->raw + writer->size) - writer->raw;
 }
 
+static void add_to_writer(void *writer, const VgtRecord *record)
+{
+    trace_writer_add(writer, record);
+}
+
+RecordSink trace_writer_sink(TraceWriter *writer)
+{
+    return (RecordSink){add_to_writer, writer};
+}
+
 TraceDigest trace_writer_end_stream(TraceWriter *writer)
 {
     flush(writer);
@@ -155,6 +165,7 @@ void trace_writer_add_digest(TraceWriter *writer, uint64_t stream, const TraceDi
 {
     if (!writer->out)
         return;
+    flush(writer);
     write_outgoing(writer);
     VgtChunkHeader end = {.section = VGT_SECTION_END,
                           .stored_bytes = sizeof *digest,

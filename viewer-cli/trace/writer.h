@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "format/codec.h"
 #include "trace/file.h"
+#include "trace/record_sink.h"
 
 typedef struct TraceWriter TraceWriter;
 
@@ -15,7 +15,9 @@ TraceWriter *trace_writer_new(FILE *out);
 void trace_writer_start_stream(TraceWriter *writer, uint64_t name);
 void trace_writer_add(TraceWriter *writer, const VgtRecord *record);
 
-/* The hash of the stream's records. No more may be added to it. */
+RecordSink trace_writer_sink(TraceWriter *writer);
+
+/* The hash of the stream's records so far. */
 TraceDigest trace_writer_end_stream(TraceWriter *writer);
 
 /* Writes the END chunk of a stream, or of TRACE_WHOLE_RUN. */

@@ -1,0 +1,172 @@
+#include "trace/line_finder.h"
+
+#include <string.h>
+
+#include "debug/lines.h"
+#include "debug/regular_file.h"
+
+/* An object that has DWARF. */
+typedef struct {
+    GBytes *name, *build_id;
+    DebugFile *file;
+    GHashTable *addresses; /* a set */
+} UsedObject;
+
+struct LineFinder {
+    const ObjectFiles *files;
+    GPtrArray *objects;
+    GHashTable *by_key; /* NULL for an object without DWARF */
+};
+
+static void free_object(gpointer data)
+{
+    UsedObject *object = data;
+    g_bytes_unref(object->name);
+    g_bytes_unref(object->build_id);
+    debug_file_free(object->file);
+    g_hash_table_unref(object->addresses);
+    g_free(object);
+}
+
+LineFinder *line_finder_new(const ObjectFiles *files)
+{
+    LineFinder *finder = g_new(LineFinder, 1);
+    *finder = (LineFinder){files, g_ptr_array_new_with_free_func(free_object),
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    return finder;
+}
+
+void line_finder_free(LineFinder *finder)
+{
+    g_hash_table_unref(finder->by_key);
+    g_ptr_array_unref(finder->objects);
+    g_free(finder);
+}
+
+static UsedObject *intern_object(LineFinder *finder, const TraceObject *source)
+{
+    g_autofree char *key = object_key(source->file, source->build_id);
+    UsedObject *object = NULL;
+    if (g_hash_table_lookup_extended(finder->by_key, key, NULL, (gpointer *)&object))
+        return object;
+    g_autoptr(DebugFile) file = object_files_open(finder->files, source);
+    if (file && debug_file_dwarf(file)) {
+        object = g_new(UsedObject, 1);
+        *object = (UsedObject){g_bytes_new(source->file.data, source->file.size),
+                               g_bytes_new(source->build_id.data, source->build_id.size),
+                               g_steal_pointer(&file), g_hash_table_new(NULL, NULL)};
+        g_ptr_array_add(finder->objects, object);
+    }
+    g_hash_table_insert(finder->by_key, g_steal_pointer(&key), object);
+    return object;
+}
+
+/* False if the function's object has no DWARF. */
+static bool note(UsedObject *const *objects, const TraceStream *stream, uint32_t function_index,
+                 uint64_t start)
+{
+    const TraceFunction *function = STREAM_FUNCTION(stream, function_index);
+    UsedObject *object = objects[function->object];
+    if (object)
+        g_hash_table_add(object->addresses, GSIZE_TO_POINTER(function->offset + start));
+    return object != NULL;
+}
+
+void line_finder_add_stream(LineFinder *finder, const TraceStream *stream)
+{
+    g_autofree UsedObject **objects = g_new0(UsedObject *, stream->objects.ids.count + 1);
+    g_autofree uint32_t *order = id_map_sorted(&stream->objects.ids);
+    for (const uint32_t *index = order; *index; index++)
+        objects[*index] = intern_object(finder, STREAM_OBJECT(stream, *index));
+    for (uint32_t function = 1; function <= stream->functions.ids.count; function++)
+        note(objects, stream, function, 0);
+    for (uint32_t call = 1; call <= stream->calls.ids.count; call++)
+        note(objects, stream, STREAM_CALL(stream, call)->caller, STREAM_CALL(stream, call)->site);
+    for (uint32_t index = 1; index <= stream->runs.ids.count; index++) {
+        const TraceRun *run = STREAM_RUN(stream, index);
+        uint64_t start = run->start;
+        for (size_t at = 0; at < run->instructions.size && note(objects, stream, run->function, start);
+             at += VGT_RUN_ENTRY_BYTES)
+            start += run->instructions.data[at] & VGT_RUN_LENGTH_MASK;
+    }
+}
+
+static VgtBytes bytes_of(GBytes *bytes)
+{
+    return (VgtBytes){g_bytes_get_data(bytes, NULL) ?: "", g_bytes_get_size(bytes)};
+}
+
+static VgtBytes bytes_of_string(const char *string)
+{
+    return (VgtBytes){(const uint8_t *)string, strlen(string)};
+}
+
+static VgtRecord file_record(const DebugSource *source, uint64_t built)
+{
+    /* A relative path would make the trace depend on the folder in which it is sealed. */
+    uint64_t modified = 0;
+    g_autoptr(GString) text =
+        g_path_is_absolute(source->path) ? regular_file_text(source->path, &modified) : NULL;
+    return (VgtRecord){.kind = VGT_RECORD_SOURCE_FILE,
+                       .source_file = {.path = bytes_of_string(source->path),
+                                       .fingerprint = text ? text_fingerprint(text) : 0,
+                                       .newer = built && modified > built}};
+}
+
+static VgtRecord function_record(const DebugFunction *function)
+{
+    return (VgtRecord){.kind = VGT_RECORD_SOURCE_FUNCTION,
+                       .source_function = {.name = bytes_of_string(function->name),
+                                           .file = function->source ? function->source->id : 0,
+                                           .line = function->line}};
+}
+
+static VgtRecord place_record(const DebugPlace *place)
+{
+    return (VgtRecord){
+        .kind = VGT_RECORD_SOURCE_PLACE,
+        .source_place = {.function = place->function ? place->function->id : 0,
+                         .file = place->source->id,
+                         .line = place->line,
+                         .column = place->column,
+                         .inlined_distance = place->inlined_at ? place->id - place->inlined_at->id : 0}};
+}
+
+static void put(RecordSink sink, VgtRecord record)
+{
+    sink.add(sink.target, &record);
+}
+
+static void write_definitions(const DebugLines *lines, uint64_t built, RecordSink sink)
+{
+    for (guint i = 0; i < debug_lines_sources(lines)->len; i++)
+        put(sink, file_record(debug_lines_sources(lines)->pdata[i], built));
+    for (guint i = 0; i < debug_lines_functions(lines)->len; i++)
+        put(sink, function_record(debug_lines_functions(lines)->pdata[i]));
+    for (guint i = 0; i < debug_lines_places(lines)->len; i++)
+        put(sink, place_record(debug_lines_places(lines)->pdata[i]));
+}
+
+static void write_object(const UsedObject *object, RecordSink sink)
+{
+    g_autoptr(DebugLines) lines = debug_lines_new(object->file);
+    g_autoptr(GArray) addresses = sorted_integer_keys(object->addresses);
+    g_autofree guint *places = g_new(guint, addresses->len);
+    for (guint i = 0; i < addresses->len; i++) {
+        const DebugPlace *place = debug_lines_at(lines, g_array_index(addresses, uint64_t, i));
+        places[i] = place ? place->id : 0;
+    }
+    put(sink, (VgtRecord){.kind = VGT_RECORD_SOURCE_OBJECT,
+                          .source_object = {bytes_of(object->name), bytes_of(object->build_id)}});
+    write_definitions(lines, debug_file_modified(object->file), sink);
+    for (guint i = 0; i < addresses->len; i++)
+        if (places[i] != (i ? places[i - 1] : 0))
+            put(sink, (VgtRecord){.kind = VGT_RECORD_SOURCE_ADDRESS,
+                                  .source_address = {g_array_index(addresses, uint64_t, i), places[i]}});
+}
+
+void line_finder_write(const LineFinder *finder, RecordSink sink)
+{
+    for (guint i = 0; i < finder->objects->len; i++)
+        write_object(finder->objects->pdata[i], sink);
+}
