@@ -131,8 +131,9 @@ static void write_home(const Object *object, const char *path, const struct vg_s
     if (object->file.data[0] == '/' && object->build_id.size)
         return;
     uint64_t modified = status->mtime * UINT64_C(1000000000) + status->mtime_nsec;
-    writer_put(&(VgtRecord){.kind = VGT_RECORD_OBJECT_HOME,
-                            .object_home = {object->file, object->build_id, bytes_of_text(path), modified}});
+    writer_put(&(VgtRecord){
+        .kind = VGT_RECORD_OBJECT_HOME,
+        .object_home = {object->file, object->build_id, bytes_of_text(path), modified}});
 }
 
 static Load *add_load(NSegment segment, const char *path, Addr address)

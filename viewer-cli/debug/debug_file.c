@@ -116,8 +116,7 @@ static void try_separate(DebugFile *file, char *path, GElf_Word checksum)
     ElfImage *image = &file->separate;
     if (!image->elf) {
         *image = open_image(path, file->build_id);
-        if (!has_dwarf(image->elf) ||
-            (!*file->build_id && checksum_of(image->elf) != checksum))
+        if (!has_dwarf(image->elf) || (!*file->build_id && checksum_of(image->elf) != checksum))
             close_image(image);
     }
     g_free(path);
@@ -128,8 +127,9 @@ static void find_separate(DebugFile *file)
 {
     bool system = file->search == DEBUG_SEARCH_SYSTEM;
     GElf_Word checksum;
-    const char *link =
-        file->object.elf && file->path ? dwelf_elf_gnu_debuglink(file->object.elf, &checksum) : NULL;
+    const char *link = file->object.elf && file->path
+                           ? dwelf_elf_gnu_debuglink(file->object.elf, &checksum)
+                           : NULL;
     if (link) {
         g_autofree char *folder = g_path_get_dirname(file->path);
         try_separate(file, g_build_filename(folder, link, NULL), checksum);

@@ -115,9 +115,9 @@ static bool is_plain_c(Dwarf_Die *die)
 char *die_names_spell(DieNames *names, Dwarf_Die *function)
 {
     Dwarf_Attribute attribute;
-    const char *symbol =
-        dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute)
-                             ?: dwarf_attr_integrate(function, DW_AT_MIPS_linkage_name, &attribute));
+    const char *symbol = dwarf_formstring(
+        dwarf_attr_integrate(function, DW_AT_linkage_name, &attribute)
+            ?: dwarf_attr_integrate(function, DW_AT_MIPS_linkage_name, &attribute));
     if (symbol)
         return g_strdup(symbol);
     GString *name = g_string_new(dwarf_diename(function) ?: "{unnamed function}");

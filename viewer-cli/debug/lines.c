@@ -46,7 +46,9 @@ static guint hash_place(gconstpointer data)
 {
     const DebugPlace *place = data;
     return ((g_direct_hash(place->function) * 31 + g_direct_hash(place->inlined_at)) * 8191 +
-            place->line) * 127 + place->column;
+            place->line) *
+               127 +
+           place->column;
 }
 
 static gboolean places_equal(gconstpointer a, gconstpointer b)

@@ -90,7 +90,8 @@ static void collect(Scopes *scopes, GArray *ranges, Dwarf_Die *parent, int wante
     Dwarf_Die die;
     for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
         int tag = dwarf_tag(&die);
-        if (tag == wanted && (dwarf_hasattr(&die, DW_AT_low_pc) || dwarf_hasattr(&die, DW_AT_ranges)))
+        if (tag == wanted &&
+            (dwarf_hasattr(&die, DW_AT_low_pc) || dwarf_hasattr(&die, DW_AT_ranges)))
             add_ranges(scopes, ranges, &die);
         if (is_container(tag) && depth < MAX_NESTING)
             collect(scopes, ranges, &die, wanted, is_container, depth + 1);

@@ -79,7 +79,8 @@ static StreamChunks *add_stream(TraceFile *file, uint64_t name)
 /* False if the chunk does not follow on from its stream's last. */
 static bool add_chunk(TraceFile *file, const TraceChunk *chunk)
 {
-    StreamChunks *stream = g_hash_table_lookup(file->streams, GSIZE_TO_POINTER(chunk->header.stream));
+    StreamChunks *stream =
+        g_hash_table_lookup(file->streams, GSIZE_TO_POINTER(chunk->header.stream));
     if (!stream) {
         if (chunk->header.sequence != 0 || chunk->header.section != VGT_SECTION_PROFILE)
             return false;

@@ -7,8 +7,8 @@
 #include "trace/error.h"
 
 enum {
-    /* The stream of a sealed file's source lines, and of the END chunk that closes the file. Each of
-     * the others closes a stream. Every file has it, though trace_file_streams leaves it out. */
+    /* The stream of a sealed file's source lines, and of the END chunk that closes the file. Each
+     * of the others closes a stream. Every file has it, though trace_file_streams leaves it out. */
     TRACE_WHOLE_RUN = 0
 };
 

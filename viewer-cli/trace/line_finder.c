@@ -85,7 +85,8 @@ void line_finder_add_stream(LineFinder *finder, const TraceStream *stream)
     for (uint32_t index = 1; index <= stream->runs.ids.count; index++) {
         const TraceRun *run = STREAM_RUN(stream, index);
         uint64_t start = run->start;
-        for (size_t at = 0; at < run->instructions.size && note(objects, stream, run->function, start);
+        for (size_t at = 0;
+             at < run->instructions.size && note(objects, stream, run->function, start);
              at += VGT_RUN_ENTRY_BYTES)
             start += run->instructions.data[at] & VGT_RUN_LENGTH_MASK;
     }
@@ -123,13 +124,14 @@ static VgtRecord function_record(const DebugFunction *function)
 
 static VgtRecord place_record(const DebugPlace *place)
 {
-    return (VgtRecord){
-        .kind = VGT_RECORD_SOURCE_PLACE,
-        .source_place = {.function = place->function ? place->function->id : 0,
-                         .file = place->source->id,
-                         .line = place->line,
-                         .column = place->column,
-                         .inlined_distance = place->inlined_at ? place->id - place->inlined_at->id : 0}};
+    return (VgtRecord){.kind = VGT_RECORD_SOURCE_PLACE,
+                       .source_place = {.function = place->function ? place->function->id : 0,
+                                        .file = place->source->id,
+                                        .line = place->line,
+                                        .column = place->column,
+                                        .inlined_distance = place->inlined_at
+                                                                ? place->id - place->inlined_at->id
+                                                                : 0}};
 }
 
 static void put(RecordSink sink, VgtRecord record)
@@ -161,8 +163,9 @@ static void write_object(const UsedObject *object, RecordSink sink)
     write_definitions(lines, debug_file_modified(object->file), sink);
     for (guint i = 0; i < addresses->len; i++)
         if (places[i] != (i ? places[i - 1] : 0))
-            put(sink, (VgtRecord){.kind = VGT_RECORD_SOURCE_ADDRESS,
-                                  .source_address = {g_array_index(addresses, uint64_t, i), places[i]}});
+            put(sink,
+                (VgtRecord){.kind = VGT_RECORD_SOURCE_ADDRESS,
+                            .source_address = {g_array_index(addresses, uint64_t, i), places[i]}});
 }
 
 void line_finder_write(const LineFinder *finder, RecordSink sink)

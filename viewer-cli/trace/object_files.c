@@ -55,9 +55,9 @@ DebugFile *object_files_open(const ObjectFiles *files, const TraceObject *object
     g_autofree char *key = object_key(object->file, object->build_id);
     g_autofree char *build_id = hexadecimal(object->build_id.data, object->build_id.size);
     const Home *home = g_hash_table_lookup(files->homes, key);
-    DebugFile *file = debug_file_open(
-        home ? home->path : (const char *)object->file.data, build_id,
-        object->kind == VGT_OBJECT_PROGRAM ? DEBUG_SEARCH_SYSTEM : DEBUG_SEARCH_NEARBY);
+    DebugFile *file = debug_file_open(home ? home->path : (const char *)object->file.data, build_id,
+                                      object->kind == VGT_OBJECT_PROGRAM ? DEBUG_SEARCH_SYSTEM
+                                                                         : DEBUG_SEARCH_NEARBY);
     if (!*build_id && home && home->modified != debug_file_modified(file))
         g_clear_pointer(&file, debug_file_free);
     return file;
