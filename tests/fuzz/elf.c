@@ -139,18 +139,27 @@ static uint64_t random_code_address(uint64_t code_end)
     return random_below(8) ? random_below(code_end) : random_magnitude();
 }
 
+static void ignore_resolver(uint64_t address, void *data)
+{
+    (void)address;
+    (void)data;
+}
+
 static void look_everywhere(const uint8_t *bytes, size_t size, uint64_t code_end)
 {
     ElfFile *elf = open_with_symbols(bytes, size);
     if (!elf)
         return;
-    VgtBytes texts[] = {elf_build_id(elf), elf_debug_link(elf),
+    VgtBytes texts[] = {elf_build_id(elf), elf_debug_link(elf), elf_dynamic_name(elf, DT_NEEDED, 0),
                         elf_function_at(elf, random_below(code_end)).name};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         assert_true(!texts[i].size ||
                     (texts[i].data >= bytes && texts[i].data + texts[i].size <= bytes + size));
     assert_false(elf_mentions_symbol(elf, "no symbol has spaces"));
-    elf_init_section(elf, ELF_INIT_ARRAY);
+    for (VgtStepList list = VGT_LIST_PREINIT_ARRAY; list <= VGT_LIST_FINI; list++)
+        elf_function_list(elf, list);
+    elf_extent(elf);
+    elf_visit_resolvers(elf, ignore_resolver, NULL);
     elf_address_of(elf, random_magnitude(), &(uint64_t){0});
     for (int i = 0; i < LOOK_UPS; i++)
         assert_tiled_at(elf, random_code_address(code_end));

@@ -46,18 +46,34 @@ ElfFunction elf_function_at(const ElfFile *elf, uint64_t address);
  * they fit. Returns the bytes that it used. */
 size_t elf_aliases_at(const ElfFile *elf, uint64_t address, uint8_t *names, size_t room);
 
-/* Where constructors are found: `.init` is one itself, and the others list pointers to them. */
-typedef enum {
-    ELF_INIT,
-    ELF_PREINIT_ARRAY,
-    ELF_INIT_ARRAY
-} ElfInitSection;
-
 typedef struct {
     uint64_t address, bytes;
 } ElfRange;
 
-ElfRange elf_init_section(const ElfFile *elf, ElfInitSection which);
+/* The addresses that its segments span. */
+ElfRange elf_extent(const ElfFile *elf);
+
+/* A list of constructors or destructors: pointers if it is an array, and otherwise the first byte
+ * of one function. Empty if the file has none. */
+ElfRange elf_function_list(const ElfFile *elf, VgtStepList list);
+
+/* The name in its `index`th dynamic entry with this tag, such as DT_NEEDED. Empty past the last. */
+VgtBytes elf_dynamic_name(const ElfFile *elf, int64_t tag, size_t index);
+
+/* Passes the address of each ifunc resolver to `visit`, some more than once. */
+void elf_visit_resolvers(const ElfFile *elf, void (*visit)(uint64_t address, void *data),
+                         void *data);
+
+/* A loaded section, or a symbol in one that holds no code. Assembly's symbols may have no size. */
+typedef struct {
+    ElfRange range;
+    VgtBytes name;
+    bool is_section;
+} ElfData;
+
+/* In no particular order. Thread-local data has no address, and is left out. */
+void elf_visit_data(const ElfFile *elf, void (*visit)(const ElfData *data, void *context),
+                    void *context);
 
 bool bytes_equal_text(VgtBytes bytes, const char *text);
 

@@ -28,8 +28,13 @@ typedef struct {
 
     /* `parent` is NULL for a stream's first thread. */
     void (*thread_begins)(const Thread *parent, const Thread *thread);
+    /* Costs belong to this thread from now on. Not called for a stream's first turn. */
+    void (*thread_resumes)(const Thread *thread);
     /* The thread need not be the active one. */
     void (*thread_ends)(Thread *thread);
+
+    /* The active thread has taken the process into a later phase. */
+    void (*phase_begins)(VgtPhase phase);
 
     /* For the active thread. The end of a syscall is reported only if it returns. */
     void (*syscall_begins)(UWord number, const UWord *arguments);

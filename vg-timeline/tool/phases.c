@@ -11,6 +11,7 @@
 #include "core/stacks.h"
 #include "tool/amd64.h"
 #include "tool/objects.h"
+#include "tool/observers.h"
 #include "tool/system.h"
 #include "tool/threads.h"
 
@@ -29,11 +30,11 @@ VgtPhase phases_init(const InitialStack *stack, Addr first_instruction)
     initial = *stack;
     has_loader = first_instruction != stack->entry;
     const ElfFile *program = objects_elf_at(stack->entry);
-    has_c_library =
-        program ? elf_mentions_symbol(program, "__libc_start_main") ||
-                      (elf_is_stripped(program) && elf_init_section(program, ELF_INIT).bytes) ||
-                      elf_mentions_symbol(program, "main")
-                : has_loader;
+    has_c_library = program ? elf_mentions_symbol(program, "__libc_start_main") ||
+                                  (elf_is_stripped(program) &&
+                                   elf_function_list(program, VGT_LIST_INIT).bytes) ||
+                                  elf_mentions_symbol(program, "main")
+                            : has_loader;
     /* The loader run as a command: the real program's entry point is not known. */
     if (!has_loader && program &&
         (elf_mentions_symbol(program, "_rtld_global") || elf_mentions_symbol(program, "_dlstart")))
@@ -63,10 +64,10 @@ static bool is_constructor(const Function *function, Addr address)
     if (!elf || function->object->kind == VGT_OBJECT_LOADER)
         return false;
     uint64_t bias = function->object->bias;
-    ElfRange init = elf_init_section(elf, ELF_INIT);
+    ElfRange init = elf_function_list(elf, VGT_LIST_INIT);
     return (init.bytes && address == init.address + bias) ||
-           array_lists(elf_init_section(elf, ELF_PREINIT_ARRAY), bias, address) ||
-           array_lists(elf_init_section(elf, ELF_INIT_ARRAY), bias, address);
+           array_lists(elf_function_list(elf, VGT_LIST_PREINIT_ARRAY), bias, address) ||
+           array_lists(elf_function_list(elf, VGT_LIST_INIT_ARRAY), bias, address);
 }
 
 static bool starts_function(const Function *function, Addr address, const char *name)
@@ -105,6 +106,12 @@ bool phases_watches(const Function *function, Addr address)
            phase_starting_at(function, address) > threads_phase();
 }
 
+static void enter_phase(VgtPhase phase, bool just_called)
+{
+    threads_enter_phase(phase, just_called);
+    OBSERVERS_TELL(phase_begins, phase);
+}
+
 static void look_for_main(Addr address)
 {
     ThreadId tid = VG_(get_running_tid)();
@@ -118,7 +125,7 @@ static void look_for_main(Addr address)
         if (!has_loader && program && !elf_mentions_symbol(program, "exit"))
             exit_address = find_exit_near(address);
     } else if (!--blocks_left_to_find_main && !(program && elf_mentions_symbol(program, "main"))) {
-        threads_enter_phase(VGT_PHASE_MAIN, false);
+        enter_phase(VGT_PHASE_MAIN, false);
     }
 }
 
@@ -142,5 +149,5 @@ void phases_reach(Addr address)
         blocks_left_to_find_main = 0;
         main_return_address = stacks_return_address();
     }
-    threads_enter_phase(phase, address != main_return_address);
+    enter_phase(phase, address != main_return_address);
 }

@@ -95,6 +95,7 @@ Thread *threads_activate(ThreadId tid)
         if (!thread->stacks.current)
             update_stack(thread, tid);
         add_event(VGT_RECORD_THREAD_SWITCH, spending.current);
+        OBSERVERS_TELL(thread_resumes, thread);
         region_requests_catch_up();
     }
     if (thread->needs_resume)
