@@ -353,7 +353,7 @@ char *folded_string(const Model *model, const Selection *selection)
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    export_folded(model, &(ExportOptions){*selection, false}, out);
+    export_folded(&(Export){.model = model, .selection = *selection, .out = out}, NULL);
     fclose(out);
     return text;
 }

@@ -1,15 +1,27 @@
 #include "cmd/options.h"
 #include "export/export.h"
 
+static gboolean wants_schema;
+
+static const GOptionEntry options[] = {
+    FLAG_OPTION("schema", 0, &wants_schema,
+                "print the XML schema of `vgt export --to=xml` instead"),
+    {0},
+};
+
 static int run(const Command *command, char **words)
 {
     GError *error = NULL;
-    const GOptionEntry *const no_options[] = {NULL};
+    const GOptionEntry *const tables[] = {options, NULL};
     g_auto(Arguments) arguments = {0};
-    if (!arguments_parse(&arguments, words, no_options, &error))
+    if (!arguments_parse(&arguments, words, tables, &error))
         return command_fail(error);
     if (arguments.wants_help)
-        return print_help(command, no_options);
+        return print_help(command, tables);
+    if (wants_schema) {
+        export_xml_schema(stdout);
+        return command_finish();
+    }
     const char *path = arguments_file(&arguments, command, &error);
     if (!path)
         return command_fail(error);
@@ -24,7 +36,7 @@ static int run(const Command *command, char **words)
 const Command dump_command = {
     .name = "dump",
     .summary = "print a trace's raw records",
-    .usage = "FILE",
+    .usage = "FILE\n--schema",
     .description = "Prints each record of a trace on a line, without checking that it makes sense. "
                    "This is for work on vgtimeline itself.",
     .examples = "  vgt dump vgtimeline.out.1234 | grep ^checkpoint\n",

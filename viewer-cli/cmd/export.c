@@ -1,67 +1,116 @@
 #include "export/export.h"
 
+#include <unistd.h>
+
 #include "analysis/common.h"
+#include "cmd/destination.h"
 #include "cmd/progress.h"
 #include "cmd/view.h"
+
+enum {
+    DEFAULT_MAX_STACKS = 200000
+};
+
+/* What a format can be asked for. */
+enum {
+    TAKES_METRIC = 1 << 0,
+    TAKES_REAL_TIME = 1 << 1,
+    TAKES_THREAD = 1 << 2,
+    TAKES_PART = 1 << 3, /* --phase and --within */
+    TAKES_MAX_STACKS = 1 << 4,
+    IS_BINARY = 1 << 5,
+    BY_PLACE = TAKES_METRIC | TAKES_THREAD | TAKES_PART,
+    BY_STACK = BY_PLACE | TAKES_REAL_TIME | TAKES_MAX_STACKS
+};
 
 typedef struct {
     const char *name;
     Exporter *write;
+    unsigned traits;
+    const char *consumer;
 } Target;
 
-static const Target targets[] = {{"folded", export_folded}};
+static const Target targets[] = {
+    {"folded", export_folded, BY_STACK, "flamegraph.pl"},
+    {"callgrind", export_callgrind, BY_PLACE, "kcachegrind or callgrind_annotate"},
+    {"cachegrind", export_cachegrind, BY_PLACE, "cg_annotate"},
+    {"pprof", export_pprof, BY_STACK | IS_BINARY, "pprof or `go tool pprof`"},
+    {"chrome", export_chrome, TAKES_THREAD, "Perfetto, where 1 us stands for 1 instruction"},
+    {"speedscope", export_speedscope, BY_STACK, "speedscope"},
+    {"speedscope-timeline", export_speedscope_timeline, TAKES_THREAD, "speedscope"},
+    {"xml", export_xml, 0, "any XML tool; `vgt dump --schema` prints its schema"},
+};
 
 static struct {
-    char *to, *output;
+    char *to, *output, *max_stacks;
 } given;
 
 static const GOptionEntry options[] = {
-    TEXT_OPTION("to", 0, &given.to, "FORMAT",
-                "folded: `outer;inner COUNT` lines, for flame graphs"),
+    TEXT_OPTION("to", 0, &given.to, "FORMAT", "one of the formats above"),
     TEXT_OPTION("output", 'o', &given.output, "FILE", "write to FILE rather than standard output"),
+    TEXT_OPTION("max-stacks", 0, &given.max_stacks, "N",
+                "for folded, pprof and speedscope: shorten the cheapest stacks until N are left "
+                "(200,000), or none for 0"),
     {0},
 };
 
 static const Target *target;
+static uint64_t max_stacks = DEFAULT_MAX_STACKS;
+
+static bool check_options(const Selection *selection, GError **error)
+{
+    const struct {
+        bool given;
+        unsigned trait;
+        const char *name;
+    } asked[] = {{selection->metric != metrics, TAKES_METRIC, "--metric"},
+                 {selection->metric == &wall_metric, TAKES_REAL_TIME, "real time"},
+                 {selection->thread, TAKES_THREAD, "--thread"},
+                 {selection->phase != VGT_PHASE_COUNT, TAKES_PART, "--phase"},
+                 {selection->within, TAKES_PART, "--within"},
+                 {given.max_stacks, TAKES_MAX_STACKS, "--max-stacks"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(asked); i++)
+        if (asked[i].given && !(target->traits & asked[i].trait))
+            return set_error(error,
+                             "%s does not go with --to=%s; folded, pprof and speedscope take it",
+                             asked[i].name, target->name);
+    return true;
+}
 
 static bool prepare(Request *request, GError **error)
 {
     if (!given.to)
         return set_error(error, "choose a format with --to; see `vgt export --help`");
-    if (g_strcmp0(given.output, "-") == 0)
-        g_clear_pointer(&given.output, g_free);
-    request->stdout_is_for_programs = !given.output;
     target = parse_choice("--to", given.to, targets, error);
-    return target != NULL;
-}
-
-/* Other tools' formats have no place for these. */
-static void print_notices(const Model *model, const Selection *selection)
-{
-    g_autoptr(Document) document = cost_document_new("export", model, selection);
-    progress_stop();
-    const GPtrArray *notices = document->remarks[REMARK_NOTICE];
-    for (guint i = 0; i < notices->len; i++)
-        fprintf(stderr, "vgt: %s\n", (const char *)notices->pdata[i]);
+    if (!target || !check_options(&request->selection, error) ||
+        !parse_number("--max-stacks", given.max_stacks, 0, G_MAXUINT64, &max_stacks, error) ||
+        !destination_check(&given.output, target->traits & IS_BINARY, error))
+        return false;
+    request->stdout_is_for_programs = !given.output;
+    if (target->traits == BY_PLACE)
+        request->detail = export_detail(&request->selection);
+    return true;
 }
 
 static bool write_export(const Model *model, const Request *request, GError **error)
 {
-    ExportOptions export_options = {request->selection, request->style.full_names};
-    print_notices(model, &request->selection);
-    if (!given.output) {
-        target->write(model, &export_options, stdout);
-        return true;
-    }
-    FILE *out = fopen(given.output, "we");
-    if (!out) {
-        set_errno_error(error, "cannot create");
-        return blame_file(error, given.output);
-    }
-    progress_start("exporting");
-    target->write(model, &export_options, out);
+    g_autoptr(Document) document = cost_document_new("export", model, &request->selection);
+    Export job = {model,      request->selection, request->style.full_names,
+                  max_stacks, document,           destination_open(given.output, error)};
+    if (!job.out)
+        return false;
     progress_stop();
-    return close_output(out, error) || blame_file(error, given.output);
+    if (given.output)
+        progress_start("exporting");
+    bool is_whole = target->write(&job, error);
+    if (!destination_close(job.out, given.output, is_whole, error))
+        return false;
+    print_remarks(document, REMARK_NOTICE);
+    if (given.output && isatty(STDERR_FILENO)) {
+        document_remark(document, REMARK_NOTE, "Open it with %s.", target->consumer);
+        print_remarks(document, REMARK_NOTE);
+    }
+    return true;
 }
 
 static int run(const Command *command, char **words)
@@ -78,8 +127,13 @@ const Command export_command = {
     .name = "export",
     .summary = "write a run in another tool's format",
     .usage = "FILE --to=FORMAT [OPTION...]\n--to=FORMAT [OPTION...] -- PROGRAM ARG...",
-    .description = "Writes the call paths of all processes, with one metric, for other tools.",
+    .description =
+        "Writes a run for other tools. Costs by stack: folded (flame graphs), pprof, "
+        "speedscope. Costs by line: callgrind (KCachegrind), cachegrind. In order of "
+        "time: chrome (Perfetto), speedscope-timeline, massif (the heap). Every record: xml.",
     .examples = "  vgt export run.vgt --to=folded | flamegraph.pl > run.svg\n"
-                "  vgt export run.vgt --to=folded --metric=d1_misses -o misses.folded\n",
+                "  vgt export run.vgt --to=callgrind -o callgrind.out.run\n"
+                "  vgt export run.vgt --to=pprof --metric=d1_misses -o misses.pb.gz\n"
+                "  vgt export --to=chrome -o run.json -- ./server --once\n",
     .run = run,
 };

@@ -1,46 +1,43 @@
-#include <inttypes.h>
+/* `outer;inner COUNT` lines, which flame graph tools read. */
+#include "export/common.h"
+#include "export/stacks.h"
 
-#include "export/export.h"
-#include "model/call_tree.h"
+typedef struct {
+    const Export *job;
+    GString *line;
+    GArray *ends; /* the line's length after each number of frames */
+} Writer;
 
-static void append_frame(GString *stack, const char *name)
+static void append_frame(GString *line, const char *name)
 {
-    if (stack->len)
-        g_string_append_c(stack, ';');
+    if (line->len)
+        g_string_append_c(line, ';');
     for (; *name; name++) {
         if (*name == ';')
-            g_string_append(stack, "\\x3b");
+            g_string_append(line, "\\x3b");
         else
-            g_string_append_c(stack, *name);
+            g_string_append_c(line, *name);
     }
 }
 
-static void remove_frame(GString *stack)
+static void write_stack(const Stack *stack, void *data)
 {
-    const char *separator = memrchr(stack->str, ';', stack->len);
-    g_string_truncate(stack, separator ? separator - stack->str : 0);
+    const Writer *writer = data;
+    gsize *ends = (gsize *)g_array_set_size(writer->ends, stack->depth + 1)->data;
+    g_string_truncate(writer->line, ends[stack->shared_depth]);
+    for (guint i = stack->shared_depth; i < stack->depth; i++) {
+        append_frame(writer->line, stack_frame_name(writer->job, stack->frames[i]));
+        ends[i + 1] = writer->line->len;
+    }
+    fwrite_unlocked(writer->line->str, 1, writer->line->len, writer->job->out);
+    put_number(writer->job->out, " ", stack->self);
+    putc_unlocked('\n', writer->job->out);
 }
 
-void export_folded(const Model *model, const ExportOptions *options, FILE *out)
+bool export_folded(const Export *job, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(GArray) tree = call_tree_build(model, &options->selection);
-    const CallNode *nodes = (const CallNode *)tree->data;
-    g_autoptr(GString) stack = g_string_new(NULL);
-    for (uint32_t at = nodes[0].first_child; at && !ferror(out);) {
-        const Function *function = model->symbols->functions->pdata[nodes[at].function];
-        append_frame(stack,
-                     options->full_names ? function_signature(function) : function_name(function));
-        if (nodes[at].self) {
-            fwrite(stack->str, 1, stack->len, out);
-            fprintf(out, " %" PRIu64 "\n", nodes[at].self);
-        }
-        if (nodes[at].first_child && nodes[at].inclusive != nodes[at].self) {
-            at = nodes[at].first_child;
-            continue;
-        }
-        for (; at && !nodes[at].next_sibling; at = nodes[at].parent)
-            remove_frame(stack);
-        remove_frame(stack);
-        at = nodes[at].next_sibling;
-    }
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GArray) ends = g_array_new(FALSE, TRUE, sizeof(gsize));
+    stack_walk(job, false, write_stack, &(Writer){job, line, ends});
+    return true;
 }

@@ -2,29 +2,11 @@
 #include <inttypes.h>
 
 #include "export/export.h"
-#include "model/printable.h"
+#include "export/fields.h"
 #include "trace/costs.h"
 #include "trace/cursor.h"
 
-static void write_NUMBER(FILE *out, const uint64_t *field)
-{
-    fprintf(out, "%" PRIu64, *field);
-}
-
-#define write_DELTA write_NUMBER
-
-static void write_SIGNED(FILE *out, const int64_t *field)
-{
-    fprintf(out, "%" PRId64, *field);
-}
-
-static void write_BYTES(FILE *out, const VgtBytes *field)
-{
-    g_autofree char *text = printable(field->data, field->size);
-    fprintf(out, "\"%s\"", text);
-}
-
-static void write_COSTS(FILE *out, const VgtCosts *field)
+static void write_costs(FILE *out, const VgtCosts *field)
 {
     const char *separator = "";
     fputc('{', out);
@@ -40,17 +22,17 @@ static void write_COSTS(FILE *out, const VgtCosts *field)
 static void write_record(FILE *out, const VgtRecord *record)
 {
     fputs(record_kind_name(record->kind), out);
-#define FIELD(type, name)      \
-    fputs(" " #name "=", out); \
-    write_##type(out, &fields->name);
-#define X(identifier, member, section)                        \
-    if (record->kind == VGT_RECORD_##identifier) {            \
-        __typeof__(&record->member) fields = &record->member; \
-        VGT_FIELDS_##identifier(FIELD)                        \
+    for (const Field *field = record_fields(record->kind); field->name; field++) {
+        fprintf(out, " %s=", field->name);
+        if (field->type == FIELD_COSTS) {
+            write_costs(out, field_value(record, field));
+        } else if (field->type == FIELD_BYTES) {
+            g_autofree char *text = field_text(record, field);
+            fprintf(out, "\"%s\"", text);
+        } else {
+            put_field_number(out, record, field);
+        }
     }
-    VGT_RECORD_KINDS(X)
-#undef X
-#undef FIELD
     fputc('\n', out);
 }
 

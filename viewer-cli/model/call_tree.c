@@ -11,6 +11,7 @@ typedef struct {
     GArray *nodes;
     GHashTable *later_children; /* (parent, function) to child, for those that no scan reaches */
     GArray *repeats;            /* for each depth, how many steps have collapsed into its node */
+    CostTable *costs;           /* may be NULL */
     uint32_t current, depth;
 } Builder;
 
@@ -57,6 +58,8 @@ static void enter(const PathStep *step, void *data)
     CallNode *node = &g_array_index(builder->nodes, CallNode, builder->current);
     node->self += step->self;
     node->calls += step->calls;
+    if (builder->costs)
+        cost_table_add(builder->costs, builder->current, &step->costs, 0);
 }
 
 static void leave(const PathStep *step, void *data)
@@ -74,13 +77,19 @@ static void leave(const PathStep *step, void *data)
         g_array_index(builder->nodes, CallNode, 0).inclusive += step->inclusive;
 }
 
-GArray *call_tree_build(const Model *model, const Selection *selection)
+GArray *call_tree_build_with_costs(const Model *model, const Selection *selection, CostTable *costs)
 {
     Builder builder = {.nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(CallNode)), 1),
                        .later_children = g_hash_table_new(hash_pair, NULL),
-                       .repeats = g_array_new(FALSE, TRUE, sizeof(uint32_t))};
-    path_walk(model, selection, enter, leave, &builder);
+                       .repeats = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
+                       .costs = costs};
+    (costs ? path_walk_all_metrics : path_walk)(model, selection, enter, leave, &builder);
     g_hash_table_unref(builder.later_children);
     g_array_unref(builder.repeats);
     return builder.nodes;
+}
+
+GArray *call_tree_build(const Model *model, const Selection *selection)
+{
+    return call_tree_build_with_costs(model, selection, NULL);
 }
