@@ -21,36 +21,36 @@ static int compare_positions(gconstpointer a, gconstpointer b)
 }
 
 /* Changes add up in `count` too, since that wraps around. */
-static Value *sum_hidden_rows(const Table *table, const GPtrArray *rows)
+static Value *sum_hidden_rows(const Table *table, const GPtrArray *rows, guint limit)
 {
     Value *sums = g_new0(Value, table->columns->len);
     for (guint column = 0; column < table->columns->len; column++) {
         if (!(TABLE_COLUMN(table, column)->traits & COLUMN_SUMMED))
             continue;
         sums[column].type = ((const Value *)rows->pdata[0])[column].type;
-        for (guint row = table->shown_rows; row < rows->len; row++)
+        for (guint row = limit; row < rows->len; row++)
             sums[column].count += ((const Value *)rows->pdata[row])[column].count;
     }
     return sums;
 }
 
-ShownRows shown_rows_of(Table *table, guint label_column)
+ShownRows shown_rows_of(Table *table, guint limit, guint label_column)
 {
     GPtrArray *rows = g_ptr_array_new();
     for (const Value *row; (row = table_row(table, rows->len));)
         g_ptr_array_add(rows, (gpointer)row);
     /* A remainder of one row would save nothing. */
-    if (!table->shown_rows || rows->len <= table->shown_rows + 1)
+    if (!limit || rows->len <= limit + 1)
         return (ShownRows){.rows = rows};
     int rank = table_column_with(table, COLUMN_RANK);
     if (rank >= 0)
         g_ptr_array_sort_with_data(rows, compare_ranks, GINT_TO_POINTER(rank));
     ShownRows shown = {
-        rows, sum_hidden_rows(table, rows),
-        g_strdup_printf("(%s more)", spell_count(rows->len - table->shown_rows).text)};
+        rows, sum_hidden_rows(table, rows, limit),
+        g_strdup_printf("(%s more)", spell_count(rows->len - limit).text)};
     if (label_column < table->columns->len)
         shown.remainder[label_column] = text_value(shown.label);
-    g_ptr_array_set_size(rows, table->shown_rows);
+    g_ptr_array_set_size(rows, limit);
     g_ptr_array_sort(rows, compare_positions);
     g_ptr_array_add(rows, shown.remainder);
     return shown;
