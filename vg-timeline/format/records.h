@@ -69,7 +69,9 @@ typedef enum {
 
 /* A stream's first record. `parent` is the stream whose FORK or EXEC event names this one, or 0.
  * `command` holds the arguments, each ended by a NUL. `seed` counts if `seeded` is 1.
- * `variable_bytes` leaves out the values of PWD, OLDPWD and _, which cannot affect the counts. */
+ * `variable_bytes` leaves out the values of PWD, OLDPWD and _, which cannot affect the counts.
+ * `baseline` is 1 if `vgt baseline` has cut the stream down: of its timeline only phases, inputs,
+ * thread names, forks and the end remain, and of its annexes only the steps of start-up. */
 #define VGT_FIELDS_IMAGE(F)      \
     F(NUMBER, origin)            \
     F(NUMBER, parent)            \
@@ -91,7 +93,8 @@ typedef enum {
     F(NUMBER, variable_count)    \
     F(NUMBER, variable_bytes)    \
     F(NUMBER, wall_time)         \
-    F(NUMBER, data)
+    F(NUMBER, data)              \
+    F(NUMBER, baseline)
 
 typedef enum {
     VGT_OBJECT_LIBRARY,

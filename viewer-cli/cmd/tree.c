@@ -49,6 +49,7 @@ static int run(const Command *command, char **words)
     static const View view = {.options = options,
                               .takes_metric = true,
                               .takes_selection = true,
+                              .takes_baseline = true,
                               .prepare = prepare,
                               .analyse = analyse};
     return view_run(command, &view, words);

@@ -135,6 +135,13 @@ static bool open_and_show(const Command *command, const View *view, const Argume
     g_autoptr(Model) model = model_load(g_steal_pointer(&source.file), request.detail, error);
     if (!model)
         return blame_file(error, source.name);
+    if (model->is_baseline && !view->takes_baseline) {
+        set_error(error,
+                  "this is a baseline, which lacks the timeline that `vgt %s` needs; see `vgt top` "
+                  "and `vgt tree`",
+                  command->name);
+        return blame_file(error, source.name);
+    }
     bool shown = selection_resolve(&request.selection, model, error) &&
                  selection_check(&request.selection, model, error) &&
                  show(view, model, &request, source.subject, error);

@@ -156,6 +156,7 @@ static void add_image(Model *model, Process *process, TraceStream *stream)
     g_ptr_array_add(process->images, image);
     model->partly_unseen |= stream->unseen_metrics;
     model->wholly_unseen &= stream->unseen_metrics;
+    model->is_baseline |= stream->image.image.baseline != 0;
     model->has_wall_time &= stream->wall_nanoseconds != NULL;
     for (guint index = 0; index < stream->roots->len; index++) {
         const TraceRoot *root = STREAM_ROOT(stream, index);

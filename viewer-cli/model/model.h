@@ -58,6 +58,7 @@ typedef struct {
     /* Bits for the stored metrics that could not be observed in some images, and in all. */
     uint64_t partly_unseen, wholly_unseen;
     bool has_wall_time, complete;
+    bool is_baseline; /* it has costs, but no timeline to speak of */
 } Model;
 
 /* Takes over `file`. With TRACE_DETAIL_DEFINITIONS, `totals` are the only valid costs. */

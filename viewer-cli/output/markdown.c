@@ -79,7 +79,8 @@ static void write_markdown_table(Table *table, const TextStyle *style, FILE *out
     g_assert(!table->source);
     if (table->title)
         write_paragraph("", table->title, "", out);
-    g_auto(ShownRows) shown = shown_rows_of(table, table->shown_rows, write_headings(table, style, out));
+    g_auto(ShownRows) shown =
+        shown_rows_of(table, table->shown_rows, write_headings(table, style, out));
     for (guint i = 0; i < shown.rows->len; i++)
         write_row(table, shown.rows->pdata[i], style, out);
     fputc('\n', out);

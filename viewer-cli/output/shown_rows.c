@@ -45,9 +45,8 @@ ShownRows shown_rows_of(Table *table, guint limit, guint label_column)
     int rank = table_column_with(table, COLUMN_RANK);
     if (rank >= 0)
         g_ptr_array_sort_with_data(rows, compare_ranks, GINT_TO_POINTER(rank));
-    ShownRows shown = {
-        rows, sum_hidden_rows(table, rows, limit),
-        g_strdup_printf("(%s more)", spell_count(rows->len - limit).text)};
+    ShownRows shown = {rows, sum_hidden_rows(table, rows, limit),
+                       g_strdup_printf("(%s more)", spell_count(rows->len - limit).text)};
     if (label_column < table->columns->len)
         shown.remainder[label_column] = text_value(shown.label);
     g_ptr_array_set_size(rows, limit);

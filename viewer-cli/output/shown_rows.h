@@ -10,7 +10,8 @@ typedef struct {
     char *label;
 } ShownRows;
 
-/* `limit` is 0 for all. The remainder says how many rows it sums in `label_column`, if the table has that column. */
+/* `limit` is 0 for all. The remainder says how many rows it sums in `label_column`, if the table
+ * has that column. */
 ShownRows shown_rows_of(Table *table, guint limit, guint label_column);
 
 void shown_rows_clear(ShownRows *shown);

@@ -287,7 +287,8 @@ static void write_streamed_rows(const Layout *layout)
 
 static void write_stored_rows(Layout *layout)
 {
-    g_auto(ShownRows) shown = shown_rows_of(layout->table, layout->table->shown_rows, layout->name_column);
+    g_auto(ShownRows) shown =
+        shown_rows_of(layout->table, layout->table->shown_rows, layout->name_column);
     fit_rows(layout, shown.rows);
     write_headings(layout);
     for (guint index = 0; index < shown.rows->len; index++) {
