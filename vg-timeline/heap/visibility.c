@@ -1,0 +1,68 @@
+#include "heap/visibility.h"
+
+#include "tool/objects.h"
+#include "tool/system.h"
+#include "tool/timeline.h"
+
+static const ElfFile *program;
+static bool is_stripped, is_go;
+static bool has_allocator, has_locks;
+static bool maps_memory, hides_allocator;
+
+static void decide(void)
+{
+    bool allocator_seen =
+        !is_go && !hides_allocator && (has_allocator || !(is_stripped || maps_memory));
+    timeline_set_seen(VGT_ALLOCS, allocator_seen);
+    timeline_set_seen(VGT_ALLOC_BYTES, allocator_seen);
+    bool locks_seen = !is_go && (has_locks || !is_stripped);
+    timeline_set_seen(VGT_LOCKS, locks_seen);
+    timeline_set_seen(VGT_CONTENDED_LOCKS, locks_seen);
+}
+
+void visibility_object_found(const Object *object, const ElfFile *elf)
+{
+    if (object->kind == VGT_OBJECT_PROGRAM) {
+        program = elf;
+        is_stripped = !elf || elf_is_stripped(elf);
+        is_go = elf && elf_mentions_symbol(elf, "runtime.mallocgc");
+    }
+    has_allocator = has_allocator || (elf && elf_symbol_address(elf, "malloc"));
+    has_locks = has_locks || (elf && elf_symbol_address(elf, "pthread_mutex_lock"));
+    decide();
+}
+
+void visibility_allocator_found(void)
+{
+    has_allocator = true;
+    decide();
+}
+
+void visibility_lock_found(void)
+{
+    has_locks = true;
+    decide();
+}
+
+/* Each of these allocators has a message of its own among its constants. */
+static bool holds_allocator(VgtBytes constants)
+{
+    static const char *const messages[] = {"<jemalloc>: ", "mimalloc: ", "tcmalloc: large alloc",
+                                           "mallocgc called"};
+    for (; constants.size; constants.data++, constants.size--)
+        for (size_t i = 0; i < sizeof messages / sizeof *messages; i++)
+            if (*constants.data == (uint8_t)*messages[i] &&
+                bytes_start_with(constants, messages[i]))
+                return true;
+    return false;
+}
+
+void visibility_memory_mapped(void)
+{
+    if (maps_memory)
+        return;
+    maps_memory = true;
+    hides_allocator = is_stripped && program && !elf_symbol_address(program, "malloc") &&
+                      holds_allocator(elf_constants(program));
+    decide();
+}
