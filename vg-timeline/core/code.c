@@ -64,7 +64,11 @@ Site *code_site(Function *function, uint64_t address, unsigned length, VgtCallKi
     if (site)
         return site;
     site = pool_add(&sites, sizeof *site);
-    *site = (Site){.function = function, .start = start, .id = sites.last_id, .kind = kind};
+    *site = (Site){.last_target = NO_TARGET,
+                   .function = function,
+                   .start = start,
+                   .id = sites.last_id,
+                   .kind = kind};
     if (kind == VGT_CALL_PLAIN && function_holds(function, address + length))
         site->return_address = address + length;
     table_add(&sites_by_place, key, site);
@@ -78,7 +82,11 @@ Call *code_call(Site *site, Function *callee)
     if (call)
         return call;
     call = pool_add(&calls, sizeof *call);
-    *call = (Call){.callee = callee, .site = site, .id = calls.last_id};
+    *call = (Call){.return_address = site->return_address,
+                   .forward_target = NO_TARGET,
+                   .callee = callee,
+                   .site = site,
+                   .id = calls.last_id};
     table_add(&calls_by_ends, key, call);
     return call;
 }
@@ -104,12 +112,28 @@ Call *code_marker(VgtFunctionKind kind, unsigned signal)
     return marker;
 }
 
-Call *code_look_up_target(Site *site, uint64_t target)
+static Call *look_up_target(Site *site, uint64_t target)
 {
     Call **recent = &recent_targets[hash_key(target + ((uint64_t)site->id << 32)) % RECENT_TARGETS];
     if (!*recent || (*recent)->site != site || !function_holds((*recent)->callee, target))
         *recent = code_call(site, host_function_at(target));
     return *recent;
+}
+
+Call *code_call_to(Site *site, uint64_t target)
+{
+    if (!site->last_call || !function_holds(site->last_call->callee, target))
+        site->last_call = look_up_target(site, target);
+    site->last_target = function_lasting_target(site->last_call->callee, target);
+    return site->last_call;
+}
+
+void code_forget_targets(void)
+{
+    for (uint32_t id = 1; id <= sites.last_id; id++)
+        ((Site *)pool_at(&sites, id, sizeof(Site)))->last_target = NO_TARGET;
+    for (uint32_t id = 1; id <= calls.last_id; id++)
+        code_call_by_id(id)->forward_target = NO_TARGET;
 }
 
 uint32_t code_define_object(Object *object)

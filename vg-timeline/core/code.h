@@ -31,8 +31,12 @@ typedef struct {
 
 typedef struct Call Call;
 
+#define NO_TARGET UINT64_C(0x8badc0de8badc0de) /* not an address on amd64 */
+
 /* An instruction that can leave its function. */
 typedef struct {
+    /* `last_target` leads to `last_call` without a look at its callee; else it is NO_TARGET. */
+    uint64_t last_target;
     Call *last_call;
     uint64_t return_address; /* 0 unless it is a call with more of its function after it */
     Function *function;      /* NULL for the site of all VGT_CALL_ENTRY calls */
@@ -43,9 +47,12 @@ typedef struct {
 
 struct Call {
     struct Path *last_from, *last_to; /* the step that it last made in the tree of paths */
+    uint64_t return_address;          /* its site's */
+    /* If the callee forwards: what last took its place, and by a jump to where, or NO_TARGET. */
+    Call *last_forward;
+    uint64_t forward_target;
     Function *callee;
     Site *site;
-    Call *last_forward; /* what last took its place, if the callee forwards */
     uint32_t id;
     WrittenMark written;
     uint16_t depth_on_chain; /* belongs to paths.c */
@@ -80,15 +87,16 @@ Call *code_entry(Function *callee);
 /* The entry to a function without code: a signal's, the coroutines' or the path limit's. */
 Call *code_marker(VgtFunctionKind kind, unsigned signal);
 
-Call *code_look_up_target(Site *site, uint64_t target);
+Call *code_call_to(Site *site, uint64_t target);
 
-static inline Call *code_call_to(Site *site, uint64_t target)
+/* `target`, if a transfer to it may be remembered until code_forget_targets; else NO_TARGET. */
+static inline uint64_t function_lasting_target(const Function *function, uint64_t target)
 {
-    Call *call = site->last_call;
-    if (LIKELY(call && function_holds(call->callee, target)))
-        return call;
-    return site->last_call = code_look_up_target(site, target);
+    return function->kind == VGT_FUNCTION_GENERATED || function->watched ? NO_TARGET : target;
 }
+
+/* Call when a file's code is unmapped. */
+void code_forget_targets(void);
 
 /* Each makes sure that the stream has the definition, and returns its id. */
 uint32_t code_define_object(Object *object);

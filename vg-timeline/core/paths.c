@@ -218,19 +218,45 @@ static uint64_t *counter_for(Path *path, VgtMetric metric)
     return &rare_costs_of(path)->of[metric];
 }
 
+static inline void read_costs(const Path *path, VgtCosts *costs)
+{
+    *costs = path->rare_costs ? *rare_costs_of(path) : (VgtCosts){0};
+    costs->of[VGT_INSTRUCTIONS] += path->instructions;
+    costs->of[VGT_READS] += path->reads;
+    costs->of[VGT_WRITES] += path->writes;
+    costs->of[VGT_I1_MISSES] += path->i1_misses;
+    costs->of[VGT_D1_MISSES] += path->d1_misses;
+    costs->of[VGT_LL_MISSES] += path->ll_misses;
+}
+
+static OUT_OF_LINE void notice(Path *path)
+{
+    path->unnoticed = false;
+    noticed = array_reserve(noticed, &noticed_capacity, noticed_count + 1, sizeof *noticed);
+    Counters *before = &noticed[noticed_count++];
+    before->path = path;
+    before->calls = path->calls;
+    read_costs(path, &before->costs);
+}
+
 void paths_spend(Path *path, VgtMetric metric, uint64_t amount)
 {
     if (path->unnoticed)
-        paths_notice(path);
+        notice(path);
     spending.totals.of[metric] += amount;
     *counter_for(path, metric) += amount;
 }
 
-OUT_OF_LINE void paths_charge_rep_iterations(void)
+void paths_make_current(Path *next)
 {
-    uint64_t total = spending.totals.of[VGT_REP_ITERATIONS];
-    *counter_for(spending.current, VGT_REP_ITERATIONS) += total - spending.charged.rep_iterations;
-    spending.charged.rep_iterations = total;
+    uint64_t iterations = spending.totals.of[VGT_REP_ITERATIONS];
+    if (iterations != spending.charged.rep_iterations)
+        *counter_for(spending.current, VGT_REP_ITERATIONS) +=
+            iterations - spending.charged.rep_iterations;
+    spending.charged.rep_iterations = iterations;
+    paths_switch(next);
+    if (next->unnoticed)
+        notice(next);
 }
 
 static void write_definition(Path *path)
@@ -266,27 +292,6 @@ uint32_t paths_define(Path *path)
     }
     write_definition(path);
     return path->id;
-}
-
-static inline void read_costs(const Path *path, VgtCosts *costs)
-{
-    *costs = path->rare_costs ? *rare_costs_of(path) : (VgtCosts){0};
-    costs->of[VGT_INSTRUCTIONS] += path->instructions;
-    costs->of[VGT_READS] += path->reads;
-    costs->of[VGT_WRITES] += path->writes;
-    costs->of[VGT_I1_MISSES] += path->i1_misses;
-    costs->of[VGT_D1_MISSES] += path->d1_misses;
-    costs->of[VGT_LL_MISSES] += path->ll_misses;
-}
-
-OUT_OF_LINE void paths_notice(Path *path)
-{
-    path->unnoticed = false;
-    noticed = array_reserve(noticed, &noticed_capacity, noticed_count + 1, sizeof *noticed);
-    Counters *before = &noticed[noticed_count++];
-    before->path = path;
-    before->calls = path->calls;
-    read_costs(path, &before->costs);
 }
 
 /* Leaves even the current path unnoticed. */

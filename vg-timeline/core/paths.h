@@ -61,31 +61,35 @@ Path *paths_under_root(Path *path, Path *root);
 
 /* Charges a path with a metric that generated code does not count. */
 void paths_spend(Path *path, VgtMetric metric, uint64_t amount);
-void paths_charge_rep_iterations(void);
 
 /* Provided by the host: what a path in a region has gained since the last report. */
 void host_path_gained(Path *path, uint64_t calls, const VgtCosts *costs);
 /* Takes time only for the paths that have run. */
 void paths_report_gains(void);
-void paths_notice(Path *path);
 
-/* A path's counters may change only after it has been through here. */
-static inline void paths_make_current(Path *next)
+/* Whether paths_switch is all that it takes to make `next` current. */
+static inline bool paths_switch_is_plain(const Path *next)
+{
+    return LIKELY(spending.totals.of[VGT_REP_ITERATIONS] == spending.charged.rep_iterations &&
+                  !next->unnoticed);
+}
+
+static inline void paths_switch(Path *next)
 {
     Path *path = spending.current;
-    const uint64_t *totals = spending.totals.of;
-    path->instructions += (uint32_t)(totals[VGT_INSTRUCTIONS] - spending.charged.instructions);
-    path->reads += (uint32_t)(totals[VGT_READS] - spending.charged.reads);
-    path->writes += (uint32_t)(totals[VGT_WRITES] - spending.charged.writes);
-    spending.charged.instructions = totals[VGT_INSTRUCTIONS];
-    spending.charged.reads = totals[VGT_READS];
-    spending.charged.writes = totals[VGT_WRITES];
-    if (UNLIKELY(totals[VGT_REP_ITERATIONS] != spending.charged.rep_iterations))
-        paths_charge_rep_iterations();
+    uint64_t instructions = spending.totals.of[VGT_INSTRUCTIONS];
+    uint64_t reads = spending.totals.of[VGT_READS], writes = spending.totals.of[VGT_WRITES];
+    path->instructions += (uint32_t)(instructions - spending.charged.instructions);
+    path->reads += (uint32_t)(reads - spending.charged.reads);
+    path->writes += (uint32_t)(writes - spending.charged.writes);
+    spending.charged.instructions = instructions;
+    spending.charged.reads = reads;
+    spending.charged.writes = writes;
     spending.current = next;
-    if (UNLIKELY(next->unnoticed))
-        paths_notice(next);
 }
+
+/* A path's counters may change only after it has been through here. */
+void paths_make_current(Path *next);
 
 /* Makes sure that the stream has the definition, and returns its id. */
 uint32_t paths_define(Path *path);

@@ -125,7 +125,7 @@ static OUT_OF_LINE void grow(void)
     last_frame = stack->frames + stack->capacity - 1;
 }
 
-static inline void push(Call *call, uint64_t slot, uint64_t return_address)
+static void push(Call *call, uint64_t slot, uint64_t return_address)
 {
     if (UNLIKELY(top == last_frame))
         grow();
@@ -339,6 +339,7 @@ static void tail_call(Call *jump, uint64_t sp, uint64_t target)
         if (!pending->last_forward || pending->last_forward->callee != callee)
             pending->last_forward = code_call(pending->site, callee);
         jump = pending->last_forward;
+        pending->forward_target = function_lasting_target(callee, target);
         if (top[-1].slot != top->slot) {
             replace_top(jump);
             return;
@@ -379,24 +380,56 @@ static OUT_OF_LINE void settle_before_call(Function *caller, uint64_t sp)
     }
 }
 
-void stacks_call(Call *call, uint64_t sp)
+static OUT_OF_LINE void make_any_call(Call *call, uint64_t sp)
 {
     if (is_unsettled(sp + SLOT_BYTES))
         settle_before_call(call->site->function, sp + SLOT_BYTES);
-    push(call, sp, call->site->return_address);
+    push(call, sp, call->return_address);
+}
+
+/* This and the other entry points run for every call and return. Each handles its usual case
+ * without calling anything, so that it saves no registers, and leaves the rest to a general
+ * function. */
+static inline void make_call(Call *call, uint64_t sp)
+{
+    Frame *outer = top;
+    Path *path = call->last_to;
+    if (is_unsettled(sp + SLOT_BYTES) ||
+        UNLIKELY(outer == last_frame || call->last_from != outer->path) ||
+        !paths_switch_is_plain(path)) {
+        make_any_call(call, sp);
+        return;
+    }
+    top = outer + 1;
+    outer[1] = (Frame){sp, call->return_address, path, call, now()};
+    path->calls++;
+    paths_switch(path);
+}
+
+void stacks_call(Call *call, uint64_t sp)
+{
+    make_call(call, sp);
+}
+
+static OUT_OF_LINE void call_new_target(Site *site, uint64_t sp, uint64_t target)
+{
+    Call *call = code_call_to(site, target);
+    make_call(call, sp);
+    if (call->callee->watched)
+        host_watched_entry(call->callee, target);
 }
 
 void stacks_call_indirect(Site *site, uint64_t sp, uint64_t target)
 {
-    Call *call = code_call_to(site, target);
-    stacks_call(call, sp);
-    if (UNLIKELY(call->callee->watched))
-        host_watched_entry(call->callee, target);
+    if (LIKELY(site->last_target == target))
+        make_call(site->last_call, sp);
+    else
+        call_new_target(site, sp, target);
 }
 
 void stacks_jump(Site *site, uint64_t sp, uint64_t target)
 {
-    Call *jump = code_call_to(site, target);
+    Call *jump = site->last_target == target ? site->last_call : code_call_to(site, target);
     if (is_unsettled(sp)) {
         settle(landing_at(sp, jump->callee, target));
         if (function_of(top) == jump->callee)
@@ -405,6 +438,27 @@ void stacks_jump(Site *site, uint64_t sp, uint64_t target)
     tail_call(jump, sp, target);
     if (UNLIKELY(jump->callee->watched))
         host_watched_entry(jump->callee, target);
+}
+
+void stacks_forward(Site *site, uint64_t sp, uint64_t target)
+{
+    Frame *frame = top;
+    const Call *pending = frame->call;
+    if (LIKELY(pending && pending->forward_target == target && frame->slot == sp &&
+               !stack_load.old_sp && frame[-1].slot != sp &&
+               now() - frame->start < slices_shortest)) {
+        Call *call = pending->last_forward;
+        Path *path = call->last_to;
+        if (LIKELY(call->last_from == frame[-1].path) && paths_switch_is_plain(path)) {
+            frame->path = path;
+            frame->call = call;
+            frame->start = now();
+            path->calls++;
+            paths_switch(path);
+            return;
+        }
+    }
+    stacks_jump(site, sp, target);
 }
 
 /* A coroutine whose stack was moved, as Go's are when they grow, is first seen in mid-call. What it
@@ -429,7 +483,7 @@ static OUT_OF_LINE void return_elsewhere(uint64_t from, uint64_t sp, uint64_t ta
                   sp, target);
 }
 
-/* The same as stacks_return, for frames that have a slice or a watch. */
+/* The rest of stacks_return, for frames that have a slice or a watch, and other rare cases. */
 static OUT_OF_LINE void return_with_notice(uint64_t slot)
 {
     while (top->slot == slot)
@@ -451,12 +505,13 @@ void stacks_return(uint64_t from, uint64_t sp, uint64_t target)
     do
         frame--;
     while (UNLIKELY(frame->slot == slot));
-    if (UNLIKELY(now() - frame[1].start >= slices_shortest)) {
+    if (UNLIKELY(now() - frame[1].start >= slices_shortest) ||
+        !paths_switch_is_plain(frame->path)) {
         return_with_notice(slot);
         return;
     }
     top = frame;
-    paths_make_current(frame->path);
+    paths_switch(frame->path);
 }
 
 void stacks_enter_handler(unsigned signal, uint64_t interrupted_sp, uint64_t sp, uint64_t ip)

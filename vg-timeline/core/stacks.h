@@ -69,6 +69,8 @@ uint64_t stacks_return_address(void);
 void stacks_call(Call *call, uint64_t sp);
 void stacks_call_indirect(Site *site, uint64_t sp, uint64_t target);
 void stacks_jump(Site *site, uint64_t sp, uint64_t target);
+/* The same as stacks_jump, but quicker from a PLT. */
+void stacks_forward(Site *site, uint64_t sp, uint64_t target);
 void stacks_return(uint64_t from, uint64_t sp, uint64_t target);
 
 /* `sp` and `ip` are the handler's first. */

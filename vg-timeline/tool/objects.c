@@ -271,6 +271,7 @@ void objects_unmap(Addr address, SizeT bytes)
         }
         *link = load->next;
         table_clear(&load->functions, mark_unmapped);
+        code_forget_targets();
         close_file(&load->file);
         close_file(&load->debug_file);
         host_free(load, sizeof *load);

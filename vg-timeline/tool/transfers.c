@@ -101,10 +101,14 @@ void transfers_add(IRSB *out, Place place, IRJumpKind kind, IRExpr *target, IREx
                 mkIRExprVec_3(ir_word(place.address), ir_register(out, REGISTER_SP), target));
         return;
     }
+    if (target->tag != Iex_Const && place.function->forwards) {
+        IR_CALL(
+            out, guard, stacks_forward,
+            mkIRExprVec_3(site_of(place, VGT_CALL_JUMP), ir_register(out, REGISTER_SP), target));
+        return;
+    }
     if (target->tag != Iex_Const) {
-        /* A PLT's own jumps are expected to leave it. */
-        if (!place.function->forwards)
-            guard = leaves_function_or_stack(out, place.function, target);
+        guard = leaves_function_or_stack(out, place.function, target);
     } else if (function_holds(place.function, target->Iex.Const.con->Ico.U64)) {
         return;
     }

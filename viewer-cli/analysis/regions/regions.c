@@ -188,7 +188,7 @@ static Table *add_excess_table(Document *document, const char *key)
 static void add_excess(Table *table, const RegionInstance *slowest, const Excess *excess)
 {
     g_autoptr(GPtrArray) stack = image_stack(slowest->image, excess->path);
-    
+
     table_add(table, text_value(slowest->name));
     table_add(table, COUNT_VALUE(excess->cost));
     table_add(table, COUNT_VALUE((uint64_t)llround(excess->typical_cost)));
@@ -212,14 +212,14 @@ static char *unusual_counts(const Summary *summary, const Metric *chosen)
         uint64_t own = metric_value(metric, &summary->slowest_costs);
         double usual = (double)(metric_value(metric, &summary->sum) - own) / others;
         if (metric != chosen && g_strv_contains(rare, metric->name) && (double)own > 2 * usual)
-            g_string_append_printf(text, "%s%s (%s against %.1f)", text->len ? ", " : "", metric->name,
-                                   spell_count(own).text, usual);
+            g_string_append_printf(text, "%s%s (%s against %.1f)", text->len ? ", " : "",
+                                   metric->name, spell_count(own).text, usual);
     }
     uint64_t waited = summary->slowest.waited_nanoseconds;
     double usual = (double)(summary->waited_nanoseconds - waited) / others;
     if ((double)waited > 2 * usual)
-        g_string_append_printf(text, "%swaiting (%s against %s)", text->len ? ", " : "", spell_duration(waited).text,
-                               spell_duration((uint64_t)usual).text);
+        g_string_append_printf(text, "%swaiting (%s against %s)", text->len ? ", " : "",
+                               spell_duration(waited).text, spell_duration((uint64_t)usual).text);
     if (text->len)
         g_string_append_c(g_string_prepend(text, " It also had more "), '.');
     return g_string_free(text, FALSE);
