@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/common.h"
+#include "model/demangle.h"
 #include "model/printable.h"
 #include "output/fit.h"
 
@@ -16,14 +17,37 @@ typedef struct {
     size_t distance;
 } Candidate;
 
-static bool has_name(const Function *function, const char *name)
+/* A table may show a name without its template arguments, and a clone answers for its original. */
+static bool is_spelled(const char *spelling, const char *symbol, const char *name)
 {
-    if (g_str_equal(function_name(function), name) ||
-        g_str_equal(function_signature(function), name) || g_strcmp0(function->symbol, name) == 0)
-        return true;
-    /* As a table shows it when the terminal is narrow. */
-    g_autofree char *shortened = drop_templates(function_name(function), 0);
-    return g_str_equal(shortened, name);
+    if (spelling[0] != name[0])
+        return false;
+    const char *suffix = symbol ? symbol_clone_suffix(symbol) : "";
+    size_t length = strlen(spelling) - (g_str_has_suffix(spelling, suffix) ? strlen(suffix) : 0);
+    g_autofree char *original = g_strndup(spelling, length);
+    g_autofree char *shortened = drop_templates(spelling, 0);
+    g_autofree char *short_original = drop_templates(original, 0);
+    return g_str_equal(spelling, name) || g_str_equal(original, name) ||
+           g_str_equal(shortened, name) || g_str_equal(short_original, name);
+}
+
+static bool alias_has_name(const char *alias, const char *name)
+{
+    g_autofree char *plain = demangle_name(alias);
+    g_autofree char *signature = demangle_signature(alias);
+    return g_str_equal(alias, name) || g_str_equal(signature, name) ||
+           is_spelled(plain, alias, name);
+}
+
+bool function_has_name(const Function *function, const char *name)
+{
+    for (char **alias = function->aliases; alias && *alias; alias++)
+        if (alias_has_name(*alias, name))
+            return true;
+    /* Only a signature has a parenthesis, and spelling one out takes time. */
+    return g_strcmp0(function->symbol, name) == 0 ||
+           is_spelled(function_name(function), function->symbol, name) ||
+           (strchr(name, '(') && g_str_equal(function_signature(function), name));
 }
 
 /* Whether up to `typos` insertions, deletions and replacements turn one into the other. */
@@ -79,7 +103,7 @@ GArray *find_functions(const Model *model, const char *name, GError **error)
     g_autoptr(GArray) matches = g_array_new(FALSE, FALSE, sizeof(bool));
     bool any = false;
     for (guint i = 0; i < functions->len; i++) {
-        bool match = has_name(functions->pdata[i], name);
+        bool match = function_has_name(functions->pdata[i], name);
         g_array_append_val(matches, match);
         any |= match;
     }
@@ -90,7 +114,9 @@ GArray *find_functions(const Model *model, const char *name, GError **error)
     if (*near)
         set_error(error, "no function named '%s' ran; near names: %s", shown, near);
     else
-        set_error(error, "no function named '%s' ran; it may be inlined, or its file stripped",
+        set_error(error,
+                  "no function named '%s' ran; its file may be stripped, or it may be inlined and "
+                  "built without -g",
                   shown);
     return NULL;
 }

@@ -4,8 +4,12 @@
 
 #include "model/selection.h"
 
-/* A bool for each of the model's functions: whether its plain name, signature or symbol is `name`.
- * The plain name may leave out template arguments. If none matches, the error offers near names. */
+/* Whether `name` is the plain name, signature or symbol of the function or of one of its aliases.
+ * A plain name may leave out template arguments, and the suffix of a clone such as `f.isra.0`. */
+bool function_has_name(const Function *function, const char *name);
+
+/* That answer for each of the model's functions, as a bool. If none matches, the error offers near
+ * names. */
 GArray *find_functions(const Model *model, const char *name, GError **error);
 
 /* Settles whether the selection's `within`, if it has one, names regions or else functions. The

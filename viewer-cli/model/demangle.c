@@ -45,3 +45,13 @@ char *demangle_signature(const char *symbol)
     g_autofree char *signature = demangle(bare, DMGL_PARAMS);
     return g_strconcat(signature, version, NULL);
 }
+
+const char *symbol_clone_suffix(const char *symbol)
+{
+    const char *end = version_of(symbol);
+    /* Rust spells `::` with two dots. */
+    for (const char *at = symbol + (*symbol != '\0'); at < end; at++)
+        if (*at == '.' && at[-1] != '.' && at[1] != '.')
+            return at;
+    return strchr(end, '\0');
+}

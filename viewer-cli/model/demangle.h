@@ -8,4 +8,7 @@ char *demangle_name(const char *symbol);
 /* `Guard::~Guard()` */
 char *demangle_signature(const char *symbol);
 
+/* Where the `.cold`, `.part.0` or the like of a compiler's clone starts, or the symbol ends. */
+const char *symbol_clone_suffix(const char *symbol);
+
 #endif

@@ -73,22 +73,28 @@ static void merge_equal_places(GArray *rows)
     g_array_set_size(rows, kept);
 }
 
+void image_instruction_walk(const Image *image, InstructionVisitor *visit, void *data)
+{
+    Walk walk = {visit, data};
+    const TraceStream *stream = image->stream;
+    /* In order of id, so that sealing does not change how shares are rounded. */
+    g_autofree uint32_t *runs = id_map_sorted(&stream->runs.ids);
+    for (const uint32_t *run = runs; *run; run++)
+        visit_run(&walk, image, STREAM_RUN(stream, *run));
+    for (uint32_t function = 1; function <= stream->functions.ids.count; function++)
+        visit_function(&walk, image, function);
+    for (guint root = 0; root < stream->roots->len; root++)
+        if (!costs_are_zero(&STREAM_ROOT(stream, root)->unplaced))
+            visit(image->model->symbols->cut_short, 0, &STREAM_ROOT(stream, root)->unplaced, data);
+}
+
 void instruction_walk(const Model *model, const Selection *selection, InstructionVisitor *visit,
                       void *data)
 {
-    Walk walk = {visit, data};
     for (guint i = 0; i < model->images->len; i++) {
         const Image *image = model->images->pdata[i];
-        const TraceStream *stream = image->stream;
-        if (!selection_has_process(selection, image->process))
-            continue;
-        for (uint32_t run = 1; run <= stream->runs.ids.count; run++)
-            visit_run(&walk, image, STREAM_RUN(stream, run));
-        for (uint32_t function = 1; function <= stream->functions.ids.count; function++)
-            visit_function(&walk, image, function);
-        for (guint root = 0; root < stream->roots->len; root++)
-            if (!costs_are_zero(&STREAM_ROOT(stream, root)->unplaced))
-                visit(model->symbols->cut_short, 0, &STREAM_ROOT(stream, root)->unplaced, data);
+        if (selection_has_process(selection, image->process))
+            image_instruction_walk(image, visit, data);
     }
 }
 

@@ -18,6 +18,8 @@ typedef void InstructionVisitor(const Function *function, uint64_t address, cons
 void instruction_walk(const Model *model, const Selection *selection, InstructionVisitor *visit,
                       void *data);
 
+void image_instruction_walk(const Image *image, InstructionVisitor *visit, void *data);
+
 /* Those whose cost is not 0, largest first. */
 GArray *instruction_costs(const Model *model, const Selection *selection);
 

@@ -1,5 +1,6 @@
 #include "model/model.h"
 
+#include "model/inline_shares.h"
 #include "model/printable.h"
 #include "trace/costs.h"
 #include "trace/walk.h"
@@ -19,6 +20,9 @@ static void free_image(gpointer data)
     g_free(image->functions);
     g_free(image->threads);
     g_free(image->regions);
+    g_free(image->derived->call_sites);
+    inline_costs_free(image->derived->inline_costs);
+    g_free(image->derived);
     g_free(image);
 }
 
@@ -151,7 +155,9 @@ static void add_image(Model *model, Process *process, TraceStream *stream)
                      printable_command(command.data, command.size),
                      symbols_add_stream(model->symbols, stream),
                      add_threads(model, process, stream),
-                     add_regions(model, stream)};
+                     add_regions(model, stream),
+                     model,
+                     g_new0(Derived, 1)};
     g_ptr_array_add(model->images, image);
     g_ptr_array_add(process->images, image);
     model->partly_unseen |= stream->unseen_metrics;
@@ -213,12 +219,20 @@ Model *model_load(TraceFile *file, TraceDetail detail, GError **error)
     model->wholly_unseen = UINT64_MAX;
     model->has_wall_time = true;
     model->complete = !trace_file_is_torn(file);
+    TraceSource *source = trace_load_source(file, error);
+    if (!source)
+        return NULL;
+    model->sources = sources_new(source);
+    /* An inlined function's cost is that of its instructions. */
+    if (source->has_inlining && detail == TRACE_DETAIL_PATH_COSTS)
+        detail = TRACE_DETAIL_INSTRUCTION_COSTS;
     if (!trace_walk_streams(file, detail, add_stream, model, error) || !sum_totals(model, error))
         return NULL;
     if (!model->complete && costs_are_zero(&model->totals)) {
         set_error(error, "the trace is cut short before its first counts");
         return NULL;
     }
+    sources_bind(model);
     return g_steal_pointer(&model);
 }
 
@@ -232,6 +246,7 @@ void model_free(Model *model)
     g_ptr_array_unref(model->threads);
     g_ptr_array_unref(model->images);
     g_ptr_array_unref(model->processes);
+    g_clear_pointer(&model->sources, sources_free);
     symbols_free(model->symbols);
     trace_file_free(model->file);
     g_free(model);

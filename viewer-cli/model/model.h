@@ -3,8 +3,12 @@
 #define VGT_MODEL_MODEL_H
 
 #include "model/symbols.h"
+#include "trace/load_source.h"
 
+typedef struct Model Model;
 typedef struct Process Process;
+typedef struct Sources Sources;
+typedef struct InlineCosts InlineCosts;
 
 /* A thread that calls exec goes on as the same thread. */
 typedef struct {
@@ -21,6 +25,12 @@ typedef struct Region {
     const struct Region *parent; /* NULL for an outermost one */
 } Region;
 
+/* What model/source.c and model/inline_shares.c work out about an image when first asked. */
+typedef struct {
+    const struct Location **call_sites;
+    InlineCosts *inline_costs;
+} Derived;
+
 /* A process from its start, fork or exec to its end or next exec. */
 typedef struct {
     const Process *process;
@@ -29,6 +39,8 @@ typedef struct {
     const Function **functions; /* by the stream's function index */
     Thread **threads;           /* by the stream's thread index */
     const Region **regions;     /* by the stream's region index; the first is NULL */
+    const Model *model;
+    Derived *derived;
 } Image;
 
 typedef enum {
@@ -47,9 +59,10 @@ struct Process {
     Ending ending;
 };
 
-typedef struct {
+struct Model {
     TraceFile *file;
     Symbols *symbols;
+    Sources *sources;
     GPtrArray *processes, *images, *threads, *regions;
     GHashTable *process_of_stream, *region_by_key;
     VgtCosts totals, phases[VGT_PHASE_COUNT];
@@ -59,7 +72,7 @@ typedef struct {
     uint64_t partly_unseen, wholly_unseen;
     bool has_wall_time, complete;
     bool is_baseline; /* it has costs, but no timeline to speak of */
-} Model;
+};
 
 /* Takes over `file`. With TRACE_DETAIL_DEFINITIONS, `totals` are the only valid costs. */
 Model *model_load(TraceFile *file, TraceDetail detail, GError **error);

@@ -1,5 +1,6 @@
 #include "model/path_walk.h"
 
+#include "model/inline_shares.h"
 #include "trace/costs.h"
 
 typedef struct {
@@ -13,12 +14,16 @@ typedef struct {
 } Frame;
 
 typedef struct {
-    const Symbols *symbols;
-    const Metric *metric;
-    const bool *within;
+    const Selection *selection;
+    bool all_metrics;
     PathVisitor *enter, *leave;
     void *data;
-    GArray *frames; /* on the heap, because a path can be millions of calls deep */
+    Frame *frames; /* on the heap, because a path can be millions of calls deep */
+    size_t depth, capacity;
+
+    const Image *image;
+    InlineSharer *sharer;
+    bool root_is_selected;
 } Walk;
 
 static Links *link_children(const TraceStream *stream)
@@ -32,89 +37,189 @@ static Links *link_children(const TraceStream *stream)
     return links;
 }
 
-static PathStep step_of(const Walk *walk, const Image *image, uint32_t path, const Function *outer)
+/* The caller fills in the step, and then announces it. */
+static Frame *push(Walk *walk)
 {
-    const TraceStream *stream = image->stream;
-    const TraceCall *call = STREAM_CALL(stream, STREAM_PATH(stream, path)->call);
-    VgtCosts costs;
-    uint64_t calls = cost_table_get(stream->path_costs, path, &costs);
-    uint64_t self = walk->metric == &wall_metric ? stream->wall_nanoseconds[path]
-                                                 : metric_value(walk->metric, &costs);
-    return (PathStep){.function = image->functions[call->callee],
-                      .caller = call->caller ? image->functions[call->caller] : outer,
-                      .calls = calls,
-                      .self = self,
-                      .inclusive = self,
-                      .image = image,
-                      .root = STREAM_ROOT(stream, STREAM_PATH(stream, path)->root),
-                      .path = path,
-                      .costs = costs};
+    if (++walk->depth == walk->capacity) {
+        walk->capacity *= 2;
+        walk->frames = g_renew(Frame, walk->frames, walk->capacity);
+    }
+    return &walk->frames[walk->depth];
 }
 
-static void walk_root(const Walk *walk, const Image *image, const Links *links, uint32_t root)
+static void announce(const Walk *walk, Frame *frame)
 {
-    Frame *frames = (Frame *)walk->frames->data;
-    frames[0] = (Frame){{.function = walk->symbols->entry}, links[root].first_child, !walk->within};
-    for (guint depth = 0; depth > 0 || frames[0].next_child;) {
-        uint32_t child = frames[depth].next_child;
-        if (!child) {
-            if (walk->leave && frames[depth].selected)
-                walk->leave(&frames[depth].step, walk->data);
-            frames[depth - 1].step.inclusive += frames[depth].step.inclusive;
-            depth--;
-            continue;
+    const bool *within = walk->selection->within_functions;
+    frame->step.inclusive = frame->step.self;
+    frame->selected = frame[-1].selected ||
+                      (within && walk->root_is_selected && within[frame->step.function->index]);
+    if (frame->selected)
+        walk->enter(&frame->step, walk->data);
+}
+
+static void pop(Walk *walk)
+{
+    Frame *frame = &walk->frames[walk->depth--];
+    if (walk->leave && frame->selected)
+        walk->leave(&frame->step, walk->data);
+    frame[-1].step.inclusive += frame->step.inclusive;
+}
+
+static Frame *push_inlined(Walk *walk, const InlinedCopy *copy)
+{
+    Frame *frame = push(walk);
+    frame->next_child = 0;
+    frame->step = (PathStep){.function = copy->function,
+                             .caller = copy->site->function,
+                             .site = copy->site,
+                             .inlined = true,
+                             .copy = copy,
+                             .image = walk->image,
+                             .root = frame[-1].step.root,
+                             .path = frame[-1].step.path};
+    return frame;
+}
+
+/* Recurses no deeper than DEBUG_MAX_INLINE_DEPTH. */
+static void enter_inlined_chain(Walk *walk, const InlinedCopy *copy)
+{
+    if (!copy)
+        return;
+    enter_inlined_chain(walk, copy->site->copy);
+    announce(walk, push_inlined(walk, copy));
+}
+
+static void set_self(const Walk *walk, PathStep *step, const VgtCosts *amounts)
+{
+    if (walk->all_metrics)
+        step->costs = *amounts;
+    step->self =
+        walk->all_metrics ? metric_value(walk->selection->metric, amounts) : amounts->of[0];
+}
+
+/* Announces a real function, and visits the inlined code that has a share of its self cost. */
+static void announce_with_shares(Walk *walk, Frame *frame, uint32_t function)
+{
+    const InlineShare *shares = NULL;
+    guint count = 0;
+    if (walk->sharer) {
+        VgtCosts amounts = walk->all_metrics ? frame->step.costs : (VgtCosts){{frame->step.self}};
+        count = inline_sharer_take(walk->sharer, function, &amounts, &shares);
+    }
+    /* Real time has no costs by instruction, so the real function keeps it. */
+    uint64_t whole = frame->step.self;
+    if (count)
+        set_self(walk, &frame->step, &shares[0].amounts);
+    if (walk->selection->metric == &wall_metric)
+        frame->step.self = whole;
+    announce(walk, frame);
+    size_t base = walk->depth;
+    for (guint i = 1; i < count; i++) {
+        while (walk->depth >= base + shares[i].depth)
+            pop(walk);
+        frame = push_inlined(walk, shares[i].copy);
+        set_self(walk, &frame->step, &shares[i].amounts);
+        announce(walk, frame);
+    }
+    while (walk->depth > base)
+        pop(walk);
+}
+
+static void enter_path(Walk *walk, const Links *links, uint32_t path)
+{
+    const Image *image = walk->image;
+    const TraceStream *stream = image->stream;
+    const TraceCall *call = STREAM_CALL(stream, STREAM_PATH(stream, path)->call);
+    const Location *site = source_of_call(image, STREAM_PATH(stream, path)->call);
+    enter_inlined_chain(walk, site ? site->copy : NULL);
+    Frame *frame = push(walk);
+    PathStep *step = &frame->step;
+    frame->next_child = links[path].first_child;
+    step->function = image->functions[call->callee];
+    step->caller = site           ? site->function
+                   : call->caller ? image->functions[call->caller]
+                                  : frame[-1].step.function;
+    step->calls = cost_table_get(stream->path_costs, path, &step->costs);
+    step->self = walk->selection->metric == &wall_metric
+                     ? stream->wall_nanoseconds[path]
+                     : metric_value(walk->selection->metric, &step->costs);
+    step->site = site;
+    step->inlined = false;
+    step->copy = NULL;
+    step->image = image;
+    step->root = frame[-1].step.root;
+    step->path = path;
+    announce_with_shares(walk, frame, call->callee);
+}
+
+static void walk_root(Walk *walk, const Links *links, const TraceRoot *root)
+{
+    const Symbols *symbols = walk->image->model->symbols;
+    walk->frames[0] = (Frame){{.function = symbols->entry, .root = root},
+                              links[root->path].first_child,
+                              walk->root_is_selected && !walk->selection->within_functions};
+    while (walk->depth > 0 || walk->frames[0].next_child) {
+        uint32_t child = walk->frames[walk->depth].next_child;
+        if (child) {
+            walk->frames[walk->depth].next_child = links[child].next_sibling;
+            enter_path(walk, links, child);
+        } else {
+            pop(walk);
         }
-        frames[depth].next_child = links[child].next_sibling;
-        if (++depth == walk->frames->len)
-            frames = (Frame *)g_array_set_size(walk->frames, 2 * depth)->data;
-        frames[depth] = (Frame){step_of(walk, image, child, frames[depth - 1].step.function),
-                                links[child].first_child, frames[depth - 1].selected};
-        frames[depth].selected |= walk->within && walk->within[frames[depth].step.function->index];
-        if (frames[depth].selected)
-            walk->enter(&frames[depth].step, walk->data);
+    }
+    if (costs_are_zero(&root->unplaced))
+        return;
+    Frame *frame = push(walk);
+    frame->step = (PathStep){.function = symbols->cut_short,
+                             .caller = symbols->entry,
+                             .self = metric_value(walk->selection->metric, &root->unplaced),
+                             .image = walk->image,
+                             .root = root,
+                             .costs = root->unplaced};
+    announce(walk, frame);
+    pop(walk);
+}
+
+static void walk_image(Walk *walk, const Image *image)
+{
+    g_autofree Links *links = link_children(image->stream);
+    g_autoptr(InlineSharer) sharer =
+        inline_sharer_new(image, walk->all_metrics ? NULL : walk->selection->metric);
+    walk->image = image;
+    walk->sharer = sharer;
+    for (guint index = 0; index < image->stream->roots->len; index++) {
+        const TraceRoot *root = STREAM_ROOT(image->stream, index);
+        walk->root_is_selected = selection_has_root(walk->selection, image, root);
+        /* A share depends on those before it, and must not change with the selection. */
+        if (walk->root_is_selected || sharer)
+            walk_root(walk, links, root);
     }
 }
 
-static void visit_unplaced(const Walk *walk, const Image *image, const TraceRoot *root)
+static void walk_model(const Model *model, Walk walk)
 {
-    uint64_t cost = metric_value(walk->metric, &root->unplaced);
-    PathStep step = {.function = walk->symbols->cut_short,
-                     .caller = walk->symbols->entry,
-                     .self = cost,
-                     .inclusive = cost,
-                     .image = image,
-                     .root = root,
-                     .costs = root->unplaced};
-    walk->enter(&step, walk->data);
-    if (walk->leave)
-        walk->leave(&step, walk->data);
+    walk.capacity = 1;
+    walk.frames = g_new(Frame, walk.capacity);
+    for (guint i = 0; i < model->images->len; i++) {
+        const Image *image = model->images->pdata[i];
+        if (selection_has_process(walk.selection, image->process))
+            walk_image(&walk, image);
+    }
+    g_free(walk.frames);
 }
 
 void path_walk(const Model *model, const Selection *selection, PathVisitor *enter,
                PathVisitor *leave, void *data)
 {
-    g_autoptr(GArray) frames = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Frame)), 1);
-    Walk walk = {model->symbols, selection->metric, selection->within_functions, enter, leave, data,
-                 frames};
-    for (guint i = 0; i < model->images->len; i++) {
-        const Image *image = model->images->pdata[i];
-        if (!selection_has_process(selection, image->process))
-            continue;
-        Links *links = link_children(image->stream);
-        for (guint index = 0; index < image->stream->roots->len; index++) {
-            const TraceRoot *root = STREAM_ROOT(image->stream, index);
-            if (!selection_has_root(selection, image, root))
-                continue;
-            walk_root(&walk, image, links, root->path);
-            if (!costs_are_zero(&root->unplaced) && !walk.within)
-                visit_unplaced(&walk, image, root);
-        }
-        g_free(links);
-    }
+    walk_model(model, (Walk){.selection = selection, .enter = enter, .leave = leave, .data = data});
 }
 
 void path_walk_all_metrics(const Model *model, const Selection *selection, PathVisitor *enter,
                            PathVisitor *leave, void *data)
 {
-    path_walk(model, selection, enter, leave, data);
+    walk_model(model, (Walk){.selection = selection,
+                             .all_metrics = true,
+                             .enter = enter,
+                             .leave = leave,
+                             .data = data});
 }

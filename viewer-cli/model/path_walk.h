@@ -13,6 +13,7 @@ typedef struct {
     uint64_t inclusive;   /* valid on leaving */
     const Location *site; /* the line of `caller` that makes the call; NULL if unknown */
     bool inlined;
+    const InlinedCopy *copy; /* NULL unless inlined */
     const Image *image;
     const TraceRoot *root;
     uint32_t path;  /* the stream's index of the innermost real call; 0 for [cut short] */
@@ -21,7 +22,8 @@ typedef struct {
 
 typedef void PathVisitor(const PathStep *step, void *data);
 
-/* `leave` may be NULL. Under `within_functions`, paths start at the outermost of those. */
+/* A real function's self cost is shared with what is inlined into it: see model/inline_shares.h.
+ * `leave` may be NULL. Under `within_functions`, paths start at the outermost of those. */
 void path_walk(const Model *model, const Selection *selection, PathVisitor *enter,
                PathVisitor *leave, void *data);
 void path_walk_all_metrics(const Model *model, const Selection *selection, PathVisitor *enter,

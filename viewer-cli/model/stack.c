@@ -14,17 +14,28 @@ const Function *image_function_at(const Image *image, uint64_t path_id)
     return image->functions[STREAM_CALL(image->stream, find_path(image, path_id)->call)->callee];
 }
 
-GArray *image_frames(const Image *image, uint64_t path_id)
+/* Adds a real function and what is inlined into it at `location`, innermost first. */
+static void add_frames(GArray *frames, const Function *function, const Location *location)
+{
+    for (; location && location->inlined_at; location = location->inlined_at)
+        g_array_append_vals(frames, &(StackFrame){location->function, location, true}, 1);
+    g_array_append_vals(frames, &(StackFrame){function, location, false}, 1);
+}
+
+GArray *image_frames_at(const Image *image, uint64_t path_id, const Location *innermost)
 {
     const TraceStream *stream = image->stream;
     GArray *frames = g_array_new(FALSE, FALSE, sizeof(StackFrame));
+    const Location *location = innermost;
     for (const TracePath *path = find_path(image, path_id); path->call;) {
         const TraceCall *call = STREAM_CALL(stream, path->call);
-        g_array_append_vals(frames, &(StackFrame){.function = image->functions[call->callee]}, 1);
+        add_frames(frames, image->functions[call->callee], location);
+        location = source_of_call(image, path->call);
         path = STREAM_PATH(stream, path->parent);
-        if (call->caller && call->caller != STREAM_CALL(stream, path->call)->callee)
-            g_array_append_vals(
-                frames, (StackFrame[]){{.function = image->functions[call->caller]}, {0}}, 2);
+        if (call->caller && call->caller != STREAM_CALL(stream, path->call)->callee) {
+            add_frames(frames, image->functions[call->caller], g_steal_pointer(&location));
+            add_frames(frames, NULL, NULL);
+        }
     }
     StackFrame *frame = (StackFrame *)frames->data;
     for (guint low = 0, high = frames->len; low + 1 < high; low++, high--) {
@@ -35,13 +46,51 @@ GArray *image_frames(const Image *image, uint64_t path_id)
     return frames;
 }
 
+GArray *image_frames(const Image *image, uint64_t path_id)
+{
+    return image_frames_at(image, path_id, NULL);
+}
+
+bool image_path_has_function(const Image *image, uint64_t path_id, const bool *functions)
+{
+    const TraceStream *stream = image->stream;
+    for (const TracePath *path = find_path(image, path_id); path->call;
+         path = STREAM_PATH(stream, path->parent)) {
+        const TraceCall *call = STREAM_CALL(stream, path->call);
+        if (functions[image->functions[call->callee]->index] ||
+            (call->caller && functions[image->functions[call->caller]->index]))
+            return true;
+        for (const Location *site = source_of_call(image, path->call); site;
+             site = site->inlined_at)
+            if (functions[site->function->index])
+                return true;
+    }
+    return false;
+}
+
+static const char *frame_name(const StackFrame *frame)
+{
+    return frame->function ? function_name(frame->function) : "[...]";
+}
+
 GPtrArray *image_stack(const Image *image, uint64_t path_id)
 {
     g_autoptr(GArray) frames = image_frames(image, path_id);
     GPtrArray *names = g_ptr_array_new_null_terminated(frames->len + 1, NULL, TRUE);
+    for (guint i = 0; i < frames->len; i++)
+        g_ptr_array_add(names, (gpointer)frame_name(&g_array_index(frames, StackFrame, i)));
+    return names;
+}
+
+GPtrArray *image_stack_with_lines(const Image *image, uint64_t path_id, const Location *innermost)
+{
+    g_autoptr(GArray) frames = image_frames_at(image, path_id, innermost);
+    GPtrArray *names = g_ptr_array_new_null_terminated(frames->len + 1, g_free, TRUE);
     for (guint i = 0; i < frames->len; i++) {
-        const Function *function = g_array_index(frames, StackFrame, i).function;
-        g_ptr_array_add(names, (gpointer)(function ? function_name(function) : "[...]"));
+        const StackFrame *frame = &g_array_index(frames, StackFrame, i);
+        g_autofree char *line = frame->location ? location_text(frame->location) : NULL;
+        g_ptr_array_add(names, line ? g_strdup_printf("%s (%s)", frame_name(frame), line)
+                                    : g_strdup(frame_name(frame)));
     }
     return names;
 }
@@ -51,15 +100,18 @@ static GPtrArray *innermost_frames(const Image *image, uint64_t path_id, bool *r
 {
     const TraceStream *stream = image->stream;
     GPtrArray *names = g_ptr_array_new();
+    const Location *site = NULL;
     *reaches_program = false;
     for (const TracePath *path = find_path(image, path_id);
          path->call && !(*reaches_program && names->len > 1);
          path = STREAM_PATH(stream, path->parent)) {
         uint32_t callee = STREAM_CALL(stream, path->call)->callee;
         const TraceFunction *function = STREAM_FUNCTION(stream, callee);
+        const Function *caller = site ? location_in_own_code(site)->function : NULL;
+        site = source_of_call(image, path->call);
         if (function->kind == VGT_FUNCTION_PLT)
             continue;
-        g_ptr_array_add(names, (gpointer)function_name(image->functions[callee]));
+        g_ptr_array_add(names, (gpointer)function_name(caller ?: image->functions[callee]));
         *reaches_program |= STREAM_OBJECT(stream, function->object)->kind == VGT_OBJECT_PROGRAM;
     }
     return names;

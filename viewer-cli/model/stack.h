@@ -13,9 +13,18 @@ typedef struct {
 /* StackFrames, outermost first. */
 GArray *image_frames(const Image *image, uint64_t path_id);
 
+/* The same where the instruction is known too. `innermost` is its location, or NULL. */
+GArray *image_frames_at(const Image *image, uint64_t path_id, const Location *innermost);
+
+/* Whether any of those frames is of a function that has its flag set, by index. */
+bool image_path_has_function(const Image *image, uint64_t path_id, const bool *functions);
+
 /* The names of the functions on a path, outermost first and ended by NULL. "[...]" stands where
  * folded recursion or the path limit hides frames. */
 GPtrArray *image_stack(const Image *image, uint64_t path_id);
+
+/* The same for people, as in "save (file.c:12)". The array owns its strings. */
+GPtrArray *image_stack_with_lines(const Image *image, uint64_t path_id, const Location *innermost);
 
 /* A path in a few words: the program's innermost function, what that called, and where the path
  * ends, as in "save > fclose > ... > write". The caller frees it. */

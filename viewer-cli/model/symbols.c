@@ -6,7 +6,7 @@
 #include "model/demangle.h"
 #include "model/names.h"
 #include "model/printable.h"
-#include "trace/digest.h"
+#include "trace/object_files.h"
 
 #define GENERATED_NAME "[generated code]"
 
@@ -16,6 +16,7 @@ static void free_object(gpointer data)
     g_free(object->file);
     g_free(object->name);
     g_free(object->build_id);
+    g_free(object->raw_file);
     g_free(object);
 }
 
@@ -25,6 +26,7 @@ static void free_function(gpointer data)
     g_free(function->symbol);
     g_free(function->name);
     g_free(function->signature);
+    g_strfreev(function->aliases);
     g_free(function);
 }
 
@@ -32,8 +34,9 @@ static Object *add_object(Symbols *symbols, const char *file)
 {
     const char *slash = strrchr(file, '/');
     Object *object = g_new(Object, 1);
-    *object =
-        (Object){symbols->objects->len, g_strdup(file), g_strdup(slash ? slash + 1 : file), NULL};
+    *object = (Object){.index = symbols->objects->len,
+                       .file = g_strdup(file),
+                       .name = g_strdup(slash ? slash + 1 : file)};
     g_ptr_array_add(symbols->objects, object);
     return object;
 }
@@ -72,20 +75,31 @@ void symbols_free(Symbols *symbols)
 }
 
 /* The build id keeps apart two programs that were built at one path during the run. */
+static char *key_of_object(VgtBytes file, VgtBytes build_id)
+{
+    g_autofree char *key = object_key(file, build_id);
+    return g_strconcat("object ", key, NULL);
+}
+
+const Object *symbols_find_object(const Symbols *symbols, VgtBytes file, VgtBytes build_id)
+{
+    g_autofree char *key = key_of_object(file, build_id);
+    return g_hash_table_lookup(symbols->by_key, key);
+}
+
 static const Object *intern_object(Symbols *symbols, const TraceObject *source)
 {
-    g_autofree char *file = source->kind == VGT_OBJECT_GENERATED
-                                ? g_strdup(GENERATED_NAME)
-                                : printable(source->file.data, source->file.size);
-    g_autofree char *build_id = hexadecimal(source->build_id.data, source->build_id.size);
-    g_autofree char *key = g_strconcat("object\n", file, "\n", build_id, NULL);
-    Object *object = g_hash_table_lookup(symbols->by_key, key);
-    if (!object) {
-        object = add_object(symbols, file);
-        if (source->kind != VGT_OBJECT_GENERATED)
-            object->build_id = g_steal_pointer(&build_id);
-        g_hash_table_insert(symbols->by_key, g_steal_pointer(&key), object);
+    const Object *known = symbols_find_object(symbols, source->file, source->build_id);
+    if (known)
+        return known;
+    bool is_file = source->kind != VGT_OBJECT_GENERATED;
+    g_autofree char *file = printable(source->file.data, source->file.size);
+    Object *object = add_object(symbols, is_file ? file : GENERATED_NAME);
+    if (is_file) {
+        object->build_id = hexadecimal(source->build_id.data, source->build_id.size);
+        object->raw_file = g_strdup((const char *)source->file.data);
     }
+    g_hash_table_insert(symbols->by_key, key_of_object(source->file, source->build_id), object);
     return object;
 }
 
@@ -110,6 +124,14 @@ static char *invented_name(const TraceFunction *source, const Object *object)
     }
 }
 
+static char **split_aliases(VgtBytes aliases)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (size_t at = 0; at < aliases.size; at += strlen((const char *)aliases.data + at) + 1)
+        g_strv_builder_add(names, (const char *)aliases.data + at);
+    return g_strv_builder_end(names);
+}
+
 static const Function *intern_function(Symbols *symbols, const TraceFunction *source,
                                        const Object *object)
 {
@@ -123,6 +145,7 @@ static const Function *intern_function(Symbols *symbols, const TraceFunction *so
         function = add_function(symbols, source->kind, object, invented_name(source, object));
         function->offset = source->offset;
         function->symbol = function->name ? NULL : g_strdup(symbol);
+        function->aliases = source->aliases.size ? split_aliases(source->aliases) : NULL;
         g_hash_table_insert(symbols->by_key, g_steal_pointer(&key), function);
     }
     function->offset = MIN(function->offset, source->offset);
@@ -146,6 +169,14 @@ const Function **symbols_add_stream(Symbols *symbols, const TraceStream *stream)
     }
     g_free(objects);
     return functions;
+}
+
+const Function *symbols_add_inlined(Symbols *symbols, const Object *object, const char *symbol)
+{
+    Function *function = add_function(symbols, VGT_FUNCTION_NAMED, object, NULL);
+    function->symbol = g_strdup(symbol);
+    function->inlining = INLINED_ALWAYS;
+    return function;
 }
 
 static const char *remembered(char *const *slot, const char *symbol, char *(*spell)(const char *))

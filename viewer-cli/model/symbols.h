@@ -9,7 +9,14 @@ typedef struct {
     guint index;
     char *file, *name; /* the name is the file's without its folder */
     char *build_id;    /* in hexadecimal, and may be empty; NULL for what is no file */
+    char *raw_file;    /* not printable */
 } Object;
+
+typedef enum {
+    INLINED_NEVER,
+    INLINED_SOMETIMES,
+    INLINED_ALWAYS /* in this run; it has no offset, and no calls are counted */
+} Inlining;
 
 typedef struct {
     guint index;
@@ -18,6 +25,8 @@ typedef struct {
     uint64_t offset;
     char *symbol;           /* NULL unless the kind is VGT_FUNCTION_NAMED */
     char *name, *signature; /* use the functions below, which demangle on demand */
+    char **aliases;         /* the other symbols at its address, ended by NULL; or NULL */
+    Inlining inlining;
 } Function;
 
 typedef struct {
@@ -33,6 +42,12 @@ void symbols_free(Symbols *symbols);
 
 /* Returns the Function for each of the stream's function indexes. The caller frees the array. */
 const Function **symbols_add_stream(Symbols *symbols, const TraceStream *stream);
+
+/* A function that has no code of its own. */
+const Function *symbols_add_inlined(Symbols *symbols, const Object *object, const char *symbol);
+
+/* NULL if the run did not load it. */
+const Object *symbols_find_object(const Symbols *symbols, VgtBytes file, VgtBytes build_id);
 
 const char *function_name(const Function *function);
 const char *function_signature(const Function *function);

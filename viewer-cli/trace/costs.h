@@ -43,6 +43,13 @@ static inline bool costs_are_zero(const VgtCosts *costs)
     return any == 0;
 }
 
+/* `value * part / whole`, to the nearest. `whole` is not 0, and the result must fit. */
+static inline uint64_t scaled(uint64_t value, uint64_t part, uint64_t whole)
+{
+    unsigned __int128 product = (unsigned __int128)value * part + whole / 2;
+    return product >> 64 ? (uint64_t)(product / whole) : (uint64_t)product / whole;
+}
+
 /* What one of a run's instructions costs when the run executes `count` times. */
 VgtCosts costs_of_run_entry(const uint8_t *entry, uint64_t count);
 
