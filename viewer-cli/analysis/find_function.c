@@ -76,7 +76,7 @@ static int nearest_first(gconstpointer a, gconstpointer b)
     return largest_first(((const Candidate *)b)->distance, ((const Candidate *)a)->distance);
 }
 
-static char *near_names(const GPtrArray *functions, const char *typed)
+char *near_names(const GPtrArray *functions, const char *typed)
 {
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     for (guint i = 0; i < functions->len; i++) {

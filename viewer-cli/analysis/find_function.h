@@ -12,6 +12,10 @@ bool function_has_name(const Function *function, const char *name);
  * names. */
 GArray *find_functions(const Model *model, const char *name, GError **error);
 
+/* The names of a few Functions that are like `typed`, in a list that may be "". The caller frees
+ * it. */
+char *near_names(const GPtrArray *functions, const char *typed);
+
 /* Settles whether the selection's `within`, if it has one, names regions or else functions. The
  * caller frees `within_functions`. */
 bool selection_resolve(Selection *selection, const Model *model, GError **error);

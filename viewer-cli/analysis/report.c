@@ -70,7 +70,8 @@ static void add_crash_stack(Document *document, const Image *image)
 {
     const VgtRecord *end = &image->stream->end;
     const Thread *thread = image_thread_at(image, end->exit.path);
-    g_autoptr(GPtrArray) stack = image_stack(image, end->exit.path);
+    source_add_system_lines(image->model);
+    g_autoptr(GArray) stack = image_final_frames(image);
     Table *table = document_add_table(document, NULL);
     table->title = g_strdup_printf(
         "%s killed process %u while thread %u was here:", signal_name(end->exit.signal),
@@ -78,13 +79,15 @@ static void add_crash_stack(Document *document, const Image *image)
     table->shown_rows = SHOWN_FRAMES;
     table_add_column(table, NULL, "frame", 0);
     table_add_column(table, NULL, "function", COLUMN_WORDS | COLUMN_ELASTIC);
-    for (guint frame = 0; frame < stack->len; frame++) {
-        const char *name = stack->pdata[stack->len - 1 - frame];
-        table_add(table, INTEGER_VALUE(frame));
-        if (frame == 0)
-            table_add_printf(table, "%s + 0x%" PRIx64, name, end->exit.start);
+    add_line_columns(table);
+    for (guint number = 0; number < stack->len; number++) {
+        const StackFrame *frame = &g_array_index(stack, StackFrame, stack->len - 1 - number);
+        table_add(table, INTEGER_VALUE(number));
+        if (number == 0 && !frame->inlined)
+            table_add_printf(table, "%s + 0x%" PRIx64, frame_name(frame), end->exit.start);
         else
-            table_add(table, text_value(name));
+            table_add(table, text_value(frame_name(frame)));
+        add_line(table, frame->location);
     }
 }
 

@@ -5,6 +5,37 @@
 #include "model/instructions.h"
 #include "output/numbers.h"
 
+void add_call_columns(Table *table, unsigned traits)
+{
+    table_add_column(table, "calls", NULL, 0);
+    table_add_column(table, "inlined", NULL, 0);
+    table_add_column(table, NULL, "calls", traits);
+}
+
+void add_calls(Table *table, const Function *function, Value calls)
+{
+    bool inlined = function && function->inlining != INLINED_NEVER && !calls.count;
+    table_add(table, calls);
+    table_add(table, inlined ? FLAG_VALUE(true) : NO_VALUE);
+    table_add(table, inlined ? text_value("inlined") : calls);
+}
+
+bool selection_splits_processes(const Selection *selection)
+{
+    return selection->thread || selection->phase != VGT_PHASE_COUNT || selection->within;
+}
+
+void note_inline_shares(Document *document, const Model *model)
+{
+    bool any = false;
+    for (guint i = 0; i < model->symbols->objects->len; i++)
+        any |= source_has_inlining(model, model->symbols->objects->pdata[i]);
+    if (any)
+        document_remark(document, REMARK_NOTE,
+                        "Where a function runs on several paths, its cost on each is shared out "
+                        "among what is inlined into it, in proportion to their exact totals.");
+}
+
 static Table *add_tally_table(Document *document, const char *key, const Model *model,
                               const Selection *selection)
 {
@@ -12,15 +43,15 @@ static Table *add_tally_table(Document *document, const char *key, const Model *
     table->whole = selection_total(selection, model);
     table_add_column(table, "self", "self", COLUMN_SUMMED | COLUMN_SHARE);
     table_add_column(table, "inclusive", "inclusive", COLUMN_SHARE);
-    table_add_column(table, "calls", "calls", COLUMN_MINOR);
+    add_call_columns(table, COLUMN_MINOR);
     return table;
 }
 
-static void add_tally(Table *table, const TallyRow *row)
+static void add_tally(Table *table, const TallyRow *row, const Function *function)
 {
     table_add(table, COUNT_VALUE(row->self));
     table_add(table, COUNT_VALUE(row->inclusive));
-    table_add(table, COUNT_VALUE(row->calls));
+    add_calls(table, function, COUNT_VALUE(row->calls));
 }
 
 Table *add_function_ranking(Document *document, const Model *model, const Selection *selection,
@@ -32,8 +63,9 @@ Table *add_function_ranking(Document *document, const Model *model, const Select
         const TallyRow *row = &g_array_index(rows, TallyRow, i);
         if (!row->inclusive)
             continue;
-        add_tally(table, row);
-        add_function(table, model->symbols->functions->pdata[row->index]);
+        const Function *function = model->symbols->functions->pdata[row->index];
+        add_tally(table, row, function);
+        add_function(table, function);
     }
     return table;
 }
@@ -72,6 +104,8 @@ Document *analyse_top_functions(const Model *model, const TopQuery *query)
                     table->whole);
         suggest_neighbours(document, &query->selection, function);
     }
+    if (selection_splits_processes(&query->selection))
+        note_inline_shares(document, model);
     return document;
 }
 
@@ -89,7 +123,7 @@ Document *analyse_top_objects(const Model *model, const TopQuery *query)
         const Object *object = model->symbols->objects->pdata[row->index];
         if (!row->inclusive)
             continue;
-        add_tally(table, row);
+        add_tally(table, row, NULL);
         table_add(table, text_value(object->name));
         table_add(table, text_value(object->file));
         if (row == first)
@@ -110,16 +144,25 @@ Document *analyse_top_instructions(const Model *model, const TopQuery *query)
     table->shown_rows = query->shown_rows;
     table_add_column(table, "self", "self", COLUMN_SUMMED | COLUMN_SHARE);
     add_function_columns(table);
+    table_add_column(table, "inlined_in", NULL, COLUMN_WORDS);
     table_add_column(table, "offset", NULL, 0);
     table_add_column(table, NULL, "offset", 0);
+    add_line_columns(table);
     table_add_column(table, "address", "address", COLUMN_MINOR);
     for (guint i = 0; i < rows->len; i++) {
         const InstructionCost *row = &g_array_index(rows, InstructionCost, i);
         uint64_t offset = row->address - row->function->offset;
         table_add(table, COUNT_VALUE(row->cost));
-        add_function(table, row->function);
+        const Location *location = source_locate(model, row->function, row->address);
+        bool inlined = location && location->inlined_at;
+        add_function(table, inlined ? location->function : row->function);
+        table_add(table, text_value(inlined ? function_name(row->function) : NULL));
         table_add(table, COUNT_VALUE(offset));
-        table_add_printf(table, "+0x%" PRIx64, offset);
+        if (inlined)
+            table_add(table, text_value("inlined"));
+        else
+            table_add_printf(table, "+0x%" PRIx64, offset);
+        add_line(table, location);
         table_add_printf(table, "0x%" PRIx64, row->address);
         if (i == 0) {
             g_autofree char *function = function_in_prose(row->function);

@@ -18,6 +18,17 @@ Document *analyse_top_objects(const Model *model, const TopQuery *query);
 /* Needs TRACE_DETAIL_INSTRUCTION_COSTS, and a selection of whole processes. */
 Document *analyse_top_instructions(const Model *model, const TopQuery *query);
 
+/* Calls take several columns, because an inlined function has none to count. `function` may be
+ * NULL for a row that stands for no single function. */
+void add_call_columns(Table *table, unsigned traits);
+void add_calls(Table *table, const Function *function, Value calls);
+
+/* Whether the selection takes only some of a process's paths. */
+bool selection_splits_processes(const Selection *selection);
+
+/* Says that inlined functions' costs on one path are shares, if any code was inlined. */
+void note_inline_shares(Document *document, const Model *model);
+
 /* The table of analyse_top_functions, for other views. */
 Table *add_function_ranking(Document *document, const Model *model, const Selection *selection,
                             const GArray *rows);

@@ -3,6 +3,7 @@
  * parents, and groups them by function. Only rows that are shown are ever opened. */
 #include "analysis/tree.h"
 
+#include "analysis/top.h"
 #include "model/call_tree.h"
 #include "output/numbers.h"
 
@@ -158,7 +159,7 @@ static void add_columns(Table *table, bool bottom_up)
                      COLUMN_SHARE);
     if (!bottom_up) {
         table_add_column(table, "self", "self", COLUMN_MINOR);
-        table_add_column(table, "calls", "calls", COLUMN_MINOR);
+        add_call_columns(table, COLUMN_MINOR);
     }
     add_function_columns(table);
     table_add_column(table, "pruned", NULL, 0);
@@ -171,7 +172,7 @@ static void add_row(Table *table, const Grower *grower, const Branch *branch)
     if (!grower->query->bottom_up) {
         const CallNode *node = branch->function ? &grower->nodes[branch->node] : NULL;
         table_add(table, node ? COUNT_VALUE(node->self) : NO_VALUE);
-        table_add(table, node ? COUNT_VALUE(node->calls) : NO_VALUE);
+        add_calls(table, branch->function, node ? COUNT_VALUE(node->calls) : NO_VALUE);
     }
     if (branch->function) {
         add_function(table, branch->function);
@@ -285,5 +286,6 @@ Document *analyse_tree(const Model *model, const TreeQuery *query)
     for (guint i = 0; i < rows->len; i++)
         add_row(table, &grower, &g_array_index(rows, Branch, i));
     conclude(document, &grower, rows);
+    note_inline_shares(document, model);
     return document;
 }

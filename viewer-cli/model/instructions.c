@@ -77,10 +77,8 @@ void image_instruction_walk(const Image *image, InstructionVisitor *visit, void 
 {
     Walk walk = {visit, data};
     const TraceStream *stream = image->stream;
-    /* In order of id, so that sealing does not change how shares are rounded. */
-    g_autofree uint32_t *runs = id_map_sorted(&stream->runs.ids);
-    for (const uint32_t *run = runs; *run; run++)
-        visit_run(&walk, image, STREAM_RUN(stream, *run));
+    for (uint32_t run = 1; run <= stream->runs.ids.count; run++)
+        visit_run(&walk, image, STREAM_RUN(stream, run));
     for (uint32_t function = 1; function <= stream->functions.ids.count; function++)
         visit_function(&walk, image, function);
     for (guint root = 0; root < stream->roots->len; root++)

@@ -34,15 +34,8 @@ bool selection_has_path(const Selection *selection, const Image *image, uint64_t
 {
     if (!selection_has_root(selection, image, trace_stream_root_of(image->stream, path_id)))
         return false;
-    if (!selection->within_functions)
-        return true;
-    g_autoptr(GArray) frames = image_frames(image, path_id);
-    for (guint i = 0; i < frames->len; i++) {
-        const Function *function = g_array_index(frames, StackFrame, i).function;
-        if (function && selection->within_functions[function->index])
-            return true;
-    }
-    return false;
+    return !selection->within_functions ||
+           image_path_has_function(image, path_id, selection->within_functions);
 }
 
 /* Returns the number of roots that match. */

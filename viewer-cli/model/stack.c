@@ -51,6 +51,17 @@ GArray *image_frames(const Image *image, uint64_t path_id)
     return image_frames_at(image, path_id, NULL);
 }
 
+GArray *image_final_frames(const Image *image)
+{
+    const TraceStream *stream = image->stream;
+    uint64_t path_id = stream->end.exit.path;
+    uint32_t callee = STREAM_CALL(stream, find_path(image, path_id)->call)->callee;
+    uint64_t address = STREAM_FUNCTION(stream, callee)->offset + stream->end.exit.start;
+    return image_frames_at(image, path_id,
+                           callee ? source_locate(image->model, image->functions[callee], address)
+                                  : NULL);
+}
+
 bool image_path_has_function(const Image *image, uint64_t path_id, const bool *functions)
 {
     const TraceStream *stream = image->stream;
@@ -68,7 +79,7 @@ bool image_path_has_function(const Image *image, uint64_t path_id, const bool *f
     return false;
 }
 
-static const char *frame_name(const StackFrame *frame)
+const char *frame_name(const StackFrame *frame)
 {
     return frame->function ? function_name(frame->function) : "[...]";
 }
@@ -82,9 +93,9 @@ GPtrArray *image_stack(const Image *image, uint64_t path_id)
     return names;
 }
 
-GPtrArray *image_stack_with_lines(const Image *image, uint64_t path_id, const Location *innermost)
+GPtrArray *image_stack_with_lines(const Image *image, uint64_t path_id)
 {
-    g_autoptr(GArray) frames = image_frames_at(image, path_id, innermost);
+    g_autoptr(GArray) frames = image_frames(image, path_id);
     GPtrArray *names = g_ptr_array_new_null_terminated(frames->len + 1, g_free, TRUE);
     for (guint i = 0; i < frames->len; i++) {
         const StackFrame *frame = &g_array_index(frames, StackFrame, i);

@@ -16,6 +16,9 @@ GArray *image_frames(const Image *image, uint64_t path_id);
 /* The same where the instruction is known too. `innermost` is its location, or NULL. */
 GArray *image_frames_at(const Image *image, uint64_t path_id, const Location *innermost);
 
+/* The frames of the thread that ended an image, whose `end` must be an EXIT. */
+GArray *image_final_frames(const Image *image);
+
 /* Whether any of those frames is of a function that has its flag set, by index. */
 bool image_path_has_function(const Image *image, uint64_t path_id, const bool *functions);
 
@@ -24,7 +27,10 @@ bool image_path_has_function(const Image *image, uint64_t path_id, const bool *f
 GPtrArray *image_stack(const Image *image, uint64_t path_id);
 
 /* The same for people, as in "save (file.c:12)". The array owns its strings. */
-GPtrArray *image_stack_with_lines(const Image *image, uint64_t path_id, const Location *innermost);
+GPtrArray *image_stack_with_lines(const Image *image, uint64_t path_id);
+
+/* "[...]" for hidden frames. */
+const char *frame_name(const StackFrame *frame);
 
 /* A path in a few words: the program's innermost function, what that called, and where the path
  * ends, as in "save > fclose > ... > write". The caller frees it. */

@@ -82,6 +82,11 @@ void line_finder_add_stream(LineFinder *finder, const TraceStream *stream)
         note(objects, stream, function, 0);
     for (uint32_t call = 1; call <= stream->calls.ids.count; call++)
         note(objects, stream, STREAM_CALL(stream, call)->caller, STREAM_CALL(stream, call)->site);
+    if (stream->has_end && stream->end.kind == VGT_RECORD_EXIT) {
+        const TracePath *path =
+            STREAM_PATH(stream, id_map_find(&stream->paths.ids, stream->end.exit.path));
+        note(objects, stream, STREAM_CALL(stream, path->call)->callee, stream->end.exit.start);
+    }
     for (uint32_t index = 1; index <= stream->runs.ids.count; index++) {
         const TraceRun *run = STREAM_RUN(stream, index);
         uint64_t start = run->start;
