@@ -16,7 +16,7 @@ typedef enum {
     INLINED_NEVER,
     INLINED_SOMETIMES,
     INLINED_ALWAYS /* in this run; it has no offset, and no calls are counted */
-} Inlining;
+} HowInlined;
 
 typedef struct {
     guint index;
@@ -26,7 +26,7 @@ typedef struct {
     char *symbol;           /* NULL unless the kind is VGT_FUNCTION_NAMED */
     char *name, *signature; /* use the functions below, which demangle on demand */
     char **aliases;         /* the other symbols at its address, ended by NULL; or NULL */
-    Inlining inlining;
+    HowInlined inlining;
 } Function;
 
 typedef struct {
