@@ -1,0 +1,162 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/progress.h"
+#include "cmd/source.h"
+#include "model/printable.h"
+#include "output/numbers.h"
+#include "page/page.h"
+
+enum {
+    DEFAULT_MAX_EVENTS = 2000000
+};
+
+static struct {
+    char *output, *max_events;
+    gboolean source;
+} given;
+
+static const GOptionEntry options[] = {
+    TEXT_OPTION("output", 'o', &given.output, "FILE",
+                "the page to write (NAME.vgt.html), or - for standard output"),
+    FLAG_OPTION("source", 0, &given.source,
+                "embed the source lines that ran, which anyone with the page can then read"),
+    TEXT_OPTION("max-events", 0, &given.max_events, "N",
+                "merge close events if there are more than N (2,000,000), for a smaller page"),
+    {0},
+};
+
+static char *default_output(const Arguments *arguments)
+{
+    const GPtrArray *files = arguments->operands;
+    g_autofree char *name =
+        g_path_get_basename(files->len ? files->pdata[files->len - 1] : arguments->program[0]);
+    return g_strconcat(name, g_str_has_suffix(name, ".vgt") ? "" : ".vgt", ".html", NULL);
+}
+
+static bool is_same_file(const char *path, const char *other_path)
+{
+    struct stat file, other;
+    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && file.st_dev == other.st_dev &&
+           file.st_ino == other.st_ino;
+}
+
+/* Before a recording, which may be long. */
+static bool check_output(const Arguments *arguments, const char *path, GError **error)
+{
+    for (guint i = 0; i < arguments->operands->len; i++)
+        if (is_same_file(path, arguments->operands->pdata[i]))
+            return set_error(error, "the page would overwrite the trace");
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return set_error(error, "it is a folder; name a file for the page");
+    g_autofree char *folder = g_path_get_dirname(path);
+    return access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) == 0 ||
+           set_errno_error(error, "cannot create");
+}
+
+/* Takes the last of the files out of `arguments`, or records the program. */
+static Model *load_last(const Command *command, Arguments *arguments, char **name, GError **error)
+{
+    GPtrArray *files = arguments->operands;
+    g_autoptr(GPtrArray) last = g_ptr_array_new_with_free_func(g_free);
+    if (files->len)
+        g_ptr_array_add(last, g_ptr_array_steal_index(files, files->len - 1));
+    Arguments one = *arguments;
+    one.operands = last;
+    g_auto(Source) source = {0};
+    if (!source_open(&source, command, &one, g_strcmp0(given.output, "-") == 0, error))
+        return NULL;
+    progress_start("reading the trace");
+    Model *model = model_load(g_steal_pointer(&source.file), TRACE_DETAIL_INSTRUCTION_COSTS, error);
+    progress_stop();
+    if (!model)
+        blame_file(error, source.name);
+    *name = g_steal_pointer(&source.subject);
+    return model;
+}
+
+static bool save(const char *path, const char *page, size_t size, GError **error)
+{
+    if (g_str_equal(path, "-")) {
+        fwrite(page, 1, size, stdout);
+        return true;
+    }
+    FILE *out = fopen(path, "we");
+    if (out)
+        fwrite(page, 1, size, out);
+    if (!(out ? close_output(out, error) : set_errno_error(error, "cannot create")))
+        return blame_file(error, path);
+    g_autofree char *shown = printable_string(path);
+    fprintf(stderr, "vgt: wrote %s (%s bytes); open it in a browser\n", shown,
+            spell_count(size).text);
+    return true;
+}
+
+/* The page is made in memory, so that a bad trace leaves an older page as it was. */
+static bool make_and_save(const PageRequest *request, const char *path, GError **error)
+{
+    g_autofree char *page = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&page, &size);
+    progress_start("making the page");
+    bool is_made = page_write(request, stream, error);
+    progress_stop();
+    return close_output(stream, is_made ? error : NULL) && is_made && save(path, page, size, error);
+}
+
+static bool write_page(const Command *command, Arguments *arguments, GError **error)
+{
+    guint files = arguments->operands->len;
+    if (arguments->program ? files || !arguments->program[0] : files < 1 || files > 2)
+        return set_error(error, "name a trace file, two to compare, or a program after `--`; see "
+                                "`vgt html --help`");
+    PageRequest request = {.max_events = DEFAULT_MAX_EVENTS, .embeds_source = given.source};
+    if (!parse_number("--max-events", given.max_events, 1, G_MAXINT, &request.max_events, error))
+        return false;
+    g_autofree char *path = given.output ? g_strdup(given.output) : default_output(arguments);
+    if (!g_str_equal(path, "-") && !check_output(arguments, path, error))
+        return blame_file(error, path);
+
+    g_autofree char *name = NULL, *baseline_name = NULL;
+    g_autoptr(Model) model = load_last(command, arguments, &name, error);
+    g_autoptr(Model) baseline = NULL;
+    if (!model ||
+        (files == 2 && !(baseline = load_last(command, arguments, &baseline_name, error))))
+        return false;
+    if (model->is_baseline)
+        return set_error(
+            error,
+            "%s is a baseline, which has no timeline; name a whole trace after it to compare them",
+            name);
+    request.run = (PageRun){model, name};
+    request.baseline = (PageRun){baseline, baseline_name};
+    return make_and_save(&request, path, error);
+}
+
+static int run(const Command *command, char **words)
+{
+    static const GOptionEntry *const tables[] = {options, NULL};
+    GError *error = NULL;
+    g_auto(Arguments) arguments = {0};
+    if (!arguments_parse(&arguments, words, tables, &error))
+        return command_fail(error);
+    if (arguments.wants_help)
+        return print_help(command, tables);
+    return write_page(command, &arguments, &error) ? command_finish() : command_fail(error);
+}
+
+const Command html_command = {
+    .name = "html",
+    .summary = "a timeline, flame graphs and tables in one offline page",
+    .usage = "FILE [-o OUT.html] [OPTION...]\nOLD NEW [-o OUT.html] [OPTION...]\n"
+             "[-o OUT.html] [OPTION...] -- PROGRAM ARG...",
+    .description =
+        "Writes one file that needs no server and no network: a timeline of every process and "
+        "thread, the summary, start-up, flame graphs, functions with their callers and lines, and "
+        "the heap. A trace recorded with --data=yes adds memory and sharing. Given two traces, it "
+        "shows the new one and what changed since the old.",
+    .examples = "  vgt html run.vgt -o run.html\n"
+                "  vgt html --source -o ls.html -- ls -l\n"
+                "  vgt html main.vgt branch.vgt -o change.html\n",
+    .run = run,
+};

@@ -1,0 +1,13 @@
+/* Any analysis's document as the page shows it: the same words and figures as the terminal's. */
+#ifndef VGT_PAGE_DOCUMENTS_H
+#define VGT_PAGE_DOCUMENTS_H
+
+#include "output/document.h"
+#include "page/part.h"
+
+/* Streamed tables are left out. */
+json_t *document_to_json(const Document *document);
+
+json_t *remarks_to_json(const Document *document, RemarkKind kind);
+
+#endif

@@ -1,0 +1,108 @@
+#include "page/rows.h"
+
+typedef struct {
+    Series start, length, label, tone, count;
+    Series text, stack, counters; /* texts and counters are numbered from 1, with 0 for none */
+    Block last;                   /* may still grow, so only its details are in the series */
+    guint last_count;
+} Row;
+
+static Row *row_of(Lane *lane, RowKind kind, guint depth)
+{
+    if (!lane->rows[kind])
+        lane->rows[kind] = g_ptr_array_new_with_free_func(g_free);
+    while (lane->rows[kind]->len <= depth)
+        g_ptr_array_add(lane->rows[kind], g_new0(Row, 1));
+    return lane->rows[kind]->pdata[depth];
+}
+
+static void close_last(Row *row)
+{
+    if (!row->last_count)
+        return;
+    series_add(&row->start, row->last.start);
+    series_add(&row->length, row->last.end - row->last.start);
+    series_add(&row->label, row->last.label);
+    series_add(&row->tone, row->last.tone);
+    series_add(&row->count, row->last_count);
+}
+
+static void add_details(Row *row, RowTables *tables, const Block *block)
+{
+    series_add(&row->text, block->text ? 1 + strings_index(&tables->texts, block->text) : 0);
+    series_add(&row->stack,
+               block->path ? page_stacks_index(tables->stacks, block->image, block->path) : 0);
+    series_add(&row->counters,
+               block->counters ? 1 + cost_series_add(&tables->counters, block->counters) : 0);
+}
+
+bool lane_add(Lane *lane, RowTables *tables, RowKind kind, guint depth, Block block)
+{
+    if (depth >= VGT_MAX_SLICE_DEPTH)
+        return false;
+    Row *row = row_of(lane, kind, depth);
+    block.start = MAX(block.start, row->last.end);
+    block.end = MAX(block.end, block.start);
+    if (row->last_count && kind != ROW_CALL && kind != ROW_PHASE &&
+        block.end - row->last.start < tables->grain) {
+        row->last.end = block.end;
+        row->last_count++;
+        tables->merged_blocks++;
+        return false;
+    }
+    close_last(row);
+    add_details(row, tables, &block);
+    row->last = block;
+    row->last_count = 1;
+    return true;
+}
+
+void lane_add_arrow(Lane *lane, guint from_lane, uint64_t from, uint64_t to)
+{
+    series_add(&lane->arrow_lane, from_lane);
+    series_add(&lane->arrow_from, from);
+    series_add(&lane->arrow_to, to);
+}
+
+static json_t *take_row(Row *row, const char *kind, guint depth, Part *part)
+{
+    close_last(row);
+    json_t *json = json_pack("{s:s,s:i}", "kind", kind, "depth", depth);
+    json_object_set_new(json, "start", part_take_series(part, &row->start));
+    json_object_set_new(json, "length", part_take_series(part, &row->length));
+    json_object_set_new(json, "label", part_take_series(part, &row->label));
+    json_object_set_new(json, "tone", part_take_series(part, &row->tone));
+    json_object_set_new(json, "count", part_take_series(part, &row->count));
+    return json;
+}
+
+static json_t *take_details(Row *row, Part *part)
+{
+    json_t *json = json_pack("{s:o}", "text", part_take_series(part, &row->text));
+    json_object_set_new(json, "stack", part_take_series(part, &row->stack));
+    json_object_set_new(json, "counters", part_take_series(part, &row->counters));
+    return json;
+}
+
+json_t *lane_take(Lane *lane, Part *part, json_t *details, Part *details_part)
+{
+    static const char *const kind_names[] = {
+#define X(identifier, name) name,
+        ROW_KINDS(X)
+#undef X
+    };
+    json_t *rows = json_array();
+    for (RowKind kind = 0; kind < ROW_KIND_COUNT; kind++) {
+        g_autoptr(GPtrArray) of_kind = g_steal_pointer(&lane->rows[kind]);
+        for (guint depth = 0; of_kind && depth < of_kind->len; depth++) {
+            json_t *row = take_row(of_kind->pdata[depth], kind_names[kind], depth, part);
+            json_object_set_new(row, "id", json_integer((json_int_t)json_array_size(details)));
+            json_array_append_new(rows, row);
+            json_array_append_new(details, take_details(of_kind->pdata[depth], details_part));
+        }
+    }
+    json_t *arrows = json_pack("{s:o}", "lane", part_take_series(part, &lane->arrow_lane));
+    json_object_set_new(arrows, "from", part_take_series(part, &lane->arrow_from));
+    json_object_set_new(arrows, "to", part_take_series(part, &lane->arrow_to));
+    return json_pack("{s:o,s:o}", "rows", rows, "arrows", arrows);
+}

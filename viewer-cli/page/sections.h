@@ -1,0 +1,18 @@
+/* Each of these writes the parts behind one tab. */
+#ifndef VGT_PAGE_SECTIONS_H
+#define VGT_PAGE_SECTIONS_H
+
+#include "output/document.h"
+#include "page/page.h"
+#include "page/part.h"
+
+typedef bool Section(const PageRequest *request, FILE *out, GError **error);
+
+Section write_timeline, write_flame_graphs, write_functions;
+
+void write_run(const Model *model, const Document *report, FILE *out);
+
+/* The metrics of which the run has any, as `const Metric *`. */
+GPtrArray *page_metrics(const Model *model);
+
+#endif

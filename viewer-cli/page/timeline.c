@@ -1,0 +1,156 @@
+#include "model/timeline.h"
+
+#include "model/slices.h"
+#include "page/event_lanes.h"
+#include "page/sections.h"
+#include "trace/costs.h"
+
+/* What a process's lane shows beside its blocks. */
+typedef struct {
+    Series resolution_time, resolution;
+    Series sample_time;
+    CostSeries samples;
+    Series heap_time, heap_bytes;
+} Tracks;
+
+static uint64_t grain_for(const Model *model, uint64_t max_events)
+{
+    uint64_t count = 0;
+    Selection everything = selection_of_everything();
+    g_autoptr(Timeline) timeline = timeline_new(model, &everything);
+    for (const Event *event; count <= max_events && (event = timeline_next(timeline));)
+        count += event->record.kind != VGT_RECORD_SYSCALL_END;
+    return count > max_events ? model->totals.of[VGT_INSTRUCTIONS] / max_events + 1 : 0;
+}
+
+static void add_calls(Lanes *lanes, const Image *image, const Slices *slices, uint64_t start)
+{
+    for (guint i = 0; i < slices->slices->len; i++) {
+        const Slice *slice = &g_array_index(slices->slices, Slice, i);
+        guint thread = lanes_thread_index(lanes, image_thread_at(image, slice->path));
+        Block block = {start + slice->start, start + slice->end,
+                       image_function_at(image, slice->path)->index, .image = image,
+                       .path = slice->path};
+        lane_add(&lanes->thread_lanes[thread], &lanes->tables, ROW_CALL, slice->depth, block);
+    }
+}
+
+static void add_sample(Tracks *tracks, uint64_t time, const VgtCosts *spent)
+{
+    if (tracks->sample_time.count && time <= tracks->sample_time.last)
+        return;
+    series_add(&tracks->sample_time, time);
+    cost_series_add(&tracks->samples, spent);
+}
+
+static void add_tracks(Tracks *tracks, const Slices *slices, const ImagePlace *place)
+{
+    for (guint i = 0; i < slices->resolutions->len; i++) {
+        const Resolution *resolution = &g_array_index(slices->resolutions, Resolution, i);
+        series_add(&tracks->resolution_time, place->start + resolution->time);
+        series_add(&tracks->resolution, resolution->shortest);
+    }
+    add_sample(tracks, place->start, &place->spent_before);
+    for (guint i = 0; i < slices->samples->len; i++) {
+        VgtCosts spent = g_array_index(slices->samples, VgtCosts, i);
+        uint64_t time = place->start + spent.of[VGT_INSTRUCTIONS];
+        costs_add(&spent, &place->spent_before);
+        if (time < place->end)
+            add_sample(tracks, time, &spent);
+    }
+    add_sample(tracks, place->end, &place->spent_after);
+}
+
+static bool add_slices(Lanes *lanes, Tracks *tracks, GError **error)
+{
+    for (guint i = 0; i < lanes->model->images->len; i++) {
+        const Image *image = lanes->model->images->pdata[i];
+        const ImagePlace *place = g_hash_table_lookup(lanes->places, image);
+        g_autoptr(Slices) slices = slices_load(lanes->model, image, error);
+        if (!slices)
+            return false;
+        if (!place)
+            continue;
+        add_calls(lanes, image, slices, place->start);
+        add_tracks(&tracks[image->process->number - 1], slices, place);
+    }
+    return true;
+}
+
+typedef struct {
+    Part timeline, details;
+    json_t *row_details;
+} Parts;
+
+static json_t *take_process(const Process *process, Lane *lane, Tracks *tracks, Parts *parts)
+{
+    Part *part = &parts->timeline;
+    json_t *json = lane_take(lane, part, parts->row_details, &parts->details);
+    const Image *image = process_last_image(process);
+    json_object_set_new(json, "number", json_integer(process->number));
+    json_object_set_new(json, "name", json_string(image ? image->command : "(not recorded)"));
+    json_object_set_new(json, "resolutionTime", part_take_series(part, &tracks->resolution_time));
+    json_object_set_new(json, "resolution", part_take_series(part, &tracks->resolution));
+    json_object_set_new(json, "sampleTime", part_take_series(part, &tracks->sample_time));
+    json_object_set_new(json, "samples", part_take_costs(part, &tracks->samples));
+    json_object_set_new(json, "heapTime", part_take_series(part, &tracks->heap_time));
+    json_object_set_new(json, "heapBytes", part_take_series(part, &tracks->heap_bytes));
+    return json;
+}
+
+static json_t *take_thread(const Thread *thread, Lane *lane, Parts *parts)
+{
+    json_t *json = lane_take(lane, &parts->timeline, parts->row_details, &parts->details);
+    json_object_set_new(json, "process", json_integer(thread->process->number));
+    json_object_set_new(json, "number", json_integer(thread->number));
+    json_object_set_new(json, "name", json_string(thread->name ? thread->name : ""));
+    return json;
+}
+
+static void write_lanes(Lanes *lanes, Tracks *tracks, FILE *out)
+{
+    const Model *model = lanes->model;
+    RowTables *tables = &lanes->tables;
+    Parts parts = {.row_details = json_array()};
+    json_t *processes = json_array(), *threads = json_array();
+    for (guint i = 0; i < model->processes->len; i++)
+        json_array_append_new(
+            processes,
+            take_process(model->processes->pdata[i], &lanes->process_lanes[i], &tracks[i], &parts));
+    for (guint i = 0; i < model->threads->len; i++)
+        json_array_append_new(
+            threads, take_thread(model->threads->pdata[i], &lanes->thread_lanes[i], &parts));
+    part_write(&parts.timeline, "timeline",
+               json_pack("{s:o,s:o,s:o,s:I,s:I}", "processes", processes, "threads", threads,
+                         "labels", strings_take(&tables->labels), "grain",
+                         (json_int_t)tables->grain, "mergedBlocks",
+                         (json_int_t)tables->merged_blocks),
+               out);
+    json_t *details =
+        json_pack("{s:o,s:o,s:o}", "rows", parts.row_details, "texts", strings_take(&tables->texts),
+                  "counters", part_take_costs(&parts.details, &tables->counters));
+    json_object_set_new(details, "stacks", page_stacks_take(tables->stacks, &parts.details));
+    part_write(&parts.details, "details", details, out);
+}
+
+bool write_timeline(const PageRequest *request, FILE *out, GError **error)
+{
+    const Model *model = request->run.model;
+    g_autofree Lane *process_lanes = g_new0(Lane, model->processes->len);
+    g_autofree Lane *thread_lanes = g_new0(Lane, model->threads->len);
+    g_autofree Tracks *tracks = g_new0(Tracks, model->processes->len);
+    g_autoptr(GHashTable) thread_indexes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) places = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < model->threads->len; i++)
+        g_hash_table_insert(thread_indexes, model->threads->pdata[i], GUINT_TO_POINTER(i));
+    Lanes lanes = {model,
+                   {.grain = grain_for(model, request->max_events), .stacks = page_stacks_new()},
+                   process_lanes,
+                   thread_lanes,
+                   thread_indexes,
+                   places};
+    lanes_add_events(&lanes);
+    bool is_sound = add_slices(&lanes, tracks, error);
+    write_lanes(&lanes, tracks, out); /* which frees them */
+    return is_sound;
+}

@@ -1,0 +1,218 @@
+// Paints one row of blocks. The work follows the screen's width, not the number of blocks: those
+// that share a pixel or two are found by bisection and painted as one.
+
+import { HUES, ON_HUE, OTHER_HUE, functionColour, objectColour, theme } from "./colours.js";
+import { firstAtLeast } from "./numbers.js";
+import { GUTTER } from "./viewport.js";
+
+/** As in page/rows.h. */
+export const TONES = { plain: 0, failed: 1, waiting: 2, ready: 3 };
+const THINNEST = 2;
+const REACH_PIXELS = 4;
+const MERGED_OPACITY = 0.62;
+const UNMATCHED_OPACITY = 0.2;
+const PHASE_HUES = new Map([
+  ["loader", HUES[1]],
+  ["constructors", HUES[3]],
+  ["main", HUES[0]],
+  ["exit", HUES[5]],
+]);
+
+/** @param {string} phase */
+export function phaseColour(phase) {
+  return PHASE_HUES.get(phase) ?? OTHER_HUE;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Row} row
+ * @param {number} index
+ */
+export function blockLabel({ run, labels }, row, index) {
+  if (row.count[index] > 1) return `${row.count[index]} merged`;
+  if (row.kind === "call") return run.functions.brief[row.label[index]];
+  return labels[row.label[index]] + (row.tone[index] === TONES.failed ? " ✗" : "");
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Row} row
+ * @param {number} index
+ * @param {boolean} isThin
+ */
+function blockColour(scene, row, index, isThin) {
+  const label = row.label[index];
+  switch (row.kind) {
+    case "call":
+      return (isThin ? objectColour : functionColour)(scene.run, label);
+    case "syscall":
+      return row.tone[index] === TONES.failed ? theme.failed : theme.syscall;
+    case "signal":
+      return theme.signal;
+    case "mark":
+      return theme.ink;
+    case "phase":
+      return phaseColour(scene.labels[label]);
+    case "region":
+      return HUES[label % HUES.length];
+    default:
+      return row.tone[index] === TONES.plain
+        ? HUES[2]
+        : row.tone[index] === TONES.waiting
+          ? theme.faint
+          : theme.line;
+  }
+}
+
+/**
+ * The block under the pointer, or a thin one close to it.
+ * @param {Scene} scene
+ * @param {Row} row
+ * @param {number} x
+ * @returns {BlockRef | undefined}
+ */
+export function blockAt({ viewport }, row, x) {
+  const next = firstAtLeast(row.end, viewport.time(x));
+  /** @param {number} index */
+  const distance = (index) => {
+    const [left, right] = [viewport.x(row.start[index]), viewport.x(row.end[index])];
+    const outside = Math.max(left - x, x - right, 0);
+    return right - left < THINNEST ? outside - REACH_PIXELS : outside;
+  };
+  const near = [next, next - 1, next + 1].filter((index) => distance(index) <= 0);
+  return near.length
+    ? { row, index: near.reduce((a, b) => (distance(b) < distance(a) ? b : a)) }
+    : undefined;
+}
+
+/**
+ * The edges of a block on the screen.
+ * @param {Scene} scene
+ * @param {Row} row
+ * @param {number} index
+ */
+export function blockEdges({ viewport }, row, index) {
+  const left = Math.round(Math.max(viewport.x(row.start[index]), GUTTER - THINNEST));
+  const right = Math.round(
+    Math.min(viewport.x(row.end[index]), GUTTER + viewport.width + THINNEST),
+  );
+  return [left, Math.max(right, left + THINNEST)];
+}
+
+/**
+ * Whether the search, if there is one, leaves out all blocks from `first` to before `next`.
+ * @param {Scene} scene
+ * @param {Row} row
+ * @param {number} first
+ * @param {number} next
+ */
+function isUnmatched({ search }, row, first, next) {
+  const matches = search.matchesIn(row);
+  return matches !== undefined && !(matches[firstAtLeast(matches, first)] < next);
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Row} row
+ * @param {number} index
+ * @param {Band} band
+ */
+function paintWide(scene, row, index, { y, height }) {
+  const { surface } = scene;
+  const [left, right] = blockEdges(scene, row, index);
+  const isIdle = row.kind === "state" && row.tone[index] !== TONES.plain;
+  const isUnlit = isUnmatched(scene, row, index, index + 1);
+  const colour = blockColour(scene, row, index, false);
+  const width = right - left - (right - left > THINNEST ? 1 : 0);
+  surface.context.globalAlpha = isUnlit ? UNMATCHED_OPACITY : 1;
+  if (isIdle) {
+    surface.rectangle(
+      row.tone[index] === TONES.waiting ? theme.line : theme.grid,
+      left,
+      y,
+      width,
+      height - 1,
+    );
+    surface.rectangle(colour, left, y + height - 3, width, 2);
+  } else {
+    surface.rectangle(colour, left, y, width, height - 1);
+  }
+  surface.context.globalAlpha = isUnlit ? 0.6 : 1;
+  const isStrong = row.kind === "syscall" || row.kind === "signal" || row.kind === "mark";
+  const ink = isIdle || isUnlit ? theme.ink : isStrong ? theme["on-strong"] : ON_HUE;
+  const x = Math.max(left, GUTTER) + 4;
+  surface.label(blockLabel(scene, row, index), ink, x, y + height / 2, right - x - 3);
+}
+
+/**
+ * An event that takes no room has its name beside it, if the next one leaves space.
+ * @param {Scene} scene
+ * @param {Row} row
+ * @param {number} index
+ * @param {Band} band
+ */
+function paintCaption(scene, row, index, { y, height }) {
+  const { surface, viewport } = scene;
+  if (row.kind === "call" || row.kind === "state" || isUnmatched(scene, row, index, index + 1))
+    return;
+  const [left, right] = blockEdges(scene, row, index);
+  const room =
+    Math.min(viewport.x(row.start[index + 1] ?? Infinity), GUTTER + viewport.width) - right - 8;
+  const text = blockLabel(scene, row, index);
+  if (room < 24 || right - left > 28 || room < surface.measure(text) * 0.7) return;
+  surface.context.globalAlpha = 1;
+  surface.label(text, theme.faint, right + 3, y + height / 2, room);
+}
+
+/**
+ * Returns how many blocks it merged.
+ * @param {Scene} scene
+ * @param {Row} row
+ * @param {Band} band
+ */
+export function paintRow(scene, row, band) {
+  const { surface, viewport } = scene;
+  const thin = (THINNEST * viewport.span) / viewport.width;
+  const stop = firstAtLeast(row.start, Math.floor(viewport.to) + 1);
+  let merged = 0;
+  let run = { left: 0, right: 0, colour: "", opacity: 0 };
+  const paintRun = () => {
+    surface.context.globalAlpha = run.opacity;
+    if (run.colour)
+      surface.rectangle(run.colour, run.left, band.y, run.right - run.left, band.height - 1);
+    run.colour = "";
+  };
+  for (let index = firstAtLeast(row.end, viewport.from), next; index < stop; index = next) {
+    next = index + 1;
+    if (row.length[index] >= thin) {
+      paintRun();
+      paintWide(scene, row, index, band);
+    } else {
+      next = firstAtLeast(row.start, row.start[index] + thin, next);
+      if (row.length[next - 1] >= thin) next--;
+      const isMerged = next - index > 1;
+      merged += isMerged ? next - index : 0;
+      const left = Math.round(viewport.x(row.start[index]));
+      const right = Math.max(left + THINNEST, Math.round(viewport.x(row.end[next - 1])));
+      const colour = blockColour(scene, row, index, true);
+      const opacity = isUnmatched(scene, row, index, next)
+        ? UNMATCHED_OPACITY
+        : isMerged && !scene.search.isActive
+          ? MERGED_OPACITY
+          : 1;
+      if (
+        colour !== run.colour ||
+        opacity !== run.opacity ||
+        left > run.right + (isMerged ? 1 : 0)
+      ) {
+        paintRun();
+        run = { left, right, colour, opacity };
+      }
+      run.right = right;
+    }
+    if (next - index === 1) paintCaption(scene, row, index, band);
+  }
+  paintRun();
+  surface.context.globalAlpha = 1;
+  return merged;
+}
