@@ -5,7 +5,7 @@ PKG_CHECK_MODULES([VIEWER], [glib-2.0 >= 2.74 libzstd jansson libxml-2.0 libdw l
 zlib1g-dev)])])
 AC_CHECK_HEADER([libiberty/demangle.h], [],
   [AC_MSG_ERROR([libiberty is missing (Debian: libiberty-dev)])], [#define HAVE_DECL_BASENAME 1])
-VIEWER_LIBS="$VIEWER_LIBS -liberty"
+VIEWER_LIBS="$VIEWER_LIBS -liberty -lm"
 
 dnl As system headers, the libraries' macros are not held to this project's warnings.
 VIEWER_CFLAGS="-D_GNU_SOURCE $(echo " $VIEWER_CFLAGS" | sed 's/ -I/ -isystem /g')"

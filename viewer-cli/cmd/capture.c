@@ -22,7 +22,8 @@ void capture_close(int descriptor, GChecksum *checksum, FILE *out)
     uint8_t block[BUFSIZ];
     ssize_t size;
     for (off_t at = 0; (size = pread(descriptor, block, sizeof block, at)) > 0; at += size) {
-        g_checksum_update(checksum, block, size);
+        if (checksum)
+            g_checksum_update(checksum, block, size);
         if (out)
             fwrite(block, 1, size, out);
     }

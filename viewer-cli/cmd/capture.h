@@ -10,7 +10,7 @@
 /* Returns the descriptor of a file without a name, or -1. */
 int capture_open(GError **error);
 
-/* Closes the file, after adding it to `checksum` and copying it to `out` unless that is NULL. */
+/* Closes the file, after adding it to `checksum` and copying it to `out` unless either is NULL. */
 void capture_close(int descriptor, GChecksum *checksum, FILE *out);
 
 #endif

@@ -19,6 +19,7 @@ enum {
     TAKES_PART = 1 << 3, /* --phase and --within */
     TAKES_MAX_STACKS = 1 << 4,
     IS_BINARY = 1 << 5,
+    NEEDS_TIMELINE = 1 << 6,
     BY_PLACE = TAKES_METRIC | TAKES_THREAD | TAKES_PART,
     BY_STACK = BY_PLACE | TAKES_REAL_TIME | TAKES_MAX_STACKS
 };
@@ -35,9 +36,11 @@ static const Target targets[] = {
     {"callgrind", export_callgrind, BY_PLACE, "kcachegrind or callgrind_annotate"},
     {"cachegrind", export_cachegrind, BY_PLACE, "cg_annotate"},
     {"pprof", export_pprof, BY_STACK | IS_BINARY, "pprof or `go tool pprof`"},
-    {"chrome", export_chrome, TAKES_THREAD, "Perfetto, where 1 us stands for 1 instruction"},
+    {"chrome", export_chrome, TAKES_THREAD | NEEDS_TIMELINE,
+     "Perfetto, where 1 us stands for 1 instruction"},
     {"speedscope", export_speedscope, BY_STACK, "speedscope"},
-    {"speedscope-timeline", export_speedscope_timeline, TAKES_THREAD, "speedscope"},
+    {"speedscope-timeline", export_speedscope_timeline, TAKES_THREAD | NEEDS_TIMELINE,
+     "speedscope"},
     {"xml", export_xml, 0, "any XML tool; `vgt dump --schema` prints its schema"},
 };
 
@@ -94,11 +97,16 @@ static bool prepare(Request *request, GError **error)
 
 static bool write_export(const Model *model, const Request *request, GError **error)
 {
+    if (model->is_baseline && target->traits & NEEDS_TIMELINE)
+        return set_error(error, "this is a baseline, which lacks the timeline that --to=%s needs",
+                         target->name);
     g_autoptr(Document) document = cost_document_new("export", model, &request->selection);
     Export job = {model,      request->selection, request->style.full_names,
                   max_stacks, document,           destination_open(given.output, error)};
     if (!job.out)
         return false;
+    if (target->traits == BY_PLACE)
+        source_add_system_lines(model);
     progress_stop();
     if (given.output)
         progress_start("exporting");
@@ -118,6 +126,7 @@ static int run(const Command *command, char **words)
     static const View view = {.options = options,
                               .takes_metric = true,
                               .takes_selection = true,
+                              .takes_baseline = true,
                               .prepare = prepare,
                               .write = write_export};
     return view_run(command, &view, words);

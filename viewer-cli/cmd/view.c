@@ -159,6 +159,8 @@ int view_run(const Command *command, const View *view, char **words)
         return command_fail(error);
     if (arguments.wants_help)
         return print_help(command, tables);
+    if (view->older_file && arguments.operands->len == 2)
+        *view->older_file = g_ptr_array_steal_index(arguments.operands, 0);
     return open_and_show(command, view, &arguments, &error) ? command_finish()
                                                             : command_fail(error);
 }

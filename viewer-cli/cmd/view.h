@@ -32,6 +32,8 @@ typedef struct {
     /* A view either makes a document, which --format renders, or writes its output itself. */
     Document *(*analyse)(const Model *model, const Request *request, GError **error);
     bool (*write)(const Model *model, const Request *request, GError **error);
+    /* If not NULL, two files may be named: this gets the first, and the view shows the second. */
+    char **older_file;
     const char *record_option; /* what a recording made for it needs; may be NULL */
 } View;
 

@@ -42,16 +42,6 @@ const char *export_function_name(const Export *job, const Function *function)
     return job->full_names ? function_signature(function) : function_name(function);
 }
 
-const char *export_command_line(const Export *job)
-{
-    for (guint i = 0; i < job->model->images->len; i++) {
-        const Image *image = job->model->images->pdata[i];
-        if (selection_has_process(&job->selection, image->process))
-            return image->command;
-    }
-    return "";
-}
-
 const Metric **export_metrics(const Export *job)
 {
     GPtrArray *chosen = g_ptr_array_new_null_terminated(1, NULL, TRUE);

@@ -4,6 +4,7 @@
 
 #include "config.h"
 #include "export/export.h"
+#include "model/programs.h"
 
 #define EXPORTER_NAME "vgtimeline " PACKAGE_VERSION
 
@@ -18,9 +19,6 @@ void put_json_string(FILE *out, const char *before, const char *text);
 void put_number(FILE *out, const char *before, uint64_t number);
 
 const char *export_function_name(const Export *job, const Function *function);
-
-/* That of the first selected process. */
-const char *export_command_line(const Export *job);
 
 /* For a format that holds several: the selected metric, then each other of which the run has any.
  * The list is ended by NULL, and the caller frees it. */

@@ -118,7 +118,7 @@ void put_description(const Export *job)
     describe_cache(job->out, "I1", setup->i1_bytes, setup->i1_line_bytes, setup->i1_ways);
     describe_cache(job->out, "D1", setup->d1_bytes, setup->d1_line_bytes, setup->d1_ways);
     describe_cache(job->out, "LL", setup->ll_bytes, setup->ll_line_bytes, setup->ll_ways);
-    fprintf(job->out, "cmd: %s\n", export_command_line(job));
+    fprintf(job->out, "cmd: %s\n", selection_command(&job->selection, job->model));
 }
 
 void put_event_names(FILE *out, const Metric *const *chosen)

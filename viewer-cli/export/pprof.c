@@ -5,7 +5,6 @@
 
 #include "export/common.h"
 #include "export/stacks.h"
-#include "model/programs.h"
 
 /* Field numbers. */
 enum {
@@ -123,7 +122,8 @@ static void write_head(Writer *writer)
         end_message(writer, PROFILE_SAMPLE_TYPE);
     }
     append_text(writer, writer->profile, PROFILE_DEFAULT_SAMPLE_TYPE, writer->metrics[0]->name);
-    append_text(writer, writer->profile, PROFILE_COMMENT, export_command_line(writer->job));
+    append_text(writer, writer->profile, PROFILE_COMMENT,
+                selection_command(&writer->job->selection, writer->job->model));
 }
 
 static void write_sample(const Stack *stack, void *data)

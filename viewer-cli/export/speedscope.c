@@ -28,7 +28,7 @@ static Writer begin_file(const Export *job)
 {
     fputs("{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\"", job->out);
     put_json_string(job->out, ",\"exporter\":", EXPORTER_NAME);
-    put_json_string(job->out, ",\"name\":", export_command_line(job));
+    put_json_string(job->out, ",\"name\":", selection_command(&job->selection, job->model));
     fputs(",\"profiles\":[", job->out);
     return (Writer){.job = job, .frames = frame_table_new(job->model)};
 }
@@ -78,7 +78,8 @@ bool export_speedscope(const Export *job, GError **error G_GNUC_UNUSED)
     g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     g_autofree char *where = selection_describe(&job->selection);
     g_autofree char *name =
-        g_strdup_printf("%s: %s%s", export_command_line(job), job->selection.metric->noun, where);
+        g_strdup_printf("%s: %s%s", selection_command(&job->selection, job->model),
+                        job->selection.metric->noun, where);
     Writer writer = begin_file(job);
     writer.weights = weights;
     begin_profile(&writer, "sampled", name, selection_total(&job->selection, job->model));

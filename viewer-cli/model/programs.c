@@ -15,3 +15,13 @@ bool *find_programs(const Model *model, const Selection *selection)
     }
     return is_program;
 }
+
+const char *selection_command(const Selection *selection, const Model *model)
+{
+    for (guint i = 0; i < model->images->len; i++) {
+        const Image *image = model->images->pdata[i];
+        if (selection_has_process(selection, image->process))
+            return image->command;
+    }
+    return "";
+}

@@ -1,10 +1,13 @@
-/* Which of a run's objects are programs, rather than libraries or the loader. */
+/* The programs that a run's selected processes ran. */
 #ifndef VGT_MODEL_PROGRAMS_H
 #define VGT_MODEL_PROGRAMS_H
 
 #include "model/selection.h"
 
-/* A flag for each object, set for the programs of the selected processes. The caller frees them. */
+/* A flag for each object, set for those that are no library or loader. The caller frees them. */
 bool *find_programs(const Model *model, const Selection *selection);
+
+/* The command of the first selected process. */
+const char *selection_command(const Selection *selection, const Model *model);
 
 #endif

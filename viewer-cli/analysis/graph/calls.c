@@ -1,0 +1,268 @@
+#include "analysis/graph/calls.h"
+
+#include "analysis/common.h"
+#include "analysis/diff/comparison.h"
+#include "analysis/diff/stable_names.h"
+#include "analysis/find_function.h"
+#include "analysis/graph/prune.h"
+#include "model/printable.h"
+#include "model/programs.h"
+#include "output/fit.h"
+#include "output/numbers.h"
+
+enum {
+    NAME_WIDTH = 36
+};
+
+typedef struct {
+    const CallGraphQuery *query;
+    Graph *graph;
+    const Weights *weights;
+    uint64_t total;                     /* of the selection, with or without a focus */
+    uint64_t largest_self, largest_arc; /* by growth */
+} Drawing;
+
+static const char *describe_calls(Graph *graph, uint64_t calls)
+{
+    return calls ? graph_text(graph, "\n%s call%s", spell_count(calls).text, plural(calls)) : "";
+}
+
+static const char *describe_change_in_calls(Graph *graph, const uint64_t calls[RUN_COUNT])
+{
+    if (!growth(calls))
+        return "";
+    return graph_text(graph, "\ncalls %s \u2192 %s", spell_count(calls[BEFORE]).text,
+                      spell_count(calls[AFTER]).text);
+}
+
+static const char *describe_cost(const Drawing *drawing, const Vertex *vertex)
+{
+    Graph *graph = drawing->graph;
+    uint64_t self = vertex->self[AFTER], inclusive = vertex->inclusive[AFTER];
+    const char *own = self == inclusive ? ", all self"
+                      : self
+                          ? graph_text(graph, ", self %s", spell_share(self, drawing->total).text)
+                          : "";
+    return graph_text(graph, "%s%s\n%s", spell_share(inclusive, drawing->total).text, own,
+                      spell_count(inclusive).text);
+}
+
+static const char *describe_change(const Drawing *drawing, const Vertex *vertex)
+{
+    Graph *graph = drawing->graph;
+    int64_t change = growth(vertex->inclusive), self = growth(vertex->self);
+    const char *relative =
+        !vertex->ran[BEFORE]  ? " (new)"
+        : !vertex->ran[AFTER] ? " (gone)"
+        : !vertex->inclusive[BEFORE] || !change
+            ? ""
+            : graph_text(graph, " (%s)",
+                         spell_growth((double)change / vertex->inclusive[BEFORE]).text);
+    return graph_text(graph, "%s%s%s%s", spell_change(change).text, relative, self ? "\nself " : "",
+                      self ? spell_change(self).text : "");
+}
+
+static Tint tint_of(const Drawing *drawing, int64_t change)
+{
+    if (!change)
+        return TINT_NONE;
+    return !drawing->query->old_model ? TINT_COST : change > 0 ? TINT_WORSE : TINT_BETTER;
+}
+
+static void add_node(const Drawing *drawing, const Vertex *vertex)
+{
+    Graph *graph = drawing->graph;
+    const Function *function = vertex->function;
+    g_autofree char *name = drawing->query->full_names
+                                ? g_strdup(function_signature(function))
+                                : fit_name(function_name(function), NAME_WIDTH);
+    double size = ratio_of(magnitude(growth(vertex->self)), drawing->largest_self);
+    GraphNode node = {
+        .name = graph_text(graph, "%s", name),
+        .detail = graph_text(graph, "%s%s", function->object->name,
+                             vertex->is_inlined ? ", inlined" : ""),
+        .figures = (drawing->query->old_model ? describe_change : describe_cost)(drawing, vertex),
+        .tooltip = graph_text(
+            graph, "%s: %s inclusive, %s self, %s call%s", function_signature(function),
+            spell_count(vertex->inclusive[AFTER]).text, spell_count(vertex->self[AFTER]).text,
+            spell_count(vertex->calls[AFTER]).text, plural(vertex->calls[AFTER])),
+        .tint = tint_of(drawing, growth(vertex->self)),
+        .strength = size,
+        .size = size,
+        .is_focus = vertex->is_focus,
+        .is_dashed = !vertex->ran[AFTER]};
+    if (drawing->query->colouring == COLOUR_BY_OBJECT) {
+        node.tint =
+            *function->object->name ? graph_category(graph, function->object->name) : TINT_NONE;
+        node.strength = 1;
+    }
+    g_array_append_val(graph->nodes, node);
+}
+
+static const char *label_arc(const Drawing *drawing, const Arc *arc)
+{
+    Graph *graph = drawing->graph;
+    bool compares = drawing->query->old_model;
+    const char *calls = compares ? describe_change_in_calls(graph, arc->calls)
+                                 : describe_calls(graph, arc->calls[AFTER]);
+    if (arc->from == arc->to)
+        return calls + (*calls != '\0');
+    return graph_text(graph, "%s%s",
+                      compares ? spell_change(growth(arc->cost)).text
+                               : spell_share(arc->cost[AFTER], drawing->total).text,
+                      arc->is_indirect ? "" : calls);
+}
+
+static void add_edge(const Drawing *drawing, const Arc *arc, const guint *node_of)
+{
+    int64_t change = arc->from == arc->to ? 0 : growth(arc->cost);
+    GraphEdge edge = {node_of[arc->from],
+                      node_of[arc->to],
+                      label_arc(drawing, arc),
+                      drawing->query->old_model ? tint_of(drawing, change) : TINT_NONE,
+                      ratio_of(magnitude(change), drawing->largest_arc),
+                      !arc->is_direct};
+    g_array_append_val(drawing->graph->edges, edge);
+}
+
+static void add_captions(const Drawing *drawing, const bool *kept)
+{
+    const CallGraphQuery *query = drawing->query;
+    const Weights *weights = drawing->weights;
+    Graph *graph = drawing->graph;
+    const uint64_t *shown = weights->vertices[weights->root].inclusive;
+    g_autofree char *where = selection_describe(&query->selection);
+    const char *noun = query->selection.metric->noun;
+    g_autofree char *focus = query->focus ? printable_string(query->focus) : NULL;
+    const char *through = focus ? graph_text(graph, " on paths through %s", focus) : "";
+    if (query->old_model)
+        graph_caption(graph, "%s %s%s%s, from %s to %s.", spell_change(growth(shown)).text, noun,
+                      where, through, spell_count(shown[BEFORE]).text,
+                      spell_count(shown[AFTER]).text);
+    else
+        graph_caption(graph, "%s %s%s%s.", spell_count(shown[AFTER]).text, noun, where, through);
+
+    guint hidden = 0;
+    int64_t hidden_self = 0;
+    for (guint i = 0; i < weights->vertex_count; i++) {
+        hidden += !kept[i] && growth(weights->vertices[i].inclusive);
+        hidden_self += kept[i] ? 0 : growth(weights->vertices[i].self);
+    }
+    if (hidden)
+        graph_caption(
+            graph,
+            "Left out: %s function%s with a self cost of %s. Dashed arrows pass through some.",
+            spell_count(hidden).text, plural(hidden),
+            query->old_model ? spell_change(hidden_self).text
+                             : spell_share(hidden_self, drawing->total).text);
+    else if (query->old_model && graph->nodes->len == 1)
+        graph_caption(graph, "No function's cost changed.");
+    if (query->old_model) {
+        graph->legend[TINT_WORSE] = "its own code costs more";
+        graph->legend[TINT_BETTER] = "its own code costs less";
+    } else if (query->colouring == COLOUR_BY_COST) {
+        graph->legend[TINT_COST] = "the darker and larger, the more self cost";
+    }
+}
+
+static int compare_sizes(gconstpointer a, gconstpointer b)
+{
+    return largest_first(magnitude(growth((*(const Vertex *const *)a)->self)),
+                         magnitude(growth((*(const Vertex *const *)b)->self)));
+}
+
+/* The costliest come first, so that they get the colours if those run out. */
+static Graph *draw(const CallGraphQuery *query, const Weights *weights, const bool *kept)
+{
+    Graph *graph = graph_new(selection_command(&query->selection, query->model));
+    g_autoptr(GPtrArray) order = g_ptr_array_new();
+    for (guint i = 0; i < weights->vertex_count; i++)
+        if (kept[i])
+            g_ptr_array_add(order, &weights->vertices[i]);
+    g_ptr_array_sort(order, compare_sizes);
+    Drawing drawing = {query, graph, weights, selection_total(&query->selection, query->model),
+                       0,     0};
+    if (weights->arcs->len)
+        drawing.largest_arc = magnitude(growth(g_array_index(weights->arcs, Arc, 0).cost));
+    g_autofree guint *node_of = g_new0(guint, weights->vertex_count);
+    for (guint i = 0; i < order->len; i++) {
+        const Vertex *vertex = order->pdata[i];
+        drawing.largest_self = MAX(drawing.largest_self, magnitude(growth(vertex->self)));
+        node_of[vertex - weights->vertices] = i;
+        add_node(&drawing, vertex);
+    }
+    for (guint i = 0; i < weights->arcs->len; i++)
+        add_edge(&drawing, &g_array_index(weights->arcs, Arc, i), node_of);
+    add_captions(&drawing, kept);
+    return graph;
+}
+
+static bool *find_own_code(const WeighedRun runs[RUN_COUNT], const Weights *weights)
+{
+    bool *is_own = g_new0(bool, weights->vertex_count);
+    for (const WeighedRun *run = runs[BEFORE].model ? runs : runs + AFTER; run < runs + RUN_COUNT;
+         run++) {
+        const GPtrArray *functions = run->model->symbols->functions;
+        g_autofree bool *is_program = find_programs(run->model, &run->selection);
+        for (guint i = 0; i < functions->len; i++) {
+            const Function *function = functions->pdata[i];
+            if (is_program[function->object->index] && function->symbol)
+                is_own[run->vertex_of[i]] = function_name(function)[0] != '_' &&
+                                            !is_standard_library_name(function_name(function));
+        }
+    }
+    return is_own;
+}
+
+static Graph *prune_and_draw(const CallGraphQuery *query, const WeighedRun runs[RUN_COUNT],
+                             guint vertex_count)
+{
+    g_auto(Weights) all = weigh_calls(runs, vertex_count, NULL);
+    g_autofree bool *is_own = find_own_code(runs, &all);
+    g_autofree bool *kept = choose_vertices(&all, is_own, query->most_nodes);
+    g_auto(Weights) weights = weigh_calls(runs, vertex_count, kept);
+    prune_arcs(&weights, query->most_nodes == 0);
+    return draw(query, &weights, kept);
+}
+
+/* Without a comparison, each function is a vertex. */
+static guint *number_vertices(const Model *model, const Comparison *comparison, Side side)
+{
+    const GPtrArray *functions = model->symbols->functions;
+    guint *vertex_of = g_new(guint, functions->len);
+    for (guint i = 0; i < functions->len; i++)
+        vertex_of[i] = comparison ? match_of(comparison, side, functions->pdata[i])->index : i;
+    return vertex_of;
+}
+
+/* A name that either run has stands for that function in both, even if it was renamed. */
+static bool *find_focus(const char *name, const WeighedRun runs[RUN_COUNT], guint vertex_count,
+                        GError **error)
+{
+    g_autofree bool *is_focus = g_new0(bool, vertex_count);
+    bool found = false;
+    for (int side = runs[BEFORE].model ? BEFORE : AFTER; side < RUN_COUNT; side++) {
+        g_autoptr(GArray) named =
+            find_functions(runs[side].model, name, side == AFTER && !found ? error : NULL);
+        found |= named != NULL;
+        for (guint i = 0; named && i < named->len; i++)
+            is_focus[runs[side].vertex_of[i]] |= g_array_index(named, bool, i);
+    }
+    return found ? g_steal_pointer(&is_focus) : NULL;
+}
+
+Graph *analyse_call_graph(const CallGraphQuery *query, GError **error)
+{
+    const Model *old = query->old_model;
+    g_autoptr(Comparison) comparison = old ? comparison_new(old, query->model) : NULL;
+    g_autofree guint *old_vertices = old ? number_vertices(old, comparison, OLD) : NULL;
+    g_autofree guint *vertices = number_vertices(query->model, comparison, NEW);
+    guint count = comparison ? comparison->matches->len : query->model->symbols->functions->len;
+    WeighedRun runs[RUN_COUNT] = {{old, query->old_selection, NULL, old_vertices},
+                                  {query->model, query->selection, NULL, vertices}};
+    g_autofree bool *focus = query->focus ? find_focus(query->focus, runs, count, error) : NULL;
+    if (query->focus && !focus)
+        return NULL;
+    runs[BEFORE].focus = runs[AFTER].focus = focus;
+    return prune_and_draw(query, runs, count);
+}

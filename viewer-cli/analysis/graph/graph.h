@@ -1,0 +1,57 @@
+/* Boxes and arrows, with what they say but not how they look. All text is printable. */
+#ifndef VGT_ANALYSIS_GRAPH_GRAPH_H
+#define VGT_ANALYSIS_GRAPH_GRAPH_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    TINT_NONE,
+    TINT_COST,
+    TINT_WORSE,
+    TINT_BETTER,
+    TINT_FIRST_CATEGORY,
+    TINT_COUNT = TINT_FIRST_CATEGORY + 7
+} Tint;
+
+typedef struct {
+    const char *name, *detail;
+    const char *figures; /* may have several lines */
+    const char *tooltip;
+    Tint tint;
+    double strength, size; /* of the tint and the name, from 0 to 1 */
+    bool is_focus, is_dashed;
+} GraphNode;
+
+typedef struct {
+    guint from, to;
+    const char *label; /* may have several lines */
+    Tint tint;
+    double weight; /* from 0 to 1 */
+    bool is_dashed;
+} GraphEdge;
+
+typedef struct {
+    const char *title;
+    GPtrArray *captions;
+    const char *legend[TINT_COUNT]; /* what each tint means; NULL if it is not used */
+    GArray *nodes, *edges;
+    bool is_sideways; /* from left to right, which suits a wide and shallow graph */
+    GStringChunk *text;
+} Graph;
+
+/* The command becomes its title. */
+Graph *graph_new(const char *command);
+void graph_free(Graph *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)
+
+/* The result lives as long as the graph. */
+const char *graph_text(Graph *graph, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+#define graph_caption(graph, ...) \
+    g_ptr_array_add((graph)->captions, (gpointer)graph_text(graph, __VA_ARGS__))
+
+/* The tint that the legend gives this category, or TINT_NONE once all are taken. */
+Tint graph_category(Graph *graph, const char *name);
+
+#endif
