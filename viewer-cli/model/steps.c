@@ -1,6 +1,7 @@
 #include "model/steps.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "trace/costs.h"
 #include "trace/cursor.h"
@@ -61,6 +62,20 @@ bool steps_find_first_call(const Model *model, const Image *image, const bool *f
             continue;
         uint32_t index = id_map_find(&image->stream->functions.ids, record.first_call.function);
         if (index && functions[image->functions[index]->index])
+            return true;
+    }
+    return false;
+}
+
+bool steps_find_mark(const Model *model, const Image *image, const char *name, VgtCosts *spent)
+{
+    g_autoptr(RecordCursor) cursor =
+        record_cursor_new(model->file, image->stream->name, VGT_SECTION_TIMELINE);
+    *spent = (VgtCosts){0};
+    for (VgtRecord record; record_cursor_next(cursor, &record);) {
+        costs_add(spent, &record.event.elapsed);
+        if (record.kind == VGT_RECORD_MARK && record.mark.name.size == strlen(name) &&
+            memcmp(record.mark.name.data, name, strlen(name)) == 0)
             return true;
     }
     return false;

@@ -61,6 +61,7 @@ typedef struct {
     GPtrArray *libraries; /* in the order in which they were loaded */
     /* What ran outside any step. With the steps' self costs, it adds up to the image's totals. */
     VgtCosts rest[STAGE_COUNT][VGT_PHASE_COUNT];
+    VgtCosts stages[STAGE_COUNT];
 } Steps;
 
 /* `startup_end` is what the image had spent when its start-up ended, or NULL for main. */
@@ -72,6 +73,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Steps, steps_free)
 /* What the image had spent when it first entered any of the functions that are flagged by index. */
 bool steps_find_first_call(const Model *model, const Image *image, const bool *functions,
                            VgtCosts *spent);
+
+/* The same for its first mark of this name. */
+bool steps_find_mark(const Model *model, const Image *image, const char *name, VgtCosts *spent);
 
 /* Whether the step is a function of the program or of a library, rather than the loader's work. */
 bool step_is_function(const Step *step);

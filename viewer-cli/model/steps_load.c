@@ -36,6 +36,10 @@ static void find_boundaries(Replay *replay, const VgtCosts *startup_end)
         replay->stages[STAGE_EXIT].of[metric] = MAX(end, replay->phases[VGT_PHASE_EXIT].of[metric]);
     }
     replay->stages[STAGE_COUNT] = *total;
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+        for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
+            replay->steps->stages[stage].of[metric] =
+                replay->stages[stage + 1].of[metric] - replay->stages[stage].of[metric];
 }
 
 /* The part of the time from `from` to `to` that lies in both the stage and the phase. */

@@ -56,7 +56,8 @@ typedef enum {
     COLUMN_RANK = 1 << 8,    /* decides which rows people see, if not all */
     COLUMN_COMMAND = 1 << 9, /* is elastic in the way of a command line */
     COLUMN_CALL_STACK = 1 << 10, /* lists of functions, outermost first */
-    COLUMN_CALL_PATH = 1 << 11   /* is elastic in the way of "outer > inner" */
+    COLUMN_CALL_PATH = 1 << 11,  /* is elastic in the way of "outer > inner" */
+    COLUMN_DETAILS = 1 << 12     /* lists of phrases, which stand below their row */
 } ColumnTraits;
 
 typedef struct {

@@ -67,7 +67,8 @@ const char *value_text(const Value *value, NumberText *buffer)
 
 bool column_is_shown(const Column *column, const TextStyle *style)
 {
-    unsigned hidden = COLUMN_CALL_STACK | (style->full_names ? COLUMN_BRIEF : COLUMN_FULL);
+    unsigned hidden =
+        COLUMN_CALL_STACK | COLUMN_DETAILS | (style->full_names ? COLUMN_BRIEF : COLUMN_FULL);
     return column->heading && !(column->traits & hidden);
 }
 
@@ -267,6 +268,26 @@ static void write_stacks(const Layout *layout, const Value *row)
     }
 }
 
+/* Lines break only between phrases. */
+static void write_details(const Layout *layout, const Value *row)
+{
+    int column = table_column_with(layout->table, COLUMN_DETAILS);
+    if (column < 0 || row[column].type != VALUE_LIST)
+        return;
+    const TextStyle *style = layout->style;
+    unsigned room = MAX(style->width, COMFORTABLE_NAME_WIDTH) - strlen(";");
+    for (const char *const *phrase = row[column].list; *phrase; phrase++) {
+        g_autofree char *text =
+            fit_name(*phrase, style->full_names ? G_MAXUINT : room - STACK_INDENT);
+        if (layout->line->len && text_width(layout->line->str) + 1 + text_width(text) > room)
+            end_line(layout, INK_FAINT);
+        g_string_append_printf(layout->line, "%*s%s%s", layout->line->len ? 1 : STACK_INDENT, "",
+                               text, phrase[1] ? ";" : "");
+    }
+    if (layout->line->len)
+        end_line(layout, INK_FAINT);
+}
+
 static void write_row(const Layout *layout, const Value *row, const char *colour)
 {
     for (guint i = 0; i < layout->slots->len; i++) {
@@ -274,6 +295,7 @@ static void write_row(const Layout *layout, const Value *row, const char *colour
         append_cell(layout, SLOT(layout, i), row);
     }
     end_line(layout, colour);
+    write_details(layout, row);
     write_stacks(layout, row);
 }
 
