@@ -29,6 +29,7 @@ typedef struct {
 } Landing;
 
 StackLoad stack_load;
+uint64_t stacks_floor;
 
 static ThreadStacks *thread;
 /* Copies for the current stack, whose own `top` is out of date while it runs. */
@@ -111,6 +112,7 @@ static void take_up(Stack *stack)
     thread->current = stack;
     stack->in_use = true;
     stack_load = stack->load;
+    stacks_floor = stack == thread->home ? thread->lowest_sp : 0;
     top = stack->top;
     last_frame = stack->frames + stack->capacity - 1;
     paths_make_current(top->path);
@@ -380,11 +382,22 @@ static OUT_OF_LINE void settle_before_call(Function *caller, uint64_t sp)
     }
 }
 
+void stacks_lower_floor(uint64_t sp)
+{
+    /* After a load it may be on another stack. */
+    if (stack_load.old_sp)
+        return;
+    stacks_floor = thread->lowest_sp = sp;
+    thread->deepest = spending.current;
+}
+
 static OUT_OF_LINE void make_any_call(Call *call, uint64_t sp)
 {
     if (is_unsettled(sp + SLOT_BYTES))
         settle_before_call(call->site->function, sp + SLOT_BYTES);
     push(call, sp, call->return_address);
+    if (sp < stacks_floor)
+        stacks_lower_floor(sp);
 }
 
 /* This and the other entry points run for every call and return. Each handles its usual case
@@ -395,7 +408,7 @@ static inline void make_call(Call *call, uint64_t sp)
     Frame *outer = top;
     Path *path = call->last_to;
     if (is_unsettled(sp + SLOT_BYTES) ||
-        UNLIKELY(outer == last_frame || call->last_from != outer->path) ||
+        UNLIKELY(sp < stacks_floor || outer == last_frame || call->last_from != outer->path) ||
         !paths_switch_is_plain(path)) {
         make_any_call(call, sp);
         return;
@@ -575,8 +588,10 @@ void stacks_start(uint64_t sp, uint64_t ip)
     thread->home = stack_new(sp + SWITCH_SLACK_BYTES, thread->root,
                              (Frame){NO_SLOT, 0, thread->root, NULL, 0});
     thread->home->under_thread = true;
+    thread->first_sp = thread->lowest_sp = sp;
     take_up(thread->home);
     stacks_restart(ip);
+    thread->deepest = spending.current;
 }
 
 void stacks_restart(uint64_t ip)
@@ -596,6 +611,8 @@ static void forget_starts(Stack *stack)
 void stacks_restart_slices(void)
 {
     put_away();
+    thread->lowest_sp = thread->first_sp;
+    thread->deepest = NULL;
     forget_starts(thread->home);
     for (Stack *stack = thread->current; stack; stack = stack->interrupted)
         forget_starts(stack);

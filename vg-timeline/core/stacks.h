@@ -20,8 +20,10 @@ typedef struct Stack Stack;
 /* One thread's share. */
 typedef struct {
     Path *root;
-    Stack *home;    /* the stack that it started on */
-    Stack *current; /* NULL until stacks_start */
+    Stack *home;                  /* the stack that it started on */
+    Stack *current;               /* NULL until stacks_start */
+    uint64_t first_sp, lowest_sp; /* on `home` */
+    Path *deepest;                /* where that was; may be NULL in a forked child */
 } ThreadStacks;
 
 /* Generated code fills this in when it sets the stack pointer from anything but itself. */
@@ -31,6 +33,10 @@ typedef struct {
 } StackLoad;
 
 extern StackLoad stack_load;
+
+/* Generated code reports large frames that reach below this. Calls are noticed here. */
+extern uint64_t stacks_floor;
+void stacks_lower_floor(uint64_t sp);
 
 /* Provided by the host: the current thread has left the handler of `signal`. */
 void host_handler_left(unsigned signal, bool returned);

@@ -149,15 +149,20 @@ static void stream_begins(bool forked)
         ledger_inherit(threads_phase());
 }
 
-static void syscall_begins(UWord number, const UWord *arguments)
+static void thread_ends(Thread *thread)
 {
-    ledger_tick();
+    const ThreadStacks *stacks = &thread->stacks;
+    if (stacks->deepest)
+        writer_put(&(VgtRecord){
+            .kind = VGT_RECORD_STACK_DEPTH,
+            .stack_depth = {paths_define(stacks->deepest), stacks->first_sp - stacks->lowest_sp}});
 }
 
 const Observer heap_observer = {.stream_begins = stream_begins,
                                 .stream_ends = ledger_finish,
+                                .time_passes = ledger_tick,
                                 .object_found = object_found,
                                 .hook_at = hook_at,
-                                .syscall_begins = syscall_begins,
+                                .thread_ends = thread_ends,
                                 .syscall_ends = mappings_after_syscall,
                                 .request = requests_handle};

@@ -17,6 +17,8 @@ typedef struct {
     void (*stream_begins)(bool forked);
     /* All threads have ended, and the last checkpoint follows. Not called in a killed process. */
     void (*stream_ends)(void);
+    /* A thread has stopped running translated code: at a syscall, or when its quantum ends. */
+    void (*time_passes)(void);
 
     /* Code is about to run in an object for the first time. `elf` may be NULL. */
     void (*object_found)(Object *object, const ElfFile *elf);

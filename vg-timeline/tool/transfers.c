@@ -4,9 +4,15 @@
 #include "tool/amd64.h"
 #include "tool/ir.h"
 
+/* Smaller frames are not worth a test of their own: the next call notices them. */
+enum {
+    LARGE_FRAME_BYTES = 128
+};
+
 /* For each temporary of the block: is it the stack pointer, give or take some arithmetic? */
 static bool *follows_sp;
 static size_t follows_sp_capacity;
+static IRTemp large_frame; /* the last that lies far below the stack pointer */
 static bool block_loads_sp;
 
 void transfers_begin_block(const IRSB *in)
@@ -15,6 +21,7 @@ void transfers_begin_block(const IRSB *in)
     follows_sp = array_reserve(follows_sp, &follows_sp_capacity, temporaries + 1, sizeof(bool));
     VG_(memset)(follows_sp, 0, temporaries);
     block_loads_sp = false;
+    large_frame = IRTemp_INVALID;
 }
 
 static bool comes_from_sp(const IRExpr *value)
@@ -35,13 +42,37 @@ static bool comes_from_sp(const IRExpr *value)
     }
 }
 
+static bool lowers_far(const IRExpr *value)
+{
+    if (value->tag != Iex_Binop || value->Iex.Binop.op == Iop_And64)
+        return false;
+    const IRExpr *amount = value->Iex.Binop.arg2;
+    if (amount->tag != Iex_Const)
+        return true;
+    ULong bytes = amount->Iex.Const.con->Ico.U64;
+    return (Long)(value->Iex.Binop.op == Iop_Sub64 ? bytes : -bytes) >= LARGE_FRAME_BYTES;
+}
+
+static void watch_floor(IRSB *out, IRExpr *sp)
+{
+    IRExpr *floor = ir_value(out, IRExpr_Load(Iend_LE, Ity_I64, ir_pointer(&stacks_floor)));
+    IR_CALL(out, ir_value(out, IRExpr_Binop(Iop_CmpLT64U, sp, floor)), stacks_lower_floor,
+            mkIRExprVec_1(sp));
+}
+
 void transfers_watch_stack_pointer(IRSB *out, const IRStmt *statement)
 {
-    if (statement->tag == Ist_WrTmp)
-        follows_sp[statement->Ist.WrTmp.tmp] = comes_from_sp(statement->Ist.WrTmp.data);
+    if (statement->tag == Ist_WrTmp) {
+        IRTemp temporary = statement->Ist.WrTmp.tmp;
+        follows_sp[temporary] = comes_from_sp(statement->Ist.WrTmp.data);
+        if (follows_sp[temporary] && lowers_far(statement->Ist.WrTmp.data))
+            large_frame = temporary;
+    }
     if (statement->tag != Ist_Put || statement->Ist.Put.offset != REGISTER_SP)
         return;
     IRExpr *value = statement->Ist.Put.data;
+    if (value->tag == Iex_RdTmp && value->Iex.RdTmp.tmp == large_frame)
+        watch_floor(out, value);
     if (comes_from_sp(value) || typeOfIRExpr(out->tyenv, value) != Ity_I64)
         return;
     if (!block_loads_sp)
