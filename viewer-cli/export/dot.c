@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "export/common.h"
+#include "output/fit.h"
 
 #define GREY "#555555"
 
@@ -12,7 +13,8 @@ enum {
     NAME_POINTS = 12,
     EXTRA_NAME_POINTS = 7,
     EXTRA_PEN_WIDTH = 5,
-    HEAVIEST_EDGE = 100
+    HEAVIEST_EDGE = 100,
+    CAPTION_WIDTH = 110
 };
 
 /* Colour-blind readers can tell these apart, and black text can be read on each fill. */
@@ -57,13 +59,25 @@ static void put_text(FILE *out, const char *before, const char *text, const char
     fputs(after, out);
 }
 
+static void write_caption(const char *caption, FILE *out)
+{
+    g_autofree char *wrapped = NULL;
+    size_t size;
+    FILE *lines = open_memstream(&wrapped, &size);
+    if (!lines)
+        g_error("out of memory");
+    write_wrapped(lines, caption, 0, 0, CAPTION_WIDTH);
+    fclose(lines);
+    put_text(out, "    <TR><TD ALIGN=\"LEFT\" BALIGN=\"LEFT\">", wrapped, "</TD></TR>\n");
+}
+
 static void write_heading(const Graph *graph, FILE *out)
 {
     fputs("  label=<<TABLE BORDER=\"0\" CELLSPACING=\"0\" CELLPADDING=\"2\">\n", out);
     put_text(out, "    <TR><TD ALIGN=\"LEFT\"><FONT POINT-SIZE=\"18\"><B>", graph->title,
              "</B></FONT></TD></TR>\n");
     for (guint i = 0; i < graph->captions->len; i++)
-        put_text(out, "    <TR><TD ALIGN=\"LEFT\">", graph->captions->pdata[i], "</TD></TR>\n");
+        write_caption(graph->captions->pdata[i], out);
     fputs("    <TR><TD ALIGN=\"LEFT\"><TABLE BORDER=\"0\" CELLPADDING=\"3\"><TR>", out);
     for (Tint tint = 0; tint < TINT_COUNT; tint++) {
         if (!graph->legend[tint])
@@ -77,13 +91,16 @@ static void write_heading(const Graph *graph, FILE *out)
 
 static void write_node(const GraphNode *node, guint index, FILE *out)
 {
-    fprintf(out, "  n%u [label=<", index);
-    g_autofree char *font = g_strdup_printf(
-        "<FONT POINT-SIZE=\"%d\"><B>", (int)(NAME_POINTS + EXTRA_NAME_POINTS * sqrt(node->size)));
-    put_text(out, font, node->name, "</B></FONT>");
-    put_text(out, "<BR/><FONT COLOR=\"#404040\" POINT-SIZE=\"9\">", node->detail, "</FONT>");
-    put_text(out, "<BR/>", node->figures, "");
-    fputs(">, tooltip=\"", out);
+    fprintf(out, "  n%u [label=<<TABLE BORDER=\"0\" CELLSPACING=\"0\" CELLPADDING=\"1\">", index);
+    g_autofree char *font =
+        g_strdup_printf("<TR><TD><FONT POINT-SIZE=\"%d\"><B>",
+                        (int)(NAME_POINTS + EXTRA_NAME_POINTS * sqrt(node->size)));
+    put_text(out, "<TR><TD>", node->scope ? node->scope : "", "</TD></TR>");
+    put_text(out, font, node->name, "</B></FONT></TD></TR>");
+    put_text(out, "<TR><TD><FONT COLOR=\"#404040\" POINT-SIZE=\"9\">", node->detail,
+             "</FONT></TD></TR>");
+    put_text(out, "<TR><TD>", node->figures, "</TD></TR>");
+    fputs("<TR><TD></TD></TR></TABLE>>, tooltip=\"", out);
     put_escaped(out, node->tooltip, tooltip_escapes);
     fprintf(out, "\", fillcolor=\"#%06x\", color=\"#%06x\"%s%s];\n",
             fill_of(node->tint, node->strength), node->is_focus ? 0 : colours[node->tint].line,
@@ -111,7 +128,7 @@ void write_dot(const Graph *graph, FILE *out)
             "  graph [fontname=Helvetica, fontsize=%d, labelloc=t, labeljust=l, nodesep=0.25, "
             "ranksep=0.25, pad=0.2, tooltip=\" \"];\n"
             "  node [fontname=Helvetica, fontsize=%d, shape=box, style=\"filled,rounded\", "
-            "margin=\"0.12,0.06\"];\n"
+            "margin=\"0.08,0.04\"];\n"
             "  edge [fontname=Helvetica, fontsize=%d, arrowsize=0.7, tooltip=\" \"];\n",
             NAME_POINTS, SMALL_POINTS + 1, SMALL_POINTS);
     if (graph->is_sideways)

@@ -11,7 +11,8 @@
 #include "output/numbers.h"
 
 enum {
-    NAME_WIDTH = 36
+    NAME_WIDTH = 32,
+    SCOPE_WIDTH = 40
 };
 
 typedef struct {
@@ -69,18 +70,32 @@ static Tint tint_of(const Drawing *drawing, int64_t change)
     return !drawing->query->old_model ? TINT_COST : change > 0 ? TINT_WORSE : TINT_BETTER;
 }
 
+/* The last part of a qualified name says most, so the others get a small line of their own. */
+static void name_briefly(Graph *graph, GraphNode *node, const char *name)
+{
+    g_autofree char *bare = drop_templates(name, 0);
+    g_autoptr(GString) text = g_string_new(text_width(name) > NAME_WIDTH ? bare : name);
+    g_string_replace(text, "__cxx11::", "", 0);
+    const char *last = text->str;
+    int depth = 0;
+    for (const char *at = text->str; *at && !g_str_has_prefix(last, "operator"); at++) {
+        depth += (strchr("<({", *at) != NULL) - (strchr(">)}", *at) != NULL);
+        if (depth == 0 && g_str_has_prefix(at, "::") && at[2])
+            last = at + 2;
+    }
+    g_autofree char *own = fit_name(last, NAME_WIDTH);
+    g_autofree char *scope = fit_name(g_string_truncate(text, last - text->str)->str, SCOPE_WIDTH);
+    node->name = graph_text(graph, "%s", own);
+    node->scope = graph_text(graph, "%s", scope);
+}
+
 static void add_node(const Drawing *drawing, const Vertex *vertex)
 {
     Graph *graph = drawing->graph;
     const Function *function = vertex->function;
-    g_autofree char *name = drawing->query->full_names
-                                ? g_strdup(function_signature(function))
-                                : fit_name(function_name(function), NAME_WIDTH);
     double size = ratio_of(magnitude(growth(vertex->self)), drawing->largest_self);
     GraphNode node = {
-        .name = graph_text(graph, "%s", name),
-        .detail = graph_text(graph, "%s%s", function->object->name,
-                             vertex->is_inlined ? ", inlined" : ""),
+        .detail = graph_text(graph, "%s%s", function->symbol ? function->object->name : "", vertex->is_inlined ? ", inlined" : ""),
         .figures = (drawing->query->old_model ? describe_change : describe_cost)(drawing, vertex),
         .tooltip = graph_text(
             graph, "%s: %s inclusive, %s self, %s call%s", function_signature(function),
@@ -91,6 +106,10 @@ static void add_node(const Drawing *drawing, const Vertex *vertex)
         .size = size,
         .is_focus = vertex->is_focus,
         .is_dashed = !vertex->ran[AFTER]};
+    if (drawing->query->full_names)
+        node.name = graph_text(graph, "%s", function_signature(function));
+    else
+        name_briefly(graph, &node, function_name(function));
     if (drawing->query->colouring == COLOUR_BY_OBJECT) {
         node.tint =
             *function->object->name ? graph_category(graph, function->object->name) : TINT_NONE;
@@ -110,7 +129,7 @@ static const char *label_arc(const Drawing *drawing, const Arc *arc)
     return graph_text(graph, "%s%s",
                       compares ? spell_change(growth(arc->cost)).text
                                : spell_share(arc->cost[AFTER], drawing->total).text,
-                      arc->is_indirect ? "" : calls);
+                      calls);
 }
 
 static void add_edge(const Drawing *drawing, const Arc *arc, const guint *node_of)
@@ -140,7 +159,8 @@ static void add_captions(const Drawing *drawing, const bool *kept)
                       where, through, spell_count(shown[BEFORE]).text,
                       spell_count(shown[AFTER]).text);
     else
-        graph_caption(graph, "%s %s%s%s.", spell_count(shown[AFTER]).text, noun, where, through);
+        graph_caption(graph, "%s %s%s%s. Figures include callees, unless marked self.",
+                      spell_count(shown[AFTER]).text, noun, where, through);
 
     guint hidden = 0;
     int64_t hidden_self = 0;
@@ -197,6 +217,7 @@ static Graph *draw(const CallGraphQuery *query, const Weights *weights, const bo
     return graph;
 }
 
+/* Names that start with an underscore belong to the compiler and its runtime. */
 static bool *find_own_code(const WeighedRun runs[RUN_COUNT], const Weights *weights)
 {
     bool *is_own = g_new0(bool, weights->vertex_count);
@@ -206,7 +227,7 @@ static bool *find_own_code(const WeighedRun runs[RUN_COUNT], const Weights *weig
         g_autofree bool *is_program = find_programs(run->model, &run->selection);
         for (guint i = 0; i < functions->len; i++) {
             const Function *function = functions->pdata[i];
-            if (is_program[function->object->index] && function->symbol)
+            if (is_program[function->object->index] && function->kind != VGT_FUNCTION_PLT)
                 is_own[run->vertex_of[i]] = function_name(function)[0] != '_' &&
                                             !is_standard_library_name(function_name(function));
         }

@@ -15,6 +15,7 @@ typedef enum {
 } Tint;
 
 typedef struct {
+    const char *scope; /* what qualifies the name; may be NULL */
     const char *name, *detail;
     const char *figures; /* may have several lines */
     const char *tooltip;

@@ -152,7 +152,9 @@ static Graph *draw(const Steps *steps, const Metric *metric)
                   spell_count(total).text, metric->noun, spell_count(rest).text,
                   spell_share(rest, total).text);
     if (implied)
-        graph_caption(graph, "An arrow means `needs`. Left out: %u that others imply.", implied);
+        graph_caption(graph,
+                      "Arrows point to what a library needs. Left out: %u that others imply.",
+                      implied);
     return graph;
 }
 

@@ -2,14 +2,17 @@
 
 #include "output/numbers.h"
 
-/* Shares of the largest inclusive cost. */
-#define LEAST_VERTEX_SHARE 0.005
+/* Shares of the largest inclusive cost. The first is divided by the number of vertices wanted. */
+#define LEAST_VERTEX_SHARE 0.2
 #define LEAST_ARC_SHARE 0.002
-/* Of the callee's inclusive cost, for an arc that is not needed to reach it. */
+/* An arc that is not needed to reach its callee must have one of these shares of its ends. */
 #define LEAST_SHARE_OF_CALLEE 0.1
-/* How much a cost counts that a function only passes on to its main callee. */
-#define PASSED_ON_WEIGHT 0.04
+#define LEAST_SHARE_OF_CALLER 0.5
+/* The user's own functions count more, and so do those that they call, such as printf. The insides
+ * of inlined library code count less. */
 #define OWN_CODE_WEIGHT 10.0
+#define OWN_WRAPPER_WEIGHT 0.25
+#define INLINED_LIBRARY_WEIGHT 0.25
 #define SPARE_ARCS_PER_VERTEX 0.5
 
 typedef struct {
@@ -31,41 +34,56 @@ static uint64_t largest_growth(const Weights *weights)
     return largest;
 }
 
-/* For each vertex, what it passes on along its heaviest arc. */
-static int64_t *find_passed_on(const Weights *weights)
+typedef struct {
+    int64_t passed_on;  /* along its heaviest arc */
+    uint64_t at_border; /* along its heaviest arc from the user's code, or to or from the focus */
+} Flow;
+
+static Flow *find_flows(const Weights *weights, const bool *is_own)
 {
-    int64_t *passed_on = g_new0(int64_t, weights->vertex_count);
+    Flow *flows = g_new0(Flow, weights->vertex_count);
     for (guint i = 0; i < weights->arcs->len; i++) {
         const Arc *arc = &g_array_index(weights->arcs, Arc, i);
-        if (arc->from != arc->to && magnitude(growth(arc->cost)) > magnitude(passed_on[arc->from]))
-            passed_on[arc->from] = growth(arc->cost);
+        uint64_t size = arc->from == arc->to ? 0 : magnitude(growth(arc->cost));
+        if (size > magnitude(flows[arc->from].passed_on))
+            flows[arc->from].passed_on = growth(arc->cost);
+        if ((is_own[arc->from] && !is_own[arc->to]) || weights->vertices[arc->from].is_focus)
+            flows[arc->to].at_border = MAX(flows[arc->to].at_border, size);
+        if (weights->vertices[arc->to].is_focus)
+            flows[arc->from].at_border = MAX(flows[arc->from].at_border, size);
     }
-    return passed_on;
+    return flows;
 }
 
 /* The costliest functions are mostly chains of wrappers. Those that do work, or at which the work
  * branches, say more, and an arrow can stand for the chain between them. */
+static double score_of(const Vertex *vertex, const Flow *flow, bool is_own)
+{
+    int64_t inclusive = growth(vertex->inclusive);
+    double added = MAX(magnitude(inclusive - flow->passed_on), magnitude(growth(vertex->self)));
+    if (is_own && g_strcmp0(vertex->function->symbol, "main") == 0)
+        return G_MAXDOUBLE;
+    if (is_own)
+        return OWN_CODE_WEIGHT * added + OWN_WRAPPER_WEIGHT * magnitude(inclusive) +
+               flow->at_border;
+    return (vertex->is_inlined ? INLINED_LIBRARY_WEIGHT : 1) * added + flow->at_border;
+}
+
 bool *choose_vertices(const Weights *weights, const bool *is_own, guint most)
 {
-    g_autofree int64_t *passed_on = find_passed_on(weights);
+    g_autofree Flow *flows = find_flows(weights, is_own);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
-    double least = most ? LEAST_VERTEX_SHARE * largest_growth(weights) : 0;
+    double least = most ? LEAST_VERTEX_SHARE * largest_growth(weights) / most : 0;
     bool *kept = g_new0(bool, weights->vertex_count);
     for (guint i = 0; i < weights->vertex_count; i++) {
         const Vertex *vertex = &weights->vertices[i];
-        int64_t inclusive = growth(vertex->inclusive), self = growth(vertex->self);
-        double boost = is_own[i] ? OWN_CODE_WEIGHT : 1;
-        double size = MAX(magnitude(inclusive), magnitude(self));
         kept[i] = i == weights->root || vertex->is_focus;
-        if (kept[i] || size == 0 || vertex->function->kind == VGT_FUNCTION_PLT)
+        if (kept[i] || (!growth(vertex->inclusive) && !growth(vertex->self)) ||
+            vertex->function->kind == VGT_FUNCTION_PLT)
             continue;
-        double added = MAX(magnitude(inclusive - passed_on[i]), magnitude(self));
-        Candidate candidate = {i, boost * (added + PASSED_ON_WEIGHT * size)};
-        if (is_own[i] && g_strcmp0(vertex->function->symbol, "main") == 0)
-            candidate.score = G_MAXDOUBLE;
-        else if (boost * size < least)
-            continue;
-        g_array_append_val(candidates, candidate);
+        Candidate candidate = {i, score_of(vertex, &flows[i], is_own[i])};
+        if (candidate.score >= least)
+            g_array_append_val(candidates, candidate);
     }
     g_array_sort(candidates, compare_candidates);
     for (guint i = 0; i < candidates->len && (!most || i < most); i++)
@@ -109,7 +127,8 @@ void prune_arcs(Weights *weights, bool keeps_all)
     for (guint i = 0; i < weights->arcs->len; i++) {
         double size = magnitude(growth(arcs[i].cost));
         double callee = magnitude(growth(weights->vertices[arcs[i].to].inclusive));
-        bool is_heavy = keeps_all || (size >= least && size >= LEAST_SHARE_OF_CALLEE * callee);
+        double caller = magnitude(growth(weights->vertices[arcs[i].from].inclusive));
+        bool is_heavy = keeps_all || (size >= least && size >= MIN(LEAST_SHARE_OF_CALLEE * callee, LEAST_SHARE_OF_CALLER * caller));
         bool is_loop = arcs[i].from == arcs[i].to;
         bool is_spare = !is_loop && !spans[i] && spare && size > 0 && is_heavy;
         spare -= is_spare;

@@ -58,7 +58,6 @@ static void enter_arc(const Scales *scales, const PathStep *step, Frame *frame, 
     Arc *arc = &g_array_index(scales->weights->arcs, Arc, frame->arc);
     arc->times_on_path++;
     arc->is_direct |= is_direct;
-    arc->is_indirect |= !is_direct;
     if (is_direct && frame->in_focus)
         arc->calls[scales->side] += step->calls;
 }

@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     guint from, to;
     uint64_t cost[RUN_COUNT], calls[RUN_COUNT];
-    bool is_direct, is_indirect; /* an indirect one passes through functions that are left out */
+    bool is_direct; /* at least in part; the rest passes through functions that are left out */
     guint times_on_path;
 } Arc;
 
