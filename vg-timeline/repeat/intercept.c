@@ -251,10 +251,10 @@ void intercept_before_handler(ThreadId tid, int signal)
 void intercept_before_running(ThreadId tid)
 {
     /* The core returns to its scheduler, and so polls, when this counter runs out. */
-    uint32_t allowed = scheduler_blocks_allowed(), counter;
-    VG_(get_shadow_regs_area)(tid, (UChar *)&counter, 0, REGISTER_BLOCK_COUNTER, sizeof counter);
-    counter = VG_MIN(counter, allowed);
-    VG_(set_shadow_regs_area)(tid, 0, REGISTER_BLOCK_COUNTER, sizeof counter, (UChar *)&counter);
+    UWord counter_and_padding = register_get(tid, REGISTER_BLOCK_COUNTER);
+    uint32_t allowed = scheduler_blocks_allowed();
+    if ((uint32_t)counter_and_padding > allowed)
+        register_set(tid, REGISTER_BLOCK_COUNTER, allowed);
 }
 
 void intercept_start(ThreadId tid, uint64_t stream)

@@ -6,8 +6,22 @@
 const int syscall_argument_registers[] = {GUEST(RDI), GUEST(RSI), GUEST(RDX),
                                           GUEST(R10), GUEST(R8),  GUEST(R9)};
 
+/* The core's accessors take longer than an allocation or a quick syscall does. The registers of the
+ * thread that last ran, which are those most often wanted, are reached directly. */
+static ThreadId last_to_run = VG_INVALID_THREADID;
+static volatile char *its_registers;
+
+void WRAP(vgPlain_disp_run_translations)(HWord *results, volatile void *guest_state, Addr code)
+{
+    last_to_run = VG_(get_running_tid)();
+    its_registers = guest_state;
+    REAL(vgPlain_disp_run_translations)(results, guest_state, code);
+}
+
 UWord register_get(ThreadId tid, int offset)
 {
+    if (tid == last_to_run)
+        return *(volatile UWord *)(its_registers + offset);
     UWord value;
     VG_(get_shadow_regs_area)(tid, (UChar *)&value, 0, offset, sizeof value);
     return value;
@@ -15,7 +29,10 @@ UWord register_get(ThreadId tid, int offset)
 
 void register_set(ThreadId tid, int offset, UWord value)
 {
-    VG_(set_shadow_regs_area)(tid, 0, offset, sizeof value, (const UChar *)&value);
+    if (tid == last_to_run)
+        *(volatile UWord *)(its_registers + offset) = value;
+    else
+        VG_(set_shadow_regs_area)(tid, 0, offset, sizeof value, (const UChar *)&value);
 }
 
 long kernel_call(long number, long a, long b, long c, long d, long e, long f)

@@ -79,6 +79,7 @@ void *host_alloc_for_good(size_t bytes)
 {
     static char *slab;
     static size_t slab_left, slab_bytes = FIRST_SLAB_BYTES;
+    bytes = VG_ROUNDUP(bytes, SMALL_STEP);
     if (slab_left < bytes) {
         slab_left = VG_MAX(bytes, slab_bytes);
         slab = map_memory(slab_left);
