@@ -17,8 +17,9 @@
 
 /* The rest is added by sealing, after all streams, in chunks of stream 0. It is no part of any
  * digest. The records up to the next SOURCE_OBJECT describe every OBJECT with this `file` and
- * `build_id`. Its files, functions and places are each numbered from 1 in the order written. */
-#define VGT_FIELDS_SOURCE_OBJECT(F) F(BYTES, file) F(BYTES, build_id)
+ * `build_id`. Its files, functions and places are each numbered from 1 in the order written.
+ * Only an object without a build id has a `fingerprint`, made from all its bytes as below. */
+#define VGT_FIELDS_SOURCE_OBJECT(F) F(BYTES, file) F(BYTES, build_id) F(NUMBER, fingerprint)
 
 /* `fingerprint` is the XXH3 of the text at sealing, without a byte order mark or the CRs of line
  * ends, and with its lowest bit set; or 0 if the file could not be read. `newer` is 1 if the file

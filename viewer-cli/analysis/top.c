@@ -25,6 +25,15 @@ bool selection_splits_processes(const Selection *selection)
     return selection->thread || selection->phase != VGT_PHASE_COUNT || selection->within;
 }
 
+bool selection_suits_instructions(const Selection *selection, GError **error)
+{
+    if (selection_splits_processes(selection))
+        return set_error(error, "costs by instruction have no call paths, so --thread, --phase and "
+                                "--within do not apply; --by=line takes them");
+    return selection->metric != &wall_metric ||
+           set_error(error, "real time is kept by call path, not by instruction");
+}
+
 void note_inline_shares(Document *document, const Model *model)
 {
     bool any = false;

@@ -26,6 +26,9 @@ void add_calls(Table *table, const Function *function, Value calls);
 /* Whether the selection takes only some of a process's paths. */
 bool selection_splits_processes(const Selection *selection);
 
+/* Fails if it needs call paths, which costs by instruction lack. */
+bool selection_suits_instructions(const Selection *selection, GError **error);
+
 /* Says that inlined functions' costs on one path are shares, if any code was inlined. */
 void note_inline_shares(Document *document, const Model *model);
 

@@ -1,6 +1,7 @@
 #include "analysis/top.h"
 
 #include "analysis/neighbours.h"
+#include "analysis/source/top_lines.h"
 #include "cmd/view.h"
 
 enum {
@@ -16,17 +17,19 @@ typedef struct {
 static const Grouping groupings[] = {
     {"function", TRACE_DETAIL_PATH_COSTS, analyse_top_functions},
     {"object", TRACE_DETAIL_PATH_COSTS, analyse_top_objects},
+    {"line", TRACE_DETAIL_INSTRUCTION_COSTS, analyse_top_lines},
     {"instruction", TRACE_DETAIL_INSTRUCTION_COSTS, analyse_top_instructions},
 };
 
 static struct {
     char *by, *function, *rows;
-    gboolean inclusive;
+    gboolean inclusive, self;
 } given;
 
 static const GOptionEntry options[] = {
-    TEXT_OPTION("by", 0, &given.by, "WHAT", "function (the default), object or instruction"),
+    TEXT_OPTION("by", 0, &given.by, "WHAT", "function (the default), object, line or instruction"),
     FLAG_OPTION("inclusive", 'i', &given.inclusive, "rank by cost with callees, not by self cost"),
+    FLAG_OPTION("self", 0, &given.self, "rank by self cost: the default, except for lines"),
     TEXT_OPTION("function", 'f', &given.function, "NAME",
                 "show this function's callers and callees"),
     TEXT_OPTION("rows", 'n', &given.rows, "N", "show N rows of text (20), or all for 0"),
@@ -44,15 +47,18 @@ static bool prepare(Request *request, GError **error)
         return false;
     if (given.function && grouping != groupings)
         return set_error(error, "--function goes only with --by=function");
+    if (given.inclusive && given.self)
+        return set_error(error, "--inclusive and --self exclude each other");
     const Selection *selection = &request->selection;
-    if (grouping->detail == TRACE_DETAIL_INSTRUCTION_COSTS &&
-        (selection->thread || selection->phase != VGT_PHASE_COUNT || given.inclusive))
-        return set_error(error, "costs by instruction have no call paths, so --thread, --phase and "
-                                "--inclusive do not apply");
-    if (grouping->detail == TRACE_DETAIL_INSTRUCTION_COSTS && selection->metric == &wall_metric)
-        return set_error(error, "real time is kept by call path, not by instruction");
+    bool by_instruction = grouping->analyse == analyse_top_instructions;
+    if (by_instruction && given.inclusive)
+        return set_error(error, "costs by instruction have no call paths, so --inclusive does not "
+                                "apply; --by=line takes it");
+    if (by_instruction && !selection_suits_instructions(selection, error))
+        return false;
+    bool inclusive = given.inclusive || (grouping->analyse == analyse_top_lines && !given.self);
     request->detail = grouping->detail;
-    query = (TopQuery){*selection, given.inclusive, rows};
+    query = (TopQuery){*selection, inclusive, rows};
     return true;
 }
 
@@ -76,13 +82,14 @@ static int run(const Command *command, char **words)
 
 const Command top_command = {
     .name = "top",
-    .summary = "the costliest functions, objects or instructions",
+    .summary = "the costliest functions, objects, lines or instructions",
     .usage = VIEW_USAGE,
     .description = "Ranks functions by their own cost (self) or by all that ran while they were on "
                    "the stack (inclusive).",
     .examples = "  vgt top run.vgt --metric=d1_misses\n"
                 "  vgt top run.vgt --inclusive --phase=main\n"
                 "  vgt top run.vgt --function=malloc\n"
+                "  vgt top run.vgt --by=line\n"
                 "  vgt top --by=object -- clang --version\n",
     .run = run,
 };

@@ -88,6 +88,13 @@ uint64_t debug_file_modified(const DebugFile *file)
     return file->object.modified;
 }
 
+uint64_t debug_file_fingerprint(const DebugFile *file)
+{
+    size_t size;
+    const char *bytes = elf_rawfile(file->object.elf, &size);
+    return bytes ? fingerprint_of(bytes, size) : 0;
+}
+
 static bool has_dwarf(Elf *elf)
 {
     size_t names;

@@ -35,4 +35,7 @@ const uint8_t *debug_file_bytes_at(const DebugFile *file, uint64_t address, size
 /* When the object was last written, in nanoseconds since 1970; 0 without an object. */
 uint64_t debug_file_modified(const DebugFile *file);
 
+/* Of all the object's bytes; 0 without an object. */
+uint64_t debug_file_fingerprint(const DebugFile *file);
+
 #endif

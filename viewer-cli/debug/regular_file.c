@@ -38,7 +38,7 @@ GString *regular_file_text(const char *path, uint64_t *modified)
     return g_string_append_len(text, at, end - at);
 }
 
-uint64_t text_fingerprint(const GString *text)
+uint64_t fingerprint_of(const void *bytes, size_t size)
 {
-    return XXH3_64bits(text->str, text->len) | 1;
+    return XXH3_64bits(bytes, size) | 1;
 }

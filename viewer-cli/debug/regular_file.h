@@ -13,6 +13,6 @@ int regular_file_open(const char *path, uint64_t *modified);
 GString *regular_file_text(const char *path, uint64_t *modified);
 
 /* Never 0. */
-uint64_t text_fingerprint(const GString *text);
+uint64_t fingerprint_of(const void *bytes, size_t size);
 
 #endif

@@ -15,11 +15,6 @@ typedef struct {
     uint32_t current, depth;
 } Builder;
 
-static guint hash_pair(gconstpointer pair)
-{
-    return (GPOINTER_TO_SIZE(pair) * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
-}
-
 static uint32_t child_of_current(Builder *builder, uint32_t function)
 {
     CallNode *nodes = (CallNode *)builder->nodes->data;
@@ -80,7 +75,7 @@ static void leave(const PathStep *step, void *data)
 GArray *call_tree_build_with_costs(const Model *model, const Selection *selection, CostTable *costs)
 {
     Builder builder = {.nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(CallNode)), 1),
-                       .later_children = g_hash_table_new(hash_pair, NULL),
+                       .later_children = g_hash_table_new(hash_packed_pair, NULL),
                        .repeats = g_array_new(FALSE, TRUE, sizeof(uint32_t)),
                        .costs = costs};
     (costs ? path_walk_all_metrics : path_walk)(model, selection, enter, leave, &builder);

@@ -1,4 +1,4 @@
-/* Keeps one of each file, inlined copy and location. Private to model/source.c. */
+/* Keeps one of each file, inlined copy and location. */
 #ifndef VGT_MODEL_LOCATIONS_H
 #define VGT_MODEL_LOCATIONS_H
 

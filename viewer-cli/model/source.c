@@ -120,9 +120,12 @@ static void add_inlined_functions(const Model *model, const Object *owner)
 
 static void attach_lines(const Model *model, const TraceLines *lines)
 {
-    const Object *owner = symbols_find_object(model->symbols, lines->file, lines->build_id);
+    Object *owner = symbols_find_object(model->symbols, lines->file, lines->build_id);
     ObjectSource *object = owner ? &model->sources->objects[owner->index] : NULL;
     if (!object || object->lines)
+        return;
+    owner->fingerprint = lines->fingerprint;
+    if (!lines->addresses->len)
         return;
     *object = (ObjectSource){.lines = lines,
                              .files = g_new0(const SourceFile *, lines->files->len),

@@ -90,9 +90,10 @@ static void consider(SourceText *text, const SourceFile *file, const char *path,
     if (!content)
         return;
     SourceState match = file->was_newer ? SOURCE_NEWER : SOURCE_SAME;
-    SourceState state = !file->fingerprint                               ? unknown
-                        : text_fingerprint(content) == file->fingerprint ? match
-                                                                         : mismatch;
+    SourceState state = !file->fingerprint ? unknown
+                        : fingerprint_of(content->str, content->len) == file->fingerprint
+                            ? match
+                            : mismatch;
     if (state >= text->state)
         return;
     text->state = state;

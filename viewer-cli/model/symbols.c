@@ -81,13 +81,13 @@ static char *key_of_object(VgtBytes file, VgtBytes build_id)
     return g_strconcat("object ", key, NULL);
 }
 
-const Object *symbols_find_object(const Symbols *symbols, VgtBytes file, VgtBytes build_id)
+Object *symbols_find_object(const Symbols *symbols, VgtBytes file, VgtBytes build_id)
 {
     g_autofree char *key = key_of_object(file, build_id);
     return g_hash_table_lookup(symbols->by_key, key);
 }
 
-static const Object *intern_object(Symbols *symbols, const TraceObject *source)
+const Object *symbols_add_object(Symbols *symbols, const TraceObject *source)
 {
     const Object *known = symbols_find_object(symbols, source->file, source->build_id);
     if (known)
@@ -132,8 +132,8 @@ static char **split_aliases(VgtBytes aliases)
     return g_strv_builder_end(names);
 }
 
-static const Function *intern_function(Symbols *symbols, const TraceFunction *source,
-                                       const Object *object)
+const Function *symbols_add_function(Symbols *symbols, const TraceFunction *source,
+                                     const Object *object)
 {
     /* An object's several PLT sections make one function. */
     uint64_t offset = source->kind == VGT_FUNCTION_PLT ? 0 : source->offset;
@@ -159,13 +159,13 @@ const Function **symbols_add_stream(Symbols *symbols, const TraceStream *stream)
     g_autofree uint32_t *object_order = id_map_sorted(&stream->objects.ids);
     objects[0] = symbols->no_object;
     for (const uint32_t *index = object_order; *index; index++)
-        objects[*index] = intern_object(symbols, STREAM_OBJECT(stream, *index));
+        objects[*index] = symbols_add_object(symbols, STREAM_OBJECT(stream, *index));
 
     const Function **functions = g_new0(const Function *, stream->functions.ids.count + 1);
     g_autofree uint32_t *function_order = id_map_sorted(&stream->functions.ids);
     for (const uint32_t *index = function_order; *index; index++) {
         const TraceFunction *source = STREAM_FUNCTION(stream, *index);
-        functions[*index] = intern_function(symbols, source, objects[source->object]);
+        functions[*index] = symbols_add_function(symbols, source, objects[source->object]);
     }
     g_free(objects);
     return functions;

@@ -7,9 +7,10 @@
 
 typedef struct {
     guint index;
-    char *file, *name; /* the name is the file's without its folder */
-    char *build_id;    /* in hexadecimal, and may be empty; NULL for what is no file */
-    char *raw_file;    /* not printable */
+    char *file, *name;    /* the name is the file's without its folder */
+    char *build_id;       /* in hexadecimal, and may be empty; NULL for what is no file */
+    char *raw_file;       /* not printable */
+    uint64_t fingerprint; /* stands in for an empty build id; 0 if unknown */
 } Object;
 
 typedef enum {
@@ -40,6 +41,11 @@ typedef struct {
 Symbols *symbols_new(void);
 void symbols_free(Symbols *symbols);
 
+/* Each returns the one that is there already, if any. */
+const Object *symbols_add_object(Symbols *symbols, const TraceObject *source);
+const Function *symbols_add_function(Symbols *symbols, const TraceFunction *source,
+                                     const Object *object);
+
 /* Returns the Function for each of the stream's function indexes. The caller frees the array. */
 const Function **symbols_add_stream(Symbols *symbols, const TraceStream *stream);
 
@@ -47,7 +53,7 @@ const Function **symbols_add_stream(Symbols *symbols, const TraceStream *stream)
 const Function *symbols_add_inlined(Symbols *symbols, const Object *object, const char *symbol);
 
 /* NULL if the run did not load it. */
-const Object *symbols_find_object(const Symbols *symbols, VgtBytes file, VgtBytes build_id);
+Object *symbols_find_object(const Symbols *symbols, VgtBytes file, VgtBytes build_id);
 
 const char *function_name(const Function *function);
 const char *function_signature(const Function *function);

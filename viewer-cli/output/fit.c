@@ -90,12 +90,17 @@ char *fit_name(const char *name, unsigned width)
     return text;
 }
 
+char *fit_start(const char *text, unsigned width)
+{
+    return text_width(text) > width ? elide(text, width, 100) : g_strdup(text);
+}
+
 char *fit_command(const char *command, unsigned width)
 {
     const char *slash = memrchr(command, '/', strcspn(command, " '"));
     if (slash && text_width(command) > width)
         command = slash + 1;
-    return text_width(command) > width ? elide(command, width, 100) : g_strdup(command);
+    return fit_start(command, width);
 }
 
 /* The demangler also writes " > " where it closes nested templates, which is no step. */

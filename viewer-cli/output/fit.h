@@ -13,6 +13,9 @@ char *drop_templates(const char *name, int kept);
 /* Drops template arguments, the innermost first, and then the middle. The caller frees it. */
 char *fit_name(const char *name, unsigned width);
 
+/* Drops the end. The caller frees it. */
+char *fit_start(const char *text, unsigned width);
+
 /* Drops the program's folder, and then the end. The caller frees it. */
 char *fit_command(const char *command, unsigned width);
 

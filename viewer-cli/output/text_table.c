@@ -76,6 +76,8 @@ char *fit_cell(const Column *column, const char *text, unsigned width)
 {
     if (!(column->traits & COLUMN_ELASTIC))
         return g_strdup(text);
+    if (column->traits & COLUMN_CODE)
+        return fit_start(text, width);
     if (column->traits & COLUMN_CALL_PATH)
         return fit_call_path(text, width);
     return column->traits & COLUMN_COMMAND ? fit_command(text, width) : fit_name(text, width);

@@ -87,3 +87,8 @@ uint32_t *id_map_sorted(const IdMap *map)
     *next = 0;
     return indexes;
 }
+
+guint hash_packed_pair(gconstpointer pair)
+{
+    return (GPOINTER_TO_SIZE(pair) * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
+}

@@ -30,6 +30,9 @@ static inline uint32_t id_map_find(const IdMap *map, uint64_t id)
 /* All indexes in order of their ids, ended by 0. The caller frees them. */
 uint32_t *id_map_sorted(const IdMap *map);
 
+/* For keys that are two 32-bit numbers in one pointer, of which GLib's own hash drops the upper. */
+guint hash_packed_pair(gconstpointer pair);
+
 /* The keys of a table that uses integers as keys, as an array of uint64_t in rising order. */
 GArray *sorted_integer_keys(GHashTable *table);
 

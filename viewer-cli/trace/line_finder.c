@@ -5,7 +5,7 @@
 #include "debug/lines.h"
 #include "debug/regular_file.h"
 
-/* An object that has DWARF. */
+/* An object that has DWARF, or needs a fingerprint for lack of a build id. */
 typedef struct {
     GBytes *name, *build_id;
     DebugFile *file;
@@ -15,7 +15,7 @@ typedef struct {
 struct LineFinder {
     const ObjectFiles *files;
     GPtrArray *objects;
-    GHashTable *by_key; /* NULL for an object without DWARF */
+    GHashTable *by_key; /* NULL for any other object */
 };
 
 static void free_object(gpointer data)
@@ -50,7 +50,7 @@ static UsedObject *intern_object(LineFinder *finder, const TraceObject *source)
     if (g_hash_table_lookup_extended(finder->by_key, key, NULL, (gpointer *)&object))
         return object;
     g_autoptr(DebugFile) file = object_files_open(finder->files, source);
-    if (file && debug_file_dwarf(file)) {
+    if (file && (debug_file_dwarf(file) || !source->build_id.size)) {
         object = g_new(UsedObject, 1);
         *object = (UsedObject){g_bytes_new(source->file.data, source->file.size),
                                g_bytes_new(source->build_id.data, source->build_id.size),
@@ -61,7 +61,7 @@ static UsedObject *intern_object(LineFinder *finder, const TraceObject *source)
     return object;
 }
 
-/* False if the function's object has no DWARF. */
+/* False if the function's object is not among those used. */
 static bool note(UsedObject *const *objects, const TraceStream *stream, uint32_t function_index,
                  uint64_t start)
 {
@@ -113,10 +113,11 @@ static VgtRecord file_record(const DebugSource *source, uint64_t built)
     uint64_t modified = 0;
     g_autoptr(GString) text =
         g_path_is_absolute(source->path) ? regular_file_text(source->path, &modified) : NULL;
-    return (VgtRecord){.kind = VGT_RECORD_SOURCE_FILE,
-                       .source_file = {.path = bytes_of_string(source->path),
-                                       .fingerprint = text ? text_fingerprint(text) : 0,
-                                       .newer = built && modified > built}};
+    return (VgtRecord){
+        .kind = VGT_RECORD_SOURCE_FILE,
+        .source_file = {.path = bytes_of_string(source->path),
+                        .fingerprint = text ? fingerprint_of(text->str, text->len) : 0,
+                        .newer = built && modified > built}};
 }
 
 static VgtRecord function_record(const DebugFunction *function)
@@ -156,15 +157,20 @@ static void write_definitions(const DebugLines *lines, uint64_t built, RecordSin
 
 static void write_object(const UsedObject *object, RecordSink sink)
 {
+    uint64_t fingerprint =
+        g_bytes_get_size(object->build_id) ? 0 : debug_file_fingerprint(object->file);
+    put(sink, (VgtRecord){.kind = VGT_RECORD_SOURCE_OBJECT,
+                          .source_object = {bytes_of(object->name), bytes_of(object->build_id),
+                                            fingerprint}});
     g_autoptr(DebugLines) lines = debug_lines_new(object->file);
+    if (!lines)
+        return;
     g_autoptr(GArray) addresses = sorted_integer_keys(object->addresses);
     g_autofree guint *places = g_new(guint, addresses->len);
     for (guint i = 0; i < addresses->len; i++) {
         const DebugPlace *place = debug_lines_at(lines, g_array_index(addresses, uint64_t, i));
         places[i] = place ? place->id : 0;
     }
-    put(sink, (VgtRecord){.kind = VGT_RECORD_SOURCE_OBJECT,
-                          .source_object = {bytes_of(object->name), bytes_of(object->build_id)}});
     write_definitions(lines, debug_file_modified(object->file), sink);
     for (guint i = 0; i < addresses->len; i++)
         if (places[i] != (i ? places[i - 1] : 0))

@@ -35,6 +35,7 @@ static bool add_object(TraceSource *source, const VgtRecord *record)
     VgtBytes file = record->source_object.file, build_id = record->source_object.build_id;
     TraceLines lines = {.file = {(const uint8_t *)keep(source, file), file.size},
                         .build_id = {(const uint8_t *)keep(source, build_id), build_id.size},
+                        .fingerprint = record->source_object.fingerprint,
                         .files = rows_new(sizeof(TraceSourceFile)),
                         .functions = rows_new(sizeof(TraceSourceFunction)),
                         .places = rows_new(sizeof(TracePlace)),

@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     VgtBytes file, build_id;
+    uint64_t fingerprint;
     GArray *files, *functions, *places;
     GArray *addresses, *place_indexes; /* uint64_t and uint32_t, side by side */
     bool has_inlining;

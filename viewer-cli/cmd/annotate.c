@@ -1,0 +1,92 @@
+#include "analysis/source/annotate.h"
+
+#include "analysis/top.h"
+#include "cmd/view.h"
+#include "model/source_text.h"
+
+enum {
+    DEFAULT_HOTTEST = 8,
+    HOTTEST_CONTEXT = 2,
+    NAMED_CONTEXT = 3
+};
+
+typedef struct {
+    const char *name;
+    Document *(*analyse)(const Model *, const AnnotateQuery *, GError **);
+} Grouping;
+
+static const Grouping groupings[] = {
+    {"line", analyse_annotate_lines},
+    {"instruction", analyse_annotate_instructions},
+};
+
+static struct {
+    char *by, *function, *file, *context, *rows;
+    char **maps;
+} given;
+
+static const GOptionEntry options[] = {
+    TEXT_OPTION("function", 'f', &given.function, "NAME", "show this function, inlined or not"),
+    TEXT_OPTION("file", 0, &given.file, "NAME", "show the source file whose path ends like this"),
+    TEXT_OPTION("by", 0, &given.by, "WHAT", "line (the default) or instruction"),
+    TEXT_OPTION("context", 'C', &given.context, "N", "show N lines around each that has a cost"),
+    TEXT_OPTION("rows", 'n', &given.rows, "N",
+                "without a function or file, show the N hottest lines (8) by self cost and by "
+                "inclusive cost, or all for 0"),
+    {"source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.maps, SOURCE_MAP_HELP,
+     "OLD=NEW|FOLDER"},
+    {0},
+};
+
+static const Grouping *grouping;
+static AnnotateQuery query;
+
+static bool prepare(Request *request, GError **error)
+{
+    uint64_t rows = DEFAULT_HOTTEST;
+    uint64_t context = given.function || given.file ? NAMED_CONTEXT : HOTTEST_CONTEXT;
+    grouping = parse_choice("--by", given.by, groupings, error);
+    if (!grouping || !parse_number("--rows", given.rows, 0, G_MAXINT, &rows, error) ||
+        !parse_number("--context", given.context, 0, G_MAXINT, &context, error) ||
+        !source_maps_check(given.maps, error))
+        return false;
+    if (grouping != groupings && given.file)
+        return set_error(error, "--file goes only with --by=line");
+    request->detail = TRACE_DETAIL_INSTRUCTION_COSTS;
+    query = (AnnotateQuery){.function = given.function,
+                            .file = given.file,
+                            .maps = given.maps,
+                            .context = context,
+                            .hottest = rows};
+    return grouping == groupings || selection_suits_instructions(&request->selection, error);
+}
+
+static Document *analyse(const Model *model, const Request *request, GError **error)
+{
+    query.selection = request->selection;
+    return grouping->analyse(model, &query, error);
+}
+
+static int run(const Command *command, char **words)
+{
+    static const View view = {.options = options,
+                              .takes_metric = true,
+                              .takes_selection = true,
+                              .takes_baseline = true,
+                              .prepare = prepare,
+                              .analyse = analyse};
+    return view_run(command, &view, words);
+}
+
+const Command annotate_command = {
+    .name = "annotate",
+    .summary = "source lines or machine code beside their costs",
+    .usage = VIEW_USAGE,
+    .description = "Shows each line's own cost (self), and all that ran while it was on the stack "
+                   "(inclusive). Lines need a program built with -g.",
+    .examples = "  vgt annotate run.vgt\n"
+                "  vgt annotate run.vgt --function=multiply --metric=d1_misses\n"
+                "  vgt annotate run.vgt --file=parser.c --source-map=/build=$HOME/src\n"
+                "  vgt annotate run.vgt --by=instruction --function=multiply\n",
+    .run = run,
+};
