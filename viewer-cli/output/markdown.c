@@ -40,7 +40,7 @@ static void write_row(const Table *table, const Value *row, const TextStyle *sty
 {
     for (guint index = 0; index < table->columns->len; index++) {
         const Column *column = TABLE_COLUMN(table, index);
-        if (!column_is_shown(column, style))
+        if (!column_is_shown(table, index, style))
             continue;
         NumberText buffer;
         g_autofree char *text = fit_cell(column, value_text(&row[index], &buffer),
@@ -61,7 +61,7 @@ static guint write_headings(const Table *table, const TextStyle *style, FILE *ou
     guint name_column = G_MAXUINT;
     for (guint index = 0; index < table->columns->len; index++) {
         const Column *column = TABLE_COLUMN(table, index);
-        if (!column_is_shown(column, style))
+        if (!column_is_shown(table, index, style))
             continue;
         fputs("| ", out);
         write_escaped(column->heading, out);

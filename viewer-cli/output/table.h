@@ -58,7 +58,8 @@ typedef enum {
     COLUMN_CALL_STACK = 1 << 10, /* lists of functions, outermost first */
     COLUMN_CALL_PATH = 1 << 11,  /* is elastic in the way of "outer > inner" */
     COLUMN_DETAILS = 1 << 12,    /* lists of phrases, which stand below their row */
-    COLUMN_CODE = 1 << 13        /* is elastic at its end only */
+    COLUMN_CODE = 1 << 13,       /* is elastic at its end only */
+    COLUMN_OPTIONAL = 1 << 14    /* people are not shown it if all its cells are empty */
 } ColumnTraits;
 
 typedef struct {

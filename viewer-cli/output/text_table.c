@@ -65,11 +65,21 @@ const char *value_text(const Value *value, NumberText *buffer)
     }
 }
 
-bool column_is_shown(const Column *column, const TextStyle *style)
+static bool is_empty_column(const Table *table, guint index)
 {
+    for (guint cell = index; cell < table->cells->len; cell += table->columns->len)
+        if (g_array_index(table->cells, Value, cell).type != VALUE_NONE)
+            return false;
+    return !table->source;
+}
+
+bool column_is_shown(const Table *table, guint index, const TextStyle *style)
+{
+    const Column *column = TABLE_COLUMN(table, index);
     unsigned hidden =
         COLUMN_CALL_STACK | COLUMN_DETAILS | (style->full_names ? COLUMN_BRIEF : COLUMN_FULL);
-    return column->heading && !(column->traits & hidden);
+    return column->heading && !(column->traits & hidden) &&
+           !(column->traits & COLUMN_OPTIONAL && is_empty_column(table, index));
 }
 
 char *fit_cell(const Column *column, const char *text, unsigned width)
@@ -89,7 +99,7 @@ static void choose_slots(Layout *layout)
     layout->name_column = G_MAXUINT;
     for (guint index = 0; index < table->columns->len; index++) {
         const Column *column = TABLE_COLUMN(table, index);
-        if (!column_is_shown(column, layout->style))
+        if (!column_is_shown(table, index, layout->style))
             continue;
         unsigned expected = column->traits & COLUMN_WORDS
                                 ? column->largest

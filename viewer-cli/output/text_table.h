@@ -20,7 +20,7 @@ static inline const char *ink(const TextStyle *style, const char *sequence)
 /* The text of any value but a list, in `buffer` if it is a number. */
 const char *value_text(const Value *value, NumberText *buffer);
 
-bool column_is_shown(const Column *column, const TextStyle *style);
+bool column_is_shown(const Table *table, guint index, const TextStyle *style);
 
 /* Shortens text in the way of its column, if that is elastic. The caller frees it. */
 char *fit_cell(const Column *column, const char *text, unsigned width);

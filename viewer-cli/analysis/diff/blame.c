@@ -21,11 +21,6 @@ typedef struct {
     uint32_t gainer, loser; /* of the most */
 } Frame;
 
-bool node_is_opaque(const PairedNode *node)
-{
-    return node->match->is_opaque || node->owner == OWNER_ALLOCATOR;
-}
-
 static double call_ratio_of(const PairedNode *node, double parents)
 {
     if (node->ran != BOTH_SIDES)

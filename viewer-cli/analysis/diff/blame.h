@@ -18,6 +18,4 @@ typedef struct {
 /* A Blame for each node. The caller frees them. */
 Blame *assign_blame(const PairedTree *tree);
 
-bool node_is_opaque(const PairedNode *node);
-
 #endif

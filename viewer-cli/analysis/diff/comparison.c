@@ -5,7 +5,7 @@
 #include "analysis/diff/modules.h"
 #include "analysis/diff/renames.h"
 #include "analysis/diff/stable_names.h"
-#include "model/source.h"
+#include "model/entry_points.h"
 
 const char *const owner_names[OWNER_COUNT] = {"program", "allocator", "loader", "system"};
 const char *const side_names[SIDE_COUNT] = {"old", "new"};
@@ -28,9 +28,8 @@ static bool is_unnamed(const Function *function)
 
 static bool is_allocator(const Function *function)
 {
-    static const char *const names[] = {"malloc",       "calloc",          "realloc", "free",
-                                        "operator new", "operator delete", NULL};
-    return g_strv_contains(names, function_name(function));
+    Role role = function_role(function);
+    return role == ROLE_ALLOCATES || role == ROLE_FREES;
 }
 
 static char *function_key(const Function *function, const Module *module, const char *name)
@@ -79,7 +78,7 @@ static void add_functions(Comparison *comparison, Side side, GHashTable *by_key)
         }
         if (!match->functions[side])
             match->functions[side] = function;
-        module->has_lines[side] |= source_definition(comparison->models[side], function) != NULL;
+
         comparison->match_of[side][i] = match;
     }
 }

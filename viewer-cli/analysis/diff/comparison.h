@@ -77,6 +77,12 @@ static inline int64_t change_of(const uint64_t amounts[SIDE_COUNT])
     return (int64_t)(amounts[NEW] - amounts[OLD]);
 }
 
+/* The change as a part of the old amount, which must not be 0. */
+static inline double growth_of(const uint64_t amounts[SIDE_COUNT])
+{
+    return (double)change_of(amounts) / (double)amounts[OLD];
+}
+
 /* A key for a direct hash table. The product spreads both numbers over the low half, which is all
  * that GLib hashes. */
 static inline gpointer pair_key(uint32_t first, uint32_t second)

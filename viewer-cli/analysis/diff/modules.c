@@ -1,6 +1,7 @@
 #include "analysis/diff/modules.h"
 
 #include "analysis/diff/stable_names.h"
+#include "model/source.h"
 
 /* By object index. */
 static VgtObjectKind *object_kinds(const Model *model)
@@ -76,6 +77,7 @@ static void add_objects(Comparison *comparison, Side side, const VgtObjectKind *
         if (!module->objects[side])
             module->objects[side] = object;
         module->rebuilt = is_rebuilt(module);
+        module->has_lines[side] |= source_has_lines(comparison->models[side], object);
         comparison->module_of[side][i] = module;
     }
 }

@@ -38,6 +38,11 @@ PairedTree *paired_tree_new(const Scope *scope, const Metric *metric);
 void paired_tree_free(PairedTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PairedTree, paired_tree_free)
 
+static inline bool node_is_opaque(const PairedNode *node)
+{
+    return node->match->is_opaque || node->owner == OWNER_ALLOCATOR;
+}
+
 #define PAIRED_NODE(tree, index) (&g_array_index((tree)->nodes, PairedNode, index))
 
 enum {

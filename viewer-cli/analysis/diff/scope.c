@@ -90,6 +90,12 @@ static VgtCosts sum_costs(const Scope *scope, Side side)
     return total;
 }
 
+int64_t scope_change(const Scope *scope, const Metric *metric)
+{
+    return (int64_t)(metric_value(metric, &scope->totals[NEW]) -
+                     metric_value(metric, &scope->totals[OLD]));
+}
+
 /* ---- Resolving ---- */
 
 static bool has_region(const Model *model, const char *name)
@@ -105,11 +111,11 @@ static bool select_functions(Scope *scope, const char *name, GError **error)
 {
     const Comparison *comparison = scope->comparison;
     g_autofree bool *named = g_new0(bool, comparison->matches->len);
-    g_autoptr(GError) near_names = NULL;
+    g_autoptr(GError) not_found = NULL;
     bool any = false;
     for (Side side = OLD; side < SIDE_COUNT; side++) {
         const Model *model = comparison->models[side];
-        g_autoptr(GArray) found = find_functions(model, name, side == NEW ? &near_names : NULL);
+        g_autoptr(GArray) found = find_functions(model, name, side == NEW ? &not_found : NULL);
         for (guint i = 0; i < model->symbols->functions->len; i++) {
             const Match *match = comparison->match_of[side][i];
             if (match->kind != MATCHED_BY_OBJECT &&
@@ -124,8 +130,8 @@ static bool select_functions(Scope *scope, const char *name, GError **error)
             flags[i] = named[comparison->match_of[side][i]->index];
         scope->selections[side].within_functions = flags;
     }
-    return any || set_error(error, "%s",
-                            near_names ? near_names->message : "one of the builds is stripped");
+    return any ||
+           set_error(error, "%s", not_found ? not_found->message : "one of the builds is stripped");
 }
 
 static bool names_function(const Comparison *comparison, const Focus *focus)

@@ -31,6 +31,8 @@ Scope *scope_new(const Comparison *comparison, const Focus *focus, bool *is_abse
 void scope_free(Scope *scope);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scope, scope_free)
 
+int64_t scope_change(const Scope *scope, const Metric *metric);
+
 /* `costs` are the step's own, without what the scope leaves out. All that runs inside the allocator
  * is the allocator's. */
 typedef void ScopeVisitor(const PathStep *step, Owner owner, const VgtCosts *costs, void *data);

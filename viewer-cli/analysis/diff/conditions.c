@@ -1,0 +1,269 @@
+#include "analysis/diff/conditions.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+
+#include "analysis/common.h"
+#include "model/names.h"
+#include "model/printable.h"
+#include "output/numbers.h"
+#include "trace/cursor.h"
+
+enum {
+    SHOWN_BUILD_ID_DIGITS = 12,
+    /* The last level sees only what the first levels miss. */
+    NEEDS_I1 = 1 << VGT_I1_MISSES | 1 << VGT_LL_MISSES,
+    NEEDS_D1 = 1 << VGT_D1_MISSES | 1 << VGT_LL_MISSES,
+    NEEDS_LL = 1 << VGT_LL_MISSES
+};
+
+/* ---- Settings ---- */
+
+static const VgtRecord *first_image(const Model *model)
+{
+    return &((const Image *)model->images->pdata[0])->stream->image;
+}
+
+static char *spell_valgrind(const Model *model)
+{
+    VgtBytes version = first_image(model)->image.valgrind_version;
+    return printable(version.data, version.size);
+}
+
+static char *spell_arguments(const Model *model)
+{
+    VgtBytes command = first_image(model)->image.command;
+    size_t program = strnlen((const char *)command.data, command.size) + 1;
+    return program < command.size
+               ? printable_command(command.data + program, command.size - program)
+               : g_strdup("none");
+}
+
+static char *spell_environment(const Model *model)
+{
+    const VgtRecord *record = first_image(model);
+    return g_strdup_printf(
+        "%s variable%s, %s bytes", spell_count(record->image.variable_count).text,
+        plural(record->image.variable_count), spell_count(record->image.variable_bytes).text);
+}
+
+static char *spell_environment_mode(const Model *model)
+{
+    return g_strdup(first_image(model)->image.clean_environment ? "clean" : "keep");
+}
+
+static char *spell_seed(const Model *model)
+{
+    const VgtRecord *record = first_image(model);
+    return record->image.seeded ? g_strdup_printf("%" PRIu64, record->image.seed)
+                                : g_strdup("none");
+}
+
+static char *spell_max_paths(const Model *model)
+{
+    return g_strdup(spell_count(first_image(model)->image.max_paths).text);
+}
+
+static char *spell_cache(uint64_t bytes, uint64_t ways, uint64_t line_bytes)
+{
+    return g_strdup_printf("%" PRIu64 ",%" PRIu64 ",%" PRIu64, bytes, ways, line_bytes);
+}
+
+static char *spell_i1(const Model *model)
+{
+    const VgtRecord *record = first_image(model);
+    return spell_cache(record->image.i1_bytes, record->image.i1_ways, record->image.i1_line_bytes);
+}
+
+static char *spell_d1(const Model *model)
+{
+    const VgtRecord *record = first_image(model);
+    return spell_cache(record->image.d1_bytes, record->image.d1_ways, record->image.d1_line_bytes);
+}
+
+static char *spell_ll(const Model *model)
+{
+    const VgtRecord *record = first_image(model);
+    return spell_cache(record->image.ll_bytes, record->image.ll_ways, record->image.ll_line_bytes);
+}
+
+unsigned unpinned_inputs(const Model *model)
+{
+    unsigned inputs = 0;
+    for (guint i = 0; i < model->images->len; i++) {
+        const Image *image = model->images->pdata[i];
+        g_autoptr(RecordCursor) cursor =
+            record_cursor_new(model->file, image->stream->name, VGT_SECTION_TIMELINE);
+        for (VgtRecord record; record_cursor_next(cursor, &record);)
+            if (record.kind == VGT_RECORD_INPUT)
+                inputs |= 1U << record.input.kind;
+    }
+    return inputs;
+}
+
+char *spell_inputs(unsigned inputs)
+{
+    GString *text = g_string_new(inputs ? NULL : "none");
+    for (VgtInputKind kind = 0; kind < VGT_INPUT_KIND_COUNT; kind++)
+        if (inputs >> kind & 1)
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "", input_kinds[kind].name);
+    return g_string_free(text, FALSE);
+}
+
+static const struct {
+    const char *name;
+    char *(*spell)(const Model *);
+    uint64_t changed_metrics; /* the stored ones whose very meaning depends on it */
+} settings[] = {
+    {"Valgrind", spell_valgrind, 0},
+    {"arguments", spell_arguments, 0},
+    {ENVIRONMENT_CONDITION, spell_environment, 0},
+    {"--env", spell_environment_mode, 0},
+    {"--seed", spell_seed, 0},
+    {"--max-paths", spell_max_paths, 0},
+    {"I1 cache", spell_i1, NEEDS_I1},
+    {"D1 cache", spell_d1, NEEDS_D1},
+    {"LL cache", spell_ll, NEEDS_LL},
+};
+
+static void clear_condition(gpointer data)
+{
+    Condition *condition = data;
+    g_free(condition->name);
+    g_free(condition->values[OLD]);
+    g_free(condition->values[NEW]);
+}
+
+/* Takes over the values. */
+static void add_if_different(GArray *conditions, const char *name, char *old, char *new)
+{
+    Condition condition = {g_strdup(name), {old, new}};
+    if (g_str_equal(old, new))
+        clear_condition(&condition);
+    else
+        g_array_append_val(conditions, condition);
+}
+
+static char *spell_build(const Object *object)
+{
+    return g_strdup_printf("build-id %.*s", SHOWN_BUILD_ID_DIGITS,
+                           *object->build_id ? object->build_id : "missing");
+}
+
+GArray *differing_conditions(const Comparison *comparison, const unsigned inputs[SIDE_COUNT])
+{
+    GArray *conditions = g_array_new(FALSE, FALSE, sizeof(Condition));
+    g_array_set_clear_func(conditions, clear_condition);
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        add_if_different(conditions, settings[i].name, settings[i].spell(comparison->models[OLD]),
+                         settings[i].spell(comparison->models[NEW]));
+    for (guint i = 0; i < comparison->modules->len; i++) {
+        const Module *module = comparison->modules->pdata[i];
+        if (module->owner != OWNER_PROGRAM && module->objects[OLD] && module->objects[NEW])
+            add_if_different(conditions, module_name(module), spell_build(module->objects[OLD]),
+                             spell_build(module->objects[NEW]));
+    }
+    add_if_different(conditions, "unpinned inputs", spell_inputs(inputs[OLD]),
+                     spell_inputs(inputs[NEW]));
+    return conditions;
+}
+
+/* ---- Metrics ---- */
+
+bool has_all_paths(const Comparison *comparison)
+{
+    for (Side side = OLD; side < SIDE_COUNT; side++) {
+        const GPtrArray *functions = comparison->models[side]->symbols->functions;
+        for (guint i = 0; i < functions->len; i++)
+            if (((const Function *)functions->pdata[i])->kind == VGT_FUNCTION_PATH_LIMIT)
+                return false;
+    }
+    return true;
+}
+
+bool check_recorded(const Comparison *comparison, const Metric *metric, GError **error)
+{
+    if (metric == &wall_metric)
+        return set_error(error, "%s is real time, which differs in every run", metric->name);
+    for (Side side = OLD; side < SIDE_COUNT; side++)
+        if (metric_uses(metric, comparison->models[side]->wholly_unseen))
+            return set_error(error, "the %s run has no %s: %s", side_names[side], metric->name,
+                             unseen_reason(metric));
+    return true;
+}
+
+bool check_comparable(const Comparison *comparison, const Metric *metric, GError **error)
+{
+    if (!check_recorded(comparison, metric, error))
+        return false;
+    for (Side side = OLD; side < SIDE_COUNT; side++)
+        if (metric_uses(metric, comparison->models[side]->partly_unseen))
+            return set_error(error, "the %s run lacks some programs' %s: %s", side_names[side],
+                             metric->name, unseen_reason(metric));
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+        if (!metric_uses(metric, settings[i].changed_metrics))
+            continue;
+        g_autofree char *old = settings[i].spell(comparison->models[OLD]);
+        g_autofree char *new = settings[i].spell(comparison->models[NEW]);
+        if (!g_str_equal(old, new))
+            return set_error(error, "%s cannot be compared, because the %s was %s and is %s",
+                             metric->name, settings[i].name, old, new);
+    }
+    return true;
+}
+
+/* ---- Endings ---- */
+
+/* Any other signal may be how a parent tells its child to stop. */
+static bool is_crash(uint64_t signal)
+{
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+           signal == SIGABRT || signal == SIGTRAP || signal == SIGSYS || signal == SIGXCPU ||
+           signal == SIGXFSZ;
+}
+
+static const VgtRecord *end_of(const Process *process)
+{
+    return &process_last_image(process)->stream->end;
+}
+
+/* Counts the children that failed or went untraced, which a sound run may have too. */
+static bool check_run(const Model *model, const char *name, guint *mishaps, GError **error)
+{
+    if (!model->complete)
+        return set_error(error, "the %s run is cut short", name);
+    for (guint i = 0; i < model->processes->len; i++) {
+        const Process *process = model->processes->pdata[i];
+        if (process->ending == ENDING_KILLED && (i == 0 || is_crash(end_of(process)->exit.signal)))
+            return set_error(error, "%s %s run crashed: it was killed by %s",
+                             i ? "a child process of the" : "the", name,
+                             signal_name(end_of(process)->exit.signal));
+        if (process->ending == ENDING_UNTRACED && i == 0)
+            return set_error(error, "the %s run went on untraced: %s", name,
+                             untraced_reason(end_of(process)->exec.kind));
+        *mishaps += process->ending != ENDING_EXITED || end_of(process)->exit.status != 0;
+    }
+    return true;
+}
+
+bool check_endings(const Comparison *comparison, GError **error)
+{
+    guint mishaps[SIDE_COUNT] = {0};
+    uint64_t statuses[SIDE_COUNT];
+    for (Side side = OLD; side < SIDE_COUNT; side++) {
+        if (!check_run(comparison->models[side], side_names[side], &mishaps[side], error))
+            return false;
+        statuses[side] = end_of(comparison->models[side]->processes->pdata[0])->exit.status;
+    }
+    if (statuses[OLD] != statuses[NEW])
+        return set_error(error,
+                         "the old run exited with status %" PRIu64 " and the new one with %" PRIu64,
+                         statuses[OLD], statuses[NEW]);
+    if (mishaps[NEW] > mishaps[OLD])
+        return set_error(
+            error,
+            "more of the new run's processes failed, were killed or went untraced: %u against %u",
+            mishaps[NEW], mishaps[OLD]);
+    return true;
+}

@@ -1,0 +1,144 @@
+#include "analysis/diff/gate.h"
+
+#include "analysis/diff/change_tables.h"
+#include "analysis/diff/conditions.h"
+#include "output/numbers.h"
+
+const char *outcome_name(Outcome outcome)
+{
+    static const char *const names[] = {[OUTCOME_PASSED] = "passed",
+                                        [OUTCOME_BROKEN] = "broken",
+                                        [OUTCOME_UNDECIDED] = "undecided"};
+    return names[outcome];
+}
+
+static void clear_judgement(gpointer data)
+{
+    Judgement *judgement = data;
+    scope_free(judgement->scope);
+    g_free(judgement->reason);
+}
+
+static Scope *measurable_scope(const Comparison *comparison, const Limit *limit, bool *is_absent,
+                               GError **error)
+{
+    if (!check_endings(comparison, error))
+        return NULL;
+    g_autoptr(Scope) scope = scope_new(comparison, &limit->focus, is_absent, error);
+    if (!scope || !check_comparable(comparison, limit->focus.selection.metric, error))
+        return NULL;
+    if (scope->selections[NEW].within_functions && !has_all_paths(comparison)) {
+        set_error(error, "a run outgrew --max-paths, so a function's cost is only a lower bound");
+        return NULL;
+    }
+    return g_steal_pointer(&scope);
+}
+
+static Judgement judge(const Comparison *comparison, const Limit *limit)
+{
+    Judgement judgement = {.limit = limit, .outcome = OUTCOME_UNDECIDED};
+    g_autoptr(GError) error = NULL;
+    judgement.scope = measurable_scope(comparison, limit, &judgement.is_absent, &error);
+    if (!judgement.scope) {
+        judgement.reason = g_strdup(error->message);
+        return judgement;
+    }
+    for (Side side = OLD; side < SIDE_COUNT; side++)
+        judgement.totals[side] =
+            metric_value(limit->focus.selection.metric, &judgement.scope->totals[side]);
+    int64_t change = change_of(judgement.totals);
+    bool is_broken = change > 0 && (uint64_t)change > limit_allowance(limit, judgement.totals[OLD]);
+    judgement.outcome = is_broken ? OUTCOME_BROKEN : OUTCOME_PASSED;
+    return judgement;
+}
+
+GArray *judge_limits(const Comparison *comparison, const GArray *limits)
+{
+    GArray *judgements = g_array_new(FALSE, FALSE, sizeof(Judgement));
+    g_array_set_clear_func(judgements, clear_judgement);
+    for (guint i = 0; limits && i < limits->len; i++) {
+        Judgement judgement = judge(comparison, &g_array_index(limits, Limit, i));
+        g_array_append_val(judgements, judgement);
+    }
+    return judgements;
+}
+
+Table *add_limit_table(Document *document, bool for_suite)
+{
+    Table *table = document_add_table(document, "limits");
+    table_add_column(table, "outcome", "outcome", COLUMN_WORDS);
+    table_add_column(table, "trace", for_suite ? "trace" : NULL, COLUMN_WORDS | COLUMN_ELASTIC);
+    table_add_column(table, "limit", "limit", COLUMN_WORDS | COLUMN_ELASTIC);
+    table_add_column(table, "metric", NULL, COLUMN_WORDS);
+    add_change_columns(table, 0);
+    table_add_column(table, "allowed", "allowed", COLUMN_MINOR);
+    table_add_column(table, "reason", NULL, COLUMN_WORDS);
+    return table;
+}
+
+static char *verdict_message(const Judgement *judgement, uint64_t allowance)
+{
+    const uint64_t *totals = judgement->totals;
+    if (judgement->outcome == OUTCOME_UNDECIDED)
+        return g_strdup(judgement->reason);
+    return g_strdup_printf("%s went from %s to %s (%s), and may rise by %s.%s%s",
+                           judgement->limit->focus.selection.metric->name,
+                           spell_count(totals[OLD]).text, spell_count(totals[NEW]).text,
+                           spell_change(change_of(totals)).text, spell_count(allowance).text,
+                           judgement->reason ? " " : "",
+                           judgement->reason ? judgement->reason : "");
+}
+
+void add_judgement(Document *document, Table *table, const Judgement *judgement, const char *trace)
+{
+    const Limit *limit = judgement->limit;
+    bool is_decided = judgement->outcome != OUTCOME_UNDECIDED;
+    uint64_t allowance = limit_allowance(limit, judgement->totals[OLD]);
+    table_add(table, text_value(outcome_name(judgement->outcome)));
+    table_add(table, text_value(trace));
+    table_add(table, text_value(limit->name));
+    table_add(table, text_value(limit->focus.selection.metric->name));
+    add_change(table, is_decided ? judgement->totals : NULL);
+    table_add(table, is_decided ? COUNT_VALUE(allowance) : NO_VALUE);
+    table_add(table, text_value(judgement->reason));
+    g_autofree char *message = verdict_message(judgement, allowance);
+    document_add_verdict(document, (Verdict){.outcome = judgement->outcome,
+                                             .rule = limit->name,
+                                             .subject = trace,
+                                             .message = message});
+}
+
+/* Each different reason is given once. */
+static void explain_undecided(Document *document)
+{
+    g_autoptr(GHashTable) given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < document->verdicts->len; i++) {
+        const Verdict *verdict = &g_array_index(document->verdicts, Verdict, i);
+        if (verdict->outcome != OUTCOME_UNDECIDED)
+            continue;
+        char *text = g_strdup_printf("Cannot judge%s%s: %s.", verdict->subject ? " " : "",
+                                     verdict->subject ? verdict->subject : "", verdict->message);
+        if (g_hash_table_add(given, text))
+            g_ptr_array_insert(document->remarks[REMARK_FINDING], (int)g_hash_table_size(given) - 1,
+                               g_strdup(text));
+    }
+}
+
+void add_gate_summary(Document *document)
+{
+    guint count = document->verdicts->len, broken = 0;
+    if (!count)
+        return;
+    for (guint i = 0; i < count; i++)
+        broken += g_array_index(document->verdicts, Verdict, i).outcome == OUTCOME_BROKEN;
+    document_set(document, "outcome", text_value(outcome_name(document_outcome(document))));
+    explain_undecided(document);
+    if (broken && count > 1)
+        document_remark(document, REMARK_FINDING, "%u of %u limits %s broken.", broken, count,
+                        broken == 1 ? "is" : "are");
+    else if (broken)
+        document_remark(document, REMARK_FINDING, "The limit is broken.");
+    else if (document_outcome(document) == OUTCOME_PASSED)
+        document_remark(document, REMARK_FINDING, "%s.",
+                        count > 1 ? "All limits are kept" : "The limit is kept");
+}

@@ -1,0 +1,57 @@
+#include "export/baseline.h"
+
+#include <unistd.h>
+
+#include "cmd/destination.h"
+#include "cmd/view.h"
+
+static char *output;
+
+static const GOptionEntry options[] = {
+    TEXT_OPTION("output", 'o', &output, "FILE", "write to FILE rather than standard output"),
+    {0},
+};
+
+static bool prepare(Request *request, GError **error)
+{
+    if (g_strcmp0(output, "-") == 0)
+        g_clear_pointer(&output, g_free);
+    request->stdout_is_for_programs = !output;
+    request->detail = TRACE_DETAIL_INSTRUCTION_COSTS;
+    return output || !isatty(STDOUT_FILENO) ||
+           set_error(error, "a baseline is not text; name a file with -o");
+}
+
+static bool write_output(const Model *model, const Request *request G_GNUC_UNUSED, GError **error)
+{
+    const Process *first = model->processes->pdata[0];
+    if (!model->complete || first->ending != ENDING_EXITED)
+        return set_error(error, "the run %s, so nothing could be judged against it",
+                         model->complete ? "crashed or went on untraced" : "is cut short");
+    /* All is read before anything is written, since the output may be the trace itself. */
+    g_autoptr(GBytes) baseline = make_baseline(model, error);
+    FILE *out = baseline ? destination_open(output, error) : NULL;
+    if (!out)
+        return false;
+    fwrite(g_bytes_get_data(baseline, NULL), 1, g_bytes_get_size(baseline), out);
+    return destination_close(out, output, true, error);
+}
+
+static int run(const Command *command, char **words)
+{
+    static const View view = {
+        .options = options, .takes_baseline = true, .prepare = prepare, .write = write_output};
+    return view_run(command, &view, words);
+}
+
+const Command baseline_command = {
+    .name = "baseline",
+    .summary = "cut a trace down to commit it, for later diffs",
+    .usage = "FILE -o BASELINE\n-o BASELINE [OPTION...] -- PROGRAM ARG...",
+    .description =
+        "Keeps a run's costs, call paths, source lines and steps of start-up, and drops "
+        "its timeline. `vgt diff`, `vgt top` and `vgt tree` read the result like a trace.",
+    .examples = "  vgt baseline run.vgt -o baselines/parse.vgt\n"
+                "  vgt baseline -o baselines/parse.vgt --env=clean --seed=1 -- ./parse input\n",
+    .run = run,
+};
