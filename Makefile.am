@@ -13,7 +13,9 @@ BUILT_SOURCES =
 CLEANFILES =
 schemadir = $(pkgdatadir)/schemas
 dist_schema_DATA =
-EXTRA_DIST = README.md docs scripts .clang-format
+EXTRA_DIST = debian scripts .clang-format
+AM_DISTCHECK_CONFIGURE_FLAGS = --disable-valgrind-link
 
 include viewer-cli/viewer.am
+include docs/docs.am
 include tests/tests.am
