@@ -11,11 +11,8 @@ _vgt() {
     local cur words cword help index candidates
     _init_completion -n = || return
 
-    for ((index = 2; index < cword; index++)); do
-        if [ "${words[index]}" = -- ]; then
-            for ((index = 2; index < COMP_CWORD; index++)); do
-                [ "${COMP_WORDS[index]}" != -- ] || break
-            done
+    for ((index = 2; index < COMP_CWORD; index++)); do
+        if [ "${COMP_WORDS[index]}" = -- ]; then
             _command_offset $((index + 1))
             return
         fi
