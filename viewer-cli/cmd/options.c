@@ -122,6 +122,16 @@ bool parse_number(const char *option, const char *text, uint64_t lowest, uint64_
                      shown);
 }
 
+bool parse_share(const char *option, const char *text, double *share, GError **error)
+{
+    char *end;
+    *share = g_ascii_strtod(text, &end) / 100;
+    if (end != text && (!*end || g_str_equal(end, "%")) && *share >= 0 && *share <= 1)
+        return true;
+    g_autofree char *shown = printable_string(text);
+    return set_error(error, "%s takes a percentage from 0 to 100, not '%s'", option, shown);
+}
+
 const void *find_choice(const char *option, const char *text, const void *table, size_t rows,
                         size_t row_bytes, GError **error)
 {

@@ -43,6 +43,9 @@ int print_help(const Command *command, const GOptionEntry *const *tables);
 bool parse_number(const char *option, const char *text, uint64_t lowest, uint64_t highest,
                   uint64_t *number, GError **error);
 
+/* A percentage, with or without its sign, as a share from 0 to 1. */
+bool parse_share(const char *option, const char *text, double *share, GError **error);
+
 /* Finds `text` in a table whose rows start with a name; NULL finds the first row. */
 #define parse_choice(option, text, table, error) \
     find_choice(option, text, table, G_N_ELEMENTS(table), sizeof *(table), error)

@@ -1,7 +1,6 @@
 #include "analysis/tree.h"
 
 #include "cmd/view.h"
-#include "model/printable.h"
 
 static struct {
     char *threshold, *depth;
@@ -19,23 +18,13 @@ static const GOptionEntry options[] = {
 
 static TreeQuery query;
 
-static bool parse_share(const char *text, double *share, GError **error)
-{
-    char *end;
-    *share = g_ascii_strtod(text, &end) / 100;
-    if (end != text && (!*end || g_str_equal(end, "%")) && *share >= 0 && *share <= 1)
-        return true;
-    g_autofree char *shown = printable_string(text);
-    return set_error(error, "--threshold takes a percentage from 0 to 100, not '%s'", shown);
-}
-
 static bool prepare(Request *request, GError **error)
 {
     uint64_t depth = 0;
     if (!parse_number("--depth", given.depth, 1, G_MAXUINT, &depth, error))
         return false;
     query = (TreeQuery){request->selection, given.bottom_up, -1, depth};
-    return !given.threshold || parse_share(given.threshold, &query.threshold, error);
+    return !given.threshold || parse_share("--threshold", given.threshold, &query.threshold, error);
 }
 
 static Document *analyse(const Model *model, const Request *request, GError **error G_GNUC_UNUSED)
