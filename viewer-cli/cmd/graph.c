@@ -101,19 +101,19 @@ static Model *load_old_model(TraceDetail detail, GError **error)
 }
 
 /* A picture travels without the terminal's messages, so it carries them too. */
-static void add_notices(Graph *graph, const char *prefix, const Model *model,
+static void add_notices(Diagram *diagram, const char *prefix, const Model *model,
                         const Selection *selection)
 {
     g_autoptr(Document) document = cost_document_new("graph", model, selection);
     GPtrArray *notices = document->remarks[REMARK_NOTICE];
     progress_stop();
     for (guint i = 0; i < notices->len; i++) {
-        graph_caption(graph, "%s%s", prefix, (const char *)notices->pdata[i]);
+        diagram_caption(diagram, "%s%s", prefix, (const char *)notices->pdata[i]);
         fprintf(stderr, "vgt: %s%s\n", prefix, (const char *)notices->pdata[i]);
     }
 }
 
-static Graph *analyse(const Model *model, const Request *request, GError **error)
+static Diagram *analyse(const Model *model, const Request *request, GError **error)
 {
     if (given.libraries)
         return analyse_library_graph(model, &request->selection, error);
@@ -121,20 +121,20 @@ static Graph *analyse(const Model *model, const Request *request, GError **error
     query.model = model;
     query.selection = request->selection;
     query.old_model = old_model;
-    Graph *graph = old_model || !given.old_file ? analyse_call_graph(&query, error) : NULL;
-    if (graph && old_model)
-        add_notices(graph, "Old run: ", old_model, &query.old_selection);
+    Diagram *diagram = old_model || !given.old_file ? analyse_call_graph(&query, error) : NULL;
+    if (diagram && old_model)
+        add_notices(diagram, "Old run: ", old_model, &query.old_selection);
     g_free((gpointer)query.old_selection.within_functions);
-    return graph;
+    return diagram;
 }
 
 static bool write_graph(const Model *model, const Request *request, GError **error)
 {
-    g_autoptr(Graph) graph = analyse(model, request, error);
-    if (!graph)
+    g_autoptr(Diagram) diagram = analyse(model, request, error);
+    if (!diagram)
         return false;
-    add_notices(graph, given.old_file ? "New run: " : "", model, &request->selection);
-    return graphviz_write(graph, picture->name, given.output, error);
+    add_notices(diagram, given.old_file ? "New run: " : "", model, &request->selection);
+    return graphviz_write(diagram, picture->name, given.output, error);
 }
 
 static int run(const Command *command, char **words)

@@ -9,19 +9,20 @@
 #include "export/dot.h"
 #include "model/printable.h"
 
-static bool write_source(const Graph *graph, const char *path, GError **error)
+static bool write_source(const Diagram *diagram, const char *path, GError **error)
 {
     FILE *out = destination_open(path, error);
     if (!out)
         return false;
-    write_dot(graph, out);
+    write_dot(diagram, out);
     return destination_close(out, path, true, error);
 }
 
-static bool do_without_dot(const Graph *graph, const char *format, const char *path, GError **error)
+static bool do_without_dot(const Diagram *diagram, const char *format, const char *path,
+                           GError **error)
 {
     g_autofree char *source = path ? g_strconcat(path, ".dot", NULL) : NULL;
-    if (!write_source(graph, source, error))
+    if (!write_source(diagram, source, error))
         return false;
     g_autofree char *shown = printable_string(source ? source : "standard output");
     return set_error(error,
@@ -31,14 +32,14 @@ static bool do_without_dot(const Graph *graph, const char *format, const char *p
 }
 
 /* Returns the descriptor of a file that holds the graph as DOT, or -1. */
-static int stage_source(const Graph *graph, GError **error)
+static int stage_source(const Diagram *diagram, GError **error)
 {
     int descriptor = capture_open(error);
     if (descriptor < 0)
         return -1;
     FILE *file = fdopen(dup(descriptor), "w");
     if (file)
-        write_dot(graph, file);
+        write_dot(diagram, file);
     if (file ? close_output(file, error) : set_errno_error(error, "cannot write the graph")) {
         lseek(descriptor, 0, SEEK_SET);
         return descriptor;
@@ -72,14 +73,14 @@ static bool draw(const char *program, const char *format, int input, const char 
     return out && destination_close(out, path, true, error);
 }
 
-bool graphviz_write(const Graph *graph, const char *format, const char *path, GError **error)
+bool graphviz_write(const Diagram *diagram, const char *format, const char *path, GError **error)
 {
     if (g_str_equal(format, "dot"))
-        return write_source(graph, path, error);
+        return write_source(diagram, path, error);
     g_autofree char *program = g_find_program_in_path("dot");
     if (!program)
-        return do_without_dot(graph, format, path, error);
-    int input = stage_source(graph, error);
+        return do_without_dot(diagram, format, path, error);
+    int input = stage_source(diagram, error);
     if (input < 0)
         return false;
     bool drawn = draw(program, format, input, path, error);

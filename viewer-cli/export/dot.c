@@ -71,25 +71,25 @@ static void write_caption(const char *caption, FILE *out)
     put_text(out, "    <TR><TD ALIGN=\"LEFT\" BALIGN=\"LEFT\">", wrapped, "</TD></TR>\n");
 }
 
-static void write_heading(const Graph *graph, FILE *out)
+static void write_heading(const Diagram *diagram, FILE *out)
 {
     fputs("  label=<<TABLE BORDER=\"0\" CELLSPACING=\"0\" CELLPADDING=\"2\">\n", out);
-    put_text(out, "    <TR><TD ALIGN=\"LEFT\"><FONT POINT-SIZE=\"18\"><B>", graph->title,
+    put_text(out, "    <TR><TD ALIGN=\"LEFT\"><FONT POINT-SIZE=\"18\"><B>", diagram->title,
              "</B></FONT></TD></TR>\n");
-    for (guint i = 0; i < graph->captions->len; i++)
-        write_caption(graph->captions->pdata[i], out);
+    for (guint i = 0; i < diagram->captions->len; i++)
+        write_caption(diagram->captions->pdata[i], out);
     fputs("    <TR><TD ALIGN=\"LEFT\"><TABLE BORDER=\"0\" CELLPADDING=\"3\"><TR>", out);
     for (Tint tint = 0; tint < TINT_COUNT; tint++) {
-        if (!graph->legend[tint])
+        if (!diagram->legend[tint])
             continue;
         fprintf(out, "<TD BORDER=\"1\" COLOR=\"" GREY "\" BGCOLOR=\"#%06x\">", colours[tint].fill);
-        put_text(out, "", graph->legend[tint], "");
+        put_text(out, "", diagram->legend[tint], "");
         fputs("</TD>", out);
     }
     fputs("<TD></TD></TR></TABLE></TD></TR>\n    <TR><TD> </TD></TR></TABLE>>;\n", out);
 }
 
-static void write_node(const GraphNode *node, guint index, FILE *out)
+static void write_node(const DiagramNode *node, guint index, FILE *out)
 {
     fprintf(out, "  n%u [label=<<TABLE BORDER=\"0\" CELLSPACING=\"0\" CELLPADDING=\"1\">", index);
     g_autofree char *font =
@@ -109,7 +109,7 @@ static void write_node(const GraphNode *node, guint index, FILE *out)
 }
 
 /* Heavy edges are kept short and straight. */
-static void write_edge(const GraphEdge *edge, FILE *out)
+static void write_edge(const DiagramEdge *edge, FILE *out)
 {
     int tenths = 10 + 10 * EXTRA_PEN_WIDTH * edge->weight;
     fprintf(out, "  n%u -> n%u [penwidth=%d.%d, weight=%d, color=\"#%06x\"%s", edge->from, edge->to,
@@ -121,7 +121,7 @@ static void write_edge(const GraphEdge *edge, FILE *out)
     fputs("];\n", out);
 }
 
-void write_dot(const Graph *graph, FILE *out)
+void write_dot(const Diagram *diagram, FILE *out)
 {
     fprintf(out,
             "digraph vgtimeline {\n"
@@ -131,12 +131,12 @@ void write_dot(const Graph *graph, FILE *out)
             "margin=\"0.08,0.04\"];\n"
             "  edge [fontname=Helvetica, fontsize=%d, arrowsize=0.7, tooltip=\" \"];\n",
             NAME_POINTS, SMALL_POINTS + 1, SMALL_POINTS);
-    if (graph->is_sideways)
+    if (diagram->is_sideways)
         fputs("  graph [rankdir=LR, nodesep=0.12, ranksep=0.6];\n", out);
-    write_heading(graph, out);
-    for (guint i = 0; i < graph->nodes->len; i++)
-        write_node(&g_array_index(graph->nodes, GraphNode, i), i, out);
-    for (guint i = 0; i < graph->edges->len; i++)
-        write_edge(&g_array_index(graph->edges, GraphEdge, i), out);
+    write_heading(diagram, out);
+    for (guint i = 0; i < diagram->nodes->len; i++)
+        write_node(&g_array_index(diagram->nodes, DiagramNode, i), i, out);
+    for (guint i = 0; i < diagram->edges->len; i++)
+        write_edge(&g_array_index(diagram->edges, DiagramEdge, i), out);
     fputs("}\n", out);
 }

@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
-#include "analysis/graph/graph.h"
+#include "analysis/graph/diagram.h"
 
-void write_dot(const Graph *graph, FILE *out);
+void write_dot(const Diagram *diagram, FILE *out);
 
 #endif

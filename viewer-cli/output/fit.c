@@ -39,8 +39,15 @@ static size_t operator_length(const char *at)
 {
     if (g_str_has_prefix(at, "->"))
         return 2;
+    if (!g_str_has_prefix(at, "operator"))
+        return 0;
+    /* Template arguments may follow at once, as in `operator>><char>`. */
+    static const char *const signs[] = {"<=>", "<<", ">>", "<", ">"};
     size_t word = strlen("operator");
-    return g_str_has_prefix(at, "operator") ? word + strspn(at + word, "<>=-") : 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (g_str_has_prefix(at + word, signs[i]))
+            return word + strlen(signs[i]);
+    return word;
 }
 
 char *drop_templates(const char *name, int kept)

@@ -17,50 +17,51 @@ enum {
 
 typedef struct {
     const CallGraphQuery *query;
-    Graph *graph;
+    Diagram *diagram;
     const Weights *weights;
     uint64_t total;                     /* of the selection, with or without a focus */
     uint64_t largest_self, largest_arc; /* by growth */
 } Drawing;
 
-static const char *describe_calls(Graph *graph, uint64_t calls)
+static const char *describe_calls(Diagram *diagram, uint64_t calls)
 {
-    return calls ? graph_text(graph, "\n%s call%s", spell_count(calls).text, plural(calls)) : "";
+    return calls ? diagram_text(diagram, "\n%s call%s", spell_count(calls).text, plural(calls))
+                 : "";
 }
 
-static const char *describe_change_in_calls(Graph *graph, const uint64_t calls[RUN_COUNT])
+static const char *describe_change_in_calls(Diagram *diagram, const uint64_t calls[RUN_COUNT])
 {
     if (!growth(calls))
         return "";
-    return graph_text(graph, "\ncalls %s \u2192 %s", spell_count(calls[BEFORE]).text,
-                      spell_count(calls[AFTER]).text);
+    return diagram_text(diagram, "\ncalls %s \u2192 %s", spell_count(calls[BEFORE]).text,
+                        spell_count(calls[AFTER]).text);
 }
 
 static const char *describe_cost(const Drawing *drawing, const Vertex *vertex)
 {
-    Graph *graph = drawing->graph;
+    Diagram *diagram = drawing->diagram;
     uint64_t self = vertex->self[AFTER], inclusive = vertex->inclusive[AFTER];
-    const char *own = self == inclusive ? ", all self"
-                      : self
-                          ? graph_text(graph, ", self %s", spell_share(self, drawing->total).text)
-                          : "";
-    return graph_text(graph, "%s%s\n%s", spell_share(inclusive, drawing->total).text, own,
-                      spell_count(inclusive).text);
+    const char *own =
+        self == inclusive ? ", all self"
+        : self ? diagram_text(diagram, ", self %s", spell_share(self, drawing->total).text)
+               : "";
+    return diagram_text(diagram, "%s%s\n%s", spell_share(inclusive, drawing->total).text, own,
+                        spell_count(inclusive).text);
 }
 
 static const char *describe_change(const Drawing *drawing, const Vertex *vertex)
 {
-    Graph *graph = drawing->graph;
+    Diagram *diagram = drawing->diagram;
     int64_t change = growth(vertex->inclusive), self = growth(vertex->self);
     const char *relative =
         !vertex->ran[BEFORE]  ? " (new)"
         : !vertex->ran[AFTER] ? " (gone)"
         : !vertex->inclusive[BEFORE] || !change
             ? ""
-            : graph_text(graph, " (%s)",
-                         spell_growth((double)change / vertex->inclusive[BEFORE]).text);
-    return graph_text(graph, "%s%s%s%s", spell_change(change).text, relative, self ? "\nself " : "",
-                      self ? spell_change(self).text : "");
+            : diagram_text(diagram, " (%s)",
+                           spell_growth((double)change / vertex->inclusive[BEFORE]).text);
+    return diagram_text(diagram, "%s%s%s%s", spell_change(change).text, relative,
+                        self ? "\nself " : "", self ? spell_change(self).text : "");
 }
 
 static Tint tint_of(const Drawing *drawing, int64_t change)
@@ -71,7 +72,7 @@ static Tint tint_of(const Drawing *drawing, int64_t change)
 }
 
 /* The last part of a qualified name says most, so the others get a small line of their own. */
-static void name_briefly(Graph *graph, GraphNode *node, const char *name)
+static void name_briefly(Diagram *diagram, DiagramNode *node, const char *name)
 {
     g_autofree char *bare = drop_templates(name, 0);
     g_autoptr(GString) text = g_string_new(text_width(name) > NAME_WIDTH ? bare : name);
@@ -85,20 +86,21 @@ static void name_briefly(Graph *graph, GraphNode *node, const char *name)
     }
     g_autofree char *own = fit_name(last, NAME_WIDTH);
     g_autofree char *scope = fit_name(g_string_truncate(text, last - text->str)->str, SCOPE_WIDTH);
-    node->name = graph_text(graph, "%s", own);
-    node->scope = graph_text(graph, "%s", scope);
+    node->name = diagram_text(diagram, "%s", own);
+    node->scope = diagram_text(diagram, "%s", scope);
 }
 
 static void add_node(const Drawing *drawing, const Vertex *vertex)
 {
-    Graph *graph = drawing->graph;
+    Diagram *diagram = drawing->diagram;
     const Function *function = vertex->function;
     double size = ratio_of(magnitude(growth(vertex->self)), drawing->largest_self);
-    GraphNode node = {
-        .detail = graph_text(graph, "%s%s", function->symbol ? function->object->name : "", vertex->is_inlined ? ", inlined" : ""),
+    DiagramNode node = {
+        .detail = diagram_text(diagram, "%s%s", function->symbol ? function->object->name : "",
+                               vertex->is_inlined ? ", inlined" : ""),
         .figures = (drawing->query->old_model ? describe_change : describe_cost)(drawing, vertex),
-        .tooltip = graph_text(
-            graph, "%s: %s inclusive, %s self, %s call%s", function_signature(function),
+        .tooltip = diagram_text(
+            diagram, "%s: %s inclusive, %s self, %s call%s", function_signature(function),
             spell_count(vertex->inclusive[AFTER]).text, spell_count(vertex->self[AFTER]).text,
             spell_count(vertex->calls[AFTER]).text, plural(vertex->calls[AFTER])),
         .tint = tint_of(drawing, growth(vertex->self)),
@@ -107,60 +109,60 @@ static void add_node(const Drawing *drawing, const Vertex *vertex)
         .is_focus = vertex->is_focus,
         .is_dashed = !vertex->ran[AFTER]};
     if (drawing->query->full_names)
-        node.name = graph_text(graph, "%s", function_signature(function));
+        node.name = diagram_text(diagram, "%s", function_signature(function));
     else
-        name_briefly(graph, &node, function_name(function));
+        name_briefly(diagram, &node, function_name(function));
     if (drawing->query->colouring == COLOUR_BY_OBJECT) {
         node.tint =
-            *function->object->name ? graph_category(graph, function->object->name) : TINT_NONE;
+            *function->object->name ? diagram_category(diagram, function->object->name) : TINT_NONE;
         node.strength = 1;
     }
-    g_array_append_val(graph->nodes, node);
+    g_array_append_val(diagram->nodes, node);
 }
 
 static const char *label_arc(const Drawing *drawing, const Arc *arc)
 {
-    Graph *graph = drawing->graph;
+    Diagram *diagram = drawing->diagram;
     bool compares = drawing->query->old_model;
-    const char *calls = compares ? describe_change_in_calls(graph, arc->calls)
-                                 : describe_calls(graph, arc->calls[AFTER]);
+    const char *calls = compares ? describe_change_in_calls(diagram, arc->calls)
+                                 : describe_calls(diagram, arc->calls[AFTER]);
     if (arc->from == arc->to)
         return calls + (*calls != '\0');
-    return graph_text(graph, "%s%s",
-                      compares ? spell_change(growth(arc->cost)).text
-                               : spell_share(arc->cost[AFTER], drawing->total).text,
-                      calls);
+    return diagram_text(diagram, "%s%s",
+                        compares ? spell_change(growth(arc->cost)).text
+                                 : spell_share(arc->cost[AFTER], drawing->total).text,
+                        calls);
 }
 
 static void add_edge(const Drawing *drawing, const Arc *arc, const guint *node_of)
 {
     int64_t change = arc->from == arc->to ? 0 : growth(arc->cost);
-    GraphEdge edge = {node_of[arc->from],
-                      node_of[arc->to],
-                      label_arc(drawing, arc),
-                      drawing->query->old_model ? tint_of(drawing, change) : TINT_NONE,
-                      ratio_of(magnitude(change), drawing->largest_arc),
-                      !arc->is_direct};
-    g_array_append_val(drawing->graph->edges, edge);
+    DiagramEdge edge = {node_of[arc->from],
+                        node_of[arc->to],
+                        label_arc(drawing, arc),
+                        drawing->query->old_model ? tint_of(drawing, change) : TINT_NONE,
+                        ratio_of(magnitude(change), drawing->largest_arc),
+                        !arc->is_direct};
+    g_array_append_val(drawing->diagram->edges, edge);
 }
 
 static void add_captions(const Drawing *drawing, const bool *kept)
 {
     const CallGraphQuery *query = drawing->query;
     const Weights *weights = drawing->weights;
-    Graph *graph = drawing->graph;
+    Diagram *diagram = drawing->diagram;
     const uint64_t *shown = weights->vertices[weights->root].inclusive;
     g_autofree char *where = selection_describe(&query->selection);
     const char *noun = query->selection.metric->noun;
     g_autofree char *focus = query->focus ? printable_string(query->focus) : NULL;
-    const char *through = focus ? graph_text(graph, " on paths through %s", focus) : "";
+    const char *through = focus ? diagram_text(diagram, " on paths through %s", focus) : "";
     if (query->old_model)
-        graph_caption(graph, "%s %s%s%s, from %s to %s.", spell_change(growth(shown)).text, noun,
-                      where, through, spell_count(shown[BEFORE]).text,
-                      spell_count(shown[AFTER]).text);
+        diagram_caption(diagram, "%s %s%s%s, from %s to %s.", spell_change(growth(shown)).text,
+                        noun, where, through, spell_count(shown[BEFORE]).text,
+                        spell_count(shown[AFTER]).text);
     else
-        graph_caption(graph, "%s %s%s%s. Figures include callees, unless marked self.",
-                      spell_count(shown[AFTER]).text, noun, where, through);
+        diagram_caption(diagram, "%s %s%s%s. Figures include callees, unless marked self.",
+                        spell_count(shown[AFTER]).text, noun, where, through);
 
     guint hidden = 0;
     int64_t hidden_self = 0;
@@ -169,19 +171,19 @@ static void add_captions(const Drawing *drawing, const bool *kept)
         hidden_self += kept[i] ? 0 : growth(weights->vertices[i].self);
     }
     if (hidden)
-        graph_caption(
-            graph,
+        diagram_caption(
+            diagram,
             "Left out: %s function%s with a self cost of %s. Dashed arrows pass through some.",
             spell_count(hidden).text, plural(hidden),
             query->old_model ? spell_change(hidden_self).text
                              : spell_share(hidden_self, drawing->total).text);
-    else if (query->old_model && graph->nodes->len == 1)
-        graph_caption(graph, "No function's cost changed.");
+    else if (query->old_model && diagram->nodes->len == 1)
+        diagram_caption(diagram, "No function's cost changed.");
     if (query->old_model) {
-        graph->legend[TINT_WORSE] = "its own code costs more";
-        graph->legend[TINT_BETTER] = "its own code costs less";
+        diagram->legend[TINT_WORSE] = "its own code costs more";
+        diagram->legend[TINT_BETTER] = "its own code costs less";
     } else if (query->colouring == COLOUR_BY_COST) {
-        graph->legend[TINT_COST] = "the darker and larger, the more self cost";
+        diagram->legend[TINT_COST] = "the darker and larger, the more self cost";
     }
 }
 
@@ -192,15 +194,15 @@ static int compare_sizes(gconstpointer a, gconstpointer b)
 }
 
 /* The costliest come first, so that they get the colours if those run out. */
-static Graph *draw(const CallGraphQuery *query, const Weights *weights, const bool *kept)
+static Diagram *draw(const CallGraphQuery *query, const Weights *weights, const bool *kept)
 {
-    Graph *graph = graph_new(selection_command(&query->selection, query->model));
+    Diagram *diagram = diagram_new(selection_command(&query->selection, query->model));
     g_autoptr(GPtrArray) order = g_ptr_array_new();
     for (guint i = 0; i < weights->vertex_count; i++)
         if (kept[i])
             g_ptr_array_add(order, &weights->vertices[i]);
     g_ptr_array_sort(order, compare_sizes);
-    Drawing drawing = {query, graph, weights, selection_total(&query->selection, query->model),
+    Drawing drawing = {query, diagram, weights, selection_total(&query->selection, query->model),
                        0,     0};
     if (weights->arcs->len)
         drawing.largest_arc = magnitude(growth(g_array_index(weights->arcs, Arc, 0).cost));
@@ -214,7 +216,7 @@ static Graph *draw(const CallGraphQuery *query, const Weights *weights, const bo
     for (guint i = 0; i < weights->arcs->len; i++)
         add_edge(&drawing, &g_array_index(weights->arcs, Arc, i), node_of);
     add_captions(&drawing, kept);
-    return graph;
+    return diagram;
 }
 
 /* Names that start with an underscore belong to the compiler and its runtime. */
@@ -235,8 +237,8 @@ static bool *find_own_code(const WeighedRun runs[RUN_COUNT], const Weights *weig
     return is_own;
 }
 
-static Graph *prune_and_draw(const CallGraphQuery *query, const WeighedRun runs[RUN_COUNT],
-                             guint vertex_count)
+static Diagram *prune_and_draw(const CallGraphQuery *query, const WeighedRun runs[RUN_COUNT],
+                               guint vertex_count)
 {
     g_auto(Weights) all = weigh_calls(runs, vertex_count, NULL);
     g_autofree bool *is_own = find_own_code(runs, &all);
@@ -272,7 +274,7 @@ static bool *find_focus(const char *name, const WeighedRun runs[RUN_COUNT], guin
     return found ? g_steal_pointer(&is_focus) : NULL;
 }
 
-Graph *analyse_call_graph(const CallGraphQuery *query, GError **error)
+Diagram *analyse_call_graph(const CallGraphQuery *query, GError **error)
 {
     const Model *old = query->old_model;
     g_autoptr(Comparison) comparison = old ? comparison_new(old, query->model) : NULL;

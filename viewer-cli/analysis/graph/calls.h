@@ -2,7 +2,7 @@
 #ifndef VGT_ANALYSIS_GRAPH_CALLS_H
 #define VGT_ANALYSIS_GRAPH_CALLS_H
 
-#include "analysis/graph/graph.h"
+#include "analysis/graph/diagram.h"
 #include "model/selection.h"
 
 typedef enum {
@@ -23,6 +23,6 @@ typedef struct {
 } CallGraphQuery;
 
 /* Two models need TRACE_DETAIL_INSTRUCTION_COSTS. Fails if the focus matches nothing. */
-Graph *analyse_call_graph(const CallGraphQuery *query, GError **error);
+Diagram *analyse_call_graph(const CallGraphQuery *query, GError **error);
 
 #endif

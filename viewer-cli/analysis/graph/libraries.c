@@ -29,7 +29,7 @@ static LibraryCost *sum_steps(const Steps *steps, const Metric *metric)
     return costs;
 }
 
-static void add_library(Graph *graph, const Library *library, const LibraryCost *cost,
+static void add_library(Diagram *diagram, const Library *library, const LibraryCost *cost,
                         uint64_t total, uint64_t largest)
 {
     g_autoptr(GString) figures = g_string_new(NULL);
@@ -49,16 +49,16 @@ static void add_library(Graph *graph, const Library *library, const LibraryCost 
         g_string_append_printf(figures, "%s%s in main", figures->len ? "\n" : "",
                                spell_count(cost->later).text);
     double size = ratio_of(cost->startup, largest);
-    GraphNode node = {.name = graph_text(graph, "%s", library->name),
-                      .detail = library->used ? "" : "never used",
-                      .figures = graph_text(graph, "%s", figures->str),
-                      .tooltip = graph_text(graph, "%s", library->file),
-                      .tint = TINT_COST,
-                      .strength = size,
-                      .size = size,
-                      .is_focus = library->kind == VGT_OBJECT_PROGRAM,
-                      .is_dashed = !library->used};
-    g_array_append_val(graph->nodes, node);
+    DiagramNode node = {.name = diagram_text(diagram, "%s", library->name),
+                        .detail = library->used ? "" : "never used",
+                        .figures = diagram_text(diagram, "%s", figures->str),
+                        .tooltip = diagram_text(diagram, "%s", library->file),
+                        .tint = TINT_COST,
+                        .strength = size,
+                        .size = size,
+                        .is_focus = library->kind == VGT_OBJECT_PROGRAM,
+                        .is_dashed = !library->used};
+    g_array_append_val(diagram->nodes, node);
 }
 
 static const Library *program_of(const Steps *steps)
@@ -90,44 +90,44 @@ static bool *find_indirect_needs(const Steps *steps, const Library *library)
 
 /* Nearly everything needs libc, so an arrow that others imply is left out, unless it is why the
  * library was loaded. Returns how many were. */
-static guint add_needs(Graph *graph, const Steps *steps, const Library *library)
+static guint add_needs(Diagram *diagram, const Steps *steps, const Library *library)
 {
     g_autofree bool *is_implied = find_indirect_needs(steps, library);
     guint left_out = 0;
     for (guint i = 0; i < library->needs->len; i++) {
         const Library *needed = library->needs->pdata[i];
-        const GraphNode *node = &g_array_index(graph->nodes, GraphNode, needed->index);
-        GraphEdge edge = {library->index,
-                          needed->index,
-                          "",
-                          TINT_NONE,
-                          needed->needed_by == library ? node->size : 0,
-                          false};
+        const DiagramNode *node = &g_array_index(diagram->nodes, DiagramNode, needed->index);
+        DiagramEdge edge = {library->index,
+                            needed->index,
+                            "",
+                            TINT_NONE,
+                            needed->needed_by == library ? node->size : 0,
+                            false};
         if (needed->needed_by == library || !is_implied[needed->index])
-            g_array_append_val(graph->edges, edge);
+            g_array_append_val(diagram->edges, edge);
         else
             left_out++;
     }
     return left_out;
 }
 
-static void add_other_reason(Graph *graph, const Library *library, const Library *program)
+static void add_other_reason(Diagram *diagram, const Library *library, const Library *program)
 {
     if (library->needed_by || library->kind != VGT_OBJECT_LIBRARY || library->inherited || !program)
         return;
     const Step *outer = library->opened_by ? library->opened_by->parent : NULL;
     const Library *from = outer && outer->library ? outer->library : program;
-    GraphEdge edge = {
+    DiagramEdge edge = {
         from->index, library->index, library->opened_by ? "dlopen" : "preloaded", TINT_NONE, 0,
         true};
-    g_array_append_val(graph->edges, edge);
+    g_array_append_val(diagram->edges, edge);
 }
 
-static Graph *draw(const Steps *steps, const Metric *metric)
+static Diagram *draw(const Steps *steps, const Metric *metric)
 {
-    Graph *graph = graph_new(steps->image->command);
-    graph->is_sideways = true;
-    graph->legend[TINT_COST] = "the darker and larger, the more cost before main";
+    Diagram *diagram = diagram_new(steps->image->command);
+    diagram->is_sideways = true;
+    diagram->legend[TINT_COST] = "the darker and larger, the more cost before main";
 
     g_autofree LibraryCost *costs = sum_steps(steps, metric);
     uint64_t total = 0, rest, largest = 0;
@@ -142,23 +142,23 @@ static Graph *draw(const Steps *steps, const Metric *metric)
         rest -= costs[i].startup;
     }
     for (guint i = 0; i < steps->libraries->len; i++)
-        add_library(graph, steps->libraries->pdata[i], &costs[i], total, largest);
+        add_library(diagram, steps->libraries->pdata[i], &costs[i], total, largest);
     guint implied = 0;
     for (guint i = 0; i < steps->libraries->len; i++) {
-        implied += add_needs(graph, steps, steps->libraries->pdata[i]);
-        add_other_reason(graph, steps->libraries->pdata[i], program_of(steps));
+        implied += add_needs(diagram, steps, steps->libraries->pdata[i]);
+        add_other_reason(diagram, steps->libraries->pdata[i], program_of(steps));
     }
-    graph_caption(graph, "%s %s before main, of which %s (%s) for no one library.",
-                  spell_count(total).text, metric->noun, spell_count(rest).text,
-                  spell_share(rest, total).text);
+    diagram_caption(diagram, "%s %s before main, of which %s (%s) for no one library.",
+                    spell_count(total).text, metric->noun, spell_count(rest).text,
+                    spell_share(rest, total).text);
     if (implied)
-        graph_caption(graph,
-                      "Arrows point to what a library needs. Left out: %u that others imply.",
-                      implied);
-    return graph;
+        diagram_caption(diagram,
+                        "Arrows point to what a library needs. Left out: %u that others imply.",
+                        implied);
+    return diagram;
 }
 
-Graph *analyse_library_graph(const Model *model, const Selection *selection, GError **error)
+Diagram *analyse_library_graph(const Model *model, const Selection *selection, GError **error)
 {
     const Process *process =
         model->processes->pdata[selection->process ? selection->process - 1 : 0];
@@ -171,9 +171,9 @@ Graph *analyse_library_graph(const Model *model, const Selection *selection, GEr
                   process->number);
         return NULL;
     }
-    Graph *graph = draw(steps, selection->metric);
+    Diagram *diagram = draw(steps, selection->metric);
     if (!selection->process && model->processes->len > 1)
-        graph_caption(graph, "This is process 1 of %u; --process chooses another.",
-                      model->processes->len);
-    return graph;
+        diagram_caption(diagram, "This is process 1 of %u; --process chooses another.",
+                        model->processes->len);
+    return diagram;
 }

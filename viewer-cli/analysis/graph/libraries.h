@@ -2,10 +2,10 @@
 #ifndef VGT_ANALYSIS_GRAPH_LIBRARIES_H
 #define VGT_ANALYSIS_GRAPH_LIBRARIES_H
 
-#include "analysis/graph/graph.h"
+#include "analysis/graph/diagram.h"
 #include "model/selection.h"
 
 /* For the last program that the selected process ran; without a selection, the first process. */
-Graph *analyse_library_graph(const Model *model, const Selection *selection, GError **error);
+Diagram *analyse_library_graph(const Model *model, const Selection *selection, GError **error);
 
 #endif

@@ -128,7 +128,8 @@ void prune_arcs(Weights *weights, bool keeps_all)
         double size = magnitude(growth(arcs[i].cost));
         double callee = magnitude(growth(weights->vertices[arcs[i].to].inclusive));
         double caller = magnitude(growth(weights->vertices[arcs[i].from].inclusive));
-        bool is_heavy = keeps_all || (size >= least && size >= MIN(LEAST_SHARE_OF_CALLEE * callee, LEAST_SHARE_OF_CALLER * caller));
+        bool is_heavy = keeps_all || (size >= least && size >= MIN(LEAST_SHARE_OF_CALLEE * callee,
+                                                                   LEAST_SHARE_OF_CALLER * caller));
         bool is_loop = arcs[i].from == arcs[i].to;
         bool is_spare = !is_loop && !spans[i] && spare && size > 0 && is_heavy;
         spare -= is_spare;

@@ -22,11 +22,6 @@ typedef struct {
     uint64_t total;
 } Scales;
 
-static guint hash_pair(gconstpointer pair)
-{
-    return (GPOINTER_TO_SIZE(pair) * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
-}
-
 static guint find_arc(const Scales *scales, guint from, guint to)
 {
     gpointer pair = GSIZE_TO_POINTER((uint64_t)from << 32 | to);
@@ -114,7 +109,7 @@ Weights weigh_calls(const WeighedRun runs[RUN_COUNT], guint vertex_count, const 
     const Function *entry = runs[AFTER].model->symbols->entry;
     Weights weights = {g_new0(Vertex, vertex_count), vertex_count,
                        runs[AFTER].vertex_of[entry->index], g_array_new(FALSE, FALSE, sizeof(Arc))};
-    g_autoptr(GHashTable) arc_of_pair = g_hash_table_new(hash_pair, NULL);
+    g_autoptr(GHashTable) arc_of_pair = g_hash_table_new(hash_packed_pair, NULL);
     Vertex *root = &weights.vertices[weights.root];
     root->function = entry;
     for (int side = runs[BEFORE].model ? BEFORE : AFTER; side < RUN_COUNT; side++) {

@@ -1,6 +1,6 @@
 /* Boxes and arrows, with what they say but not how they look. All text is printable. */
-#ifndef VGT_ANALYSIS_GRAPH_GRAPH_H
-#define VGT_ANALYSIS_GRAPH_GRAPH_H
+#ifndef VGT_ANALYSIS_GRAPH_DIAGRAM_H
+#define VGT_ANALYSIS_GRAPH_DIAGRAM_H
 
 #include <glib.h>
 #include <stdbool.h>
@@ -22,7 +22,7 @@ typedef struct {
     Tint tint;
     double strength, size; /* of the tint and the name, from 0 to 1 */
     bool is_focus, is_dashed;
-} GraphNode;
+} DiagramNode;
 
 typedef struct {
     guint from, to;
@@ -30,7 +30,7 @@ typedef struct {
     Tint tint;
     double weight; /* from 0 to 1 */
     bool is_dashed;
-} GraphEdge;
+} DiagramEdge;
 
 typedef struct {
     const char *title;
@@ -39,20 +39,20 @@ typedef struct {
     GArray *nodes, *edges;
     bool is_sideways; /* from left to right, which suits a wide and shallow graph */
     GStringChunk *text;
-} Graph;
+} Diagram;
 
 /* The command becomes its title. */
-Graph *graph_new(const char *command);
-void graph_free(Graph *graph);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Graph, graph_free)
+Diagram *diagram_new(const char *command);
+void diagram_free(Diagram *diagram);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagram, diagram_free)
 
 /* The result lives as long as the graph. */
-const char *graph_text(Graph *graph, const char *format, ...) G_GNUC_PRINTF(2, 3);
+const char *diagram_text(Diagram *diagram, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-#define graph_caption(graph, ...) \
-    g_ptr_array_add((graph)->captions, (gpointer)graph_text(graph, __VA_ARGS__))
+#define diagram_caption(diagram, ...) \
+    g_ptr_array_add((diagram)->captions, (gpointer)diagram_text(diagram, __VA_ARGS__))
 
 /* The tint that the legend gives this category, or TINT_NONE once all are taken. */
-Tint graph_category(Graph *graph, const char *name);
+Tint diagram_category(Diagram *diagram, const char *name);
 
 #endif
