@@ -289,6 +289,8 @@ static void add_event(Builder *builder, const Event *event)
     case VGT_RECORD_THREAD_END:
         end_thread(builder, thread);
         break;
+    case VGT_RECORD_THREAD_NAME: /* the lane bears it */
+        break;
     case VGT_RECORD_PHASE:
         close_phase(builder);
         open_span(builder, &builder->phase,

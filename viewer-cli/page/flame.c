@@ -49,16 +49,34 @@ json_t *flame_to_json(const GArray *nodes, Part *part)
     return json;
 }
 
+static void count_metric(GArray *nodes, const CostTable *costs, const Metric *metric)
+{
+    CallNode *node = (CallNode *)nodes->data;
+    for (guint i = 0; i < nodes->len; i++) {
+        VgtCosts self;
+        cost_table_get(costs, i, &self);
+        node[i].inclusive = node[i].self = metric_value(metric, &self);
+    }
+    for (guint i = nodes->len - 1; i > 0; i--)
+        node[node[i].parent].inclusive += node[i].inclusive;
+}
+
 bool write_flame_graphs(const PageRequest *request, FILE *out, GError **error G_GNUC_UNUSED)
 {
-    g_autoptr(GPtrArray) shown = page_metrics(request->run.model);
+    const Model *model = request->run.model;
+    Selection selection = selection_of_everything();
+    CostTable *costs = cost_table_new();
+    g_autoptr(GArray) nodes = call_tree_build_with_costs(model, &selection, costs);
+    g_autoptr(GPtrArray) shown = page_metrics(model);
     for (guint i = 0; i < shown->len; i++) {
-        Selection selection = selection_of_everything();
         selection.metric = shown->pdata[i];
-        g_autoptr(GArray) nodes = call_tree_build(request->run.model, &selection);
+        g_autoptr(GArray) timed = selection.metric == &wall_metric ? call_tree_build(model, &selection) : NULL;
+        if (!timed)
+            count_metric(nodes, costs, selection.metric);
         g_autofree char *name = g_strconcat("flame-", selection.metric->name, NULL);
         Part part = {0};
-        part_write(&part, name, flame_to_json(nodes, &part), out);
+        part_write(&part, name, flame_to_json(timed ? timed : nodes, &part), out);
     }
+    cost_table_free(costs);
     return true;
 }

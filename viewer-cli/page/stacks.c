@@ -32,7 +32,7 @@ static gboolean frames_equal(gconstpointer a, gconstpointer b)
 static guint add_frame(PageStacks *stacks, const Frame *frame, const Location *site)
 {
     g_autofree char *place =
-        site ? g_strdup_printf("%s:%u", site->file->name, site->line) : g_strdup("");
+        site ? location_text(site) : g_strdup("");
     series_add(&stacks->parent, frame->parent);
     series_add(&stacks->function, frame->function);
     series_add(&stacks->site, strings_index(&stacks->sites, place));

@@ -1,6 +1,8 @@
 #include "model/timeline.h"
 
+#include "model/heap.h"
 #include "model/slices.h"
+#include "model/steps.h"
 #include "page/event_lanes.h"
 #include "page/sections.h"
 #include "trace/costs.h"
@@ -23,7 +25,7 @@ static uint64_t grain_for(const Model *model, uint64_t max_events)
     return count > max_events ? model->totals.of[VGT_INSTRUCTIONS] / max_events + 1 : 0;
 }
 
-static void add_calls(Lanes *lanes, const Image *image, const Slices *slices, uint64_t start)
+static void add_slices(Lanes *lanes, const Image *image, const Slices *slices, uint64_t start)
 {
     for (guint i = 0; i < slices->slices->len; i++) {
         const Slice *slice = &g_array_index(slices->slices, Slice, i);
@@ -33,6 +35,38 @@ static void add_calls(Lanes *lanes, const Image *image, const Slices *slices, ui
                        .path = slice->path};
         lane_add(&lanes->thread_lanes[thread], &lanes->tables, ROW_CALL, slice->depth, block);
     }
+}
+
+/* The small and frequent kinds are left to the calls that do them. */
+static void add_steps(Lanes *lanes, const Steps *steps, uint64_t start)
+{
+    for (guint i = 0; i < steps->steps->len; i++) {
+        const Step *step = steps->steps->pdata[i];
+        if (step->kind == VGT_STEP_LOOKUP || step->kind == VGT_STEP_IFUNC ||
+            step->kind == VGT_STEP_LAZY_BIND)
+            continue;
+        g_autofree char *name = step_name(step);
+        g_autofree char *label = g_strconcat(step_kind_name(step->kind), " ", name, NULL);
+        Block block = {start + step->start, start + step->end,
+                       strings_index(&lanes->tables.labels, label),
+                       .text = step->library ? step->library->file : NULL, .image = steps->image,
+                       .path = step->path, .counters = &step->inclusive};
+        guint thread = lanes_thread_index(lanes, image_thread_at(steps->image, step->path));
+        lane_add(&lanes->thread_lanes[thread], &lanes->tables, ROW_STEP, step->depth, block);
+    }
+}
+
+static void add_live_bytes(Tracks *tracks, const Heap *heap, const ImagePlace *place)
+{
+    const Ledger *ledger = &heap->ledgers[VGT_LEDGER_HEAP];
+    if (!heap->allocator_seen || !LEDGER_SNAPSHOT(ledger, ledger->peak)->bytes)
+        return;
+    for (guint i = 0; i < ledger->snapshots->len; i++) {
+        series_add(&tracks->heap_time, place->start + LEDGER_SNAPSHOT(ledger, i)->time);
+        series_add(&tracks->heap_bytes, LEDGER_SNAPSHOT(ledger, i)->bytes);
+    }
+    series_add(&tracks->heap_time, MAX(place->end, tracks->heap_time.last));
+    series_add(&tracks->heap_bytes, 0);
 }
 
 static void add_sample(Tracks *tracks, uint64_t time, const VgtCosts *spent)
@@ -61,19 +95,20 @@ static void add_tracks(Tracks *tracks, const Slices *slices, const ImagePlace *p
     add_sample(tracks, place->end, &place->spent_after);
 }
 
-static bool add_slices(Lanes *lanes, Tracks *tracks, GError **error)
+static bool add_image(Lanes *lanes, Tracks *tracks, const Image *image, GError **error)
 {
-    for (guint i = 0; i < lanes->model->images->len; i++) {
-        const Image *image = lanes->model->images->pdata[i];
-        const ImagePlace *place = g_hash_table_lookup(lanes->places, image);
-        g_autoptr(Slices) slices = slices_load(lanes->model, image, error);
-        if (!slices)
-            return false;
-        if (!place)
-            continue;
-        add_calls(lanes, image, slices, place->start);
-        add_tracks(&tracks[image->process->number - 1], slices, place);
-    }
+    const ImagePlace *place = g_hash_table_lookup(lanes->places, image);
+    if (!place)
+        return true;
+    g_autoptr(Slices) slices = slices_load(lanes->model, image, error);
+    g_autoptr(Steps) steps = slices ? steps_load(lanes->model, image, NULL, error) : NULL;
+    g_autoptr(Heap) heap = steps ? heap_load(lanes->model, image, error) : NULL;
+    if (!heap)
+        return false;
+    add_slices(lanes, image, slices, place->start);
+    add_steps(lanes, steps, place->start);
+    add_tracks(&tracks[image->process->number - 1], slices, place);
+    add_live_bytes(&tracks[image->process->number - 1], heap, place);
     return true;
 }
 
@@ -150,7 +185,9 @@ bool write_timeline(const PageRequest *request, FILE *out, GError **error)
                    thread_indexes,
                    places};
     lanes_add_events(&lanes);
-    bool is_sound = add_slices(&lanes, tracks, error);
+    bool is_sound = true;
+    for (guint i = 0; is_sound && i < model->images->len; i++)
+        is_sound = add_image(&lanes, tracks, model->images->pdata[i], error);
     write_lanes(&lanes, tracks, out); /* which frees them */
     return is_sound;
 }

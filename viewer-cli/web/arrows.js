@@ -3,7 +3,7 @@
 import { theme } from "./colours.js";
 import { clamp, firstAtLeast } from "./numbers.js";
 
-const MOST_ARROWS = 120;
+const MOST_ARROWS = 80;
 
 /**
  * @param {Scene} scene
@@ -61,9 +61,9 @@ export function paintArrows(scene, bands) {
     lanes,
     selection,
   } = scene;
-  const shownLanes = new Set(bands.map((band) => band.lane));
+  const shownLanes = new Set(bands.filter(({ folds }) => folds).map(({ lane }) => lane));
   const ranges = lanes.threads
-    .filter((thread) => lanes.threads.length <= MOST_ARROWS || shownLanes.has(thread))
+    .filter((thread) => shownLanes.has(thread))
     .map((thread) => arrowsEnding(thread, viewport.from, viewport.to));
   const count = ranges.reduce((sum, { first, next }) => sum + next - first, 0);
   /** @param {ReturnType<arrowsEnding>} range */
@@ -71,13 +71,18 @@ export function paintArrows(scene, bands) {
     for (let index = first; index < next; index++) paintArrow(scene, thread, index);
   };
   Object.assign(context, {
-    strokeStyle: theme.ink,
-    fillStyle: theme.ink,
+    strokeStyle: theme.accent,
+    fillStyle: theme.accent,
     lineWidth: 1,
-    globalAlpha: 0.55,
+    globalAlpha: 0.7,
   });
   if (count <= MOST_ARROWS) ranges.forEach(paintRange);
-  Object.assign(context, { lineWidth: 2, globalAlpha: 1 });
+  Object.assign(context, {
+    strokeStyle: theme.ink,
+    fillStyle: theme.ink,
+    lineWidth: 2,
+    globalAlpha: 1,
+  });
   if (selection?.row.kind === "state") {
     const end = selection.row.end[selection.index];
     paintRange(arrowsEnding(/** @type {ThreadLane} */ (selection.row.lane), end, end));

@@ -2,14 +2,18 @@
 // that share a pixel or two are found by bisection and painted as one.
 
 import { HUES, ON_HUE, OTHER_HUE, functionColour, objectColour, theme } from "./colours.js";
-import { firstAtLeast } from "./numbers.js";
+import { firstAtLeast, spellAmount } from "./numbers.js";
 import { GUTTER } from "./viewport.js";
 
 /** As in page/rows.h. */
 export const TONES = { plain: 0, failed: 1, waiting: 2, ready: 3 };
 const THINNEST = 2;
+const NARROWEST_COUNTED = 90;
 const REACH_PIXELS = 4;
-const MERGED_OPACITY = 0.62;
+const MERGED_OPACITY = 0.7;
+const WASH_OPACITY = 0.2;
+/** The others have strong colours, which stand out as ticks but would glare as wide blocks. */
+const FILLED_KINDS = ["phase", "step", "state", "region", "call"];
 const UNMATCHED_OPACITY = 0.2;
 const PHASE_HUES = new Map([
   ["loader", HUES[1]],
@@ -17,6 +21,22 @@ const PHASE_HUES = new Map([
   ["main", HUES[0]],
   ["exit", HUES[5]],
 ]);
+
+const STEP_HUES = new Map([
+  ["search", HUES[4]],
+  ["mapping", HUES[6]],
+  ["relocation", HUES[1]],
+  ["ifunc", HUES[2]],
+  ["constructor", HUES[3]],
+  ["lazy_bind", HUES[0]],
+  ["exit_handler", HUES[4]],
+  ["destructor", HUES[5]],
+]);
+
+/** @param {string} step a kind of step, or a label that starts with one */
+export function stepColour(step) {
+  return STEP_HUES.get(step.split(" ", 1)[0]) ?? OTHER_HUE;
+}
 
 /** @param {string} phase */
 export function phaseColour(phase) {
@@ -53,6 +73,8 @@ function blockColour(scene, row, index, isThin) {
       return theme.ink;
     case "phase":
       return phaseColour(scene.labels[label]);
+    case "step":
+      return stepColour(scene.labels[label]);
     case "region":
       return HUES[label % HUES.length];
     default:
@@ -60,7 +82,7 @@ function blockColour(scene, row, index, isThin) {
         ? HUES[2]
         : row.tone[index] === TONES.waiting
           ? theme.faint
-          : theme.line;
+          : HUES[2];
   }
 }
 
@@ -120,26 +142,17 @@ function isUnmatched({ search }, row, first, next) {
 function paintWide(scene, row, index, { y, height }) {
   const { surface } = scene;
   const [left, right] = blockEdges(scene, row, index);
-  const isIdle = row.kind === "state" && row.tone[index] !== TONES.plain;
   const isUnlit = isUnmatched(scene, row, index, index + 1);
+  const isFilled = FILLED_KINDS.includes(row.kind) && row.tone[index] === TONES.plain;
   const colour = blockColour(scene, row, index, false);
   const width = right - left - (right - left > THINNEST ? 1 : 0);
-  surface.context.globalAlpha = isUnlit ? UNMATCHED_OPACITY : 1;
-  if (isIdle) {
-    surface.rectangle(
-      row.tone[index] === TONES.waiting ? theme.line : theme.grid,
-      left,
-      y,
-      width,
-      height - 1,
-    );
-    surface.rectangle(colour, left, y + height - 3, width, 2);
-  } else {
-    surface.rectangle(colour, left, y, width, height - 1);
-  }
+  const opacity = isUnlit ? UNMATCHED_OPACITY : 1;
+  surface.context.globalAlpha = opacity * (isFilled ? 1 : WASH_OPACITY);
+  surface.rectangle(colour, left, y, width, height - 1);
+  surface.context.globalAlpha = opacity;
+  if (!isFilled) surface.rectangle(colour, left, y, THINNEST, height - 1);
   surface.context.globalAlpha = isUnlit ? 0.6 : 1;
-  const isStrong = row.kind === "syscall" || row.kind === "signal" || row.kind === "mark";
-  const ink = isIdle || isUnlit ? theme.ink : isStrong ? theme["on-strong"] : ON_HUE;
+  const ink = isFilled && !isUnlit ? ON_HUE : theme.ink;
   const x = Math.max(left, GUTTER) + 4;
   surface.label(blockLabel(scene, row, index), ink, x, y + height / 2, right - x - 3);
 }
@@ -159,9 +172,55 @@ function paintCaption(scene, row, index, { y, height }) {
   const room =
     Math.min(viewport.x(row.start[index + 1] ?? Infinity), GUTTER + viewport.width) - right - 8;
   const text = blockLabel(scene, row, index);
-  if (room < 24 || right - left > 28 || room < surface.measure(text) * 0.7) return;
+  if (room < 26 || right - left > 28 || room < Math.min(surface.measure(text), 120)) return;
   surface.context.globalAlpha = 1;
   surface.label(text, theme.faint, right + 3, y + height / 2, room);
+}
+
+/**
+ * @typedef {object} Smear Thin blocks of one colour with no pixel between them.
+ * @property {number} left
+ * @property {number} right
+ * @property {number} count
+ * @property {string} colour
+ * @property {number} opacity
+ */
+
+/**
+ * @param {Scene} scene
+ * @param {Row} row
+ * @param {number} first
+ * @param {number} next
+ * @returns {Smear}
+ */
+function smearOf(scene, row, first, next) {
+  const { viewport, search } = scene;
+  const left = Math.round(viewport.x(row.start[first]));
+  const lit = next - first > 1 && !search.isActive ? MERGED_OPACITY : 1;
+  return {
+    left,
+    right: Math.max(left + THINNEST, Math.round(viewport.x(row.end[next - 1]))),
+    count: next - first,
+    colour: blockColour(scene, row, first, true),
+    opacity: isUnmatched(scene, row, first, next) ? UNMATCHED_OPACITY : lit,
+  };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Row} row
+ * @param {Band} band
+ * @param {Smear | undefined} smear
+ */
+function paintSmear({ surface }, row, { y, height }, smear) {
+  if (!smear) return;
+  const { left, right, count, colour, opacity } = smear;
+  surface.context.globalAlpha = opacity;
+  surface.rectangle(colour, left, y, right - left, height - 1);
+  if (right - left < NARROWEST_COUNTED || opacity === UNMATCHED_OPACITY) return;
+  surface.context.globalAlpha = 0.8;
+  const ink = FILLED_KINDS.includes(row.kind) ? ON_HUE : theme["on-strong"];
+  surface.label(spellAmount(count, row.kind), ink, left + 4, y + height / 2, right - left - 8);
 }
 
 /**
@@ -175,44 +234,34 @@ export function paintRow(scene, row, band) {
   const thin = (THINNEST * viewport.span) / viewport.width;
   const stop = firstAtLeast(row.start, Math.floor(viewport.to) + 1);
   let merged = 0;
-  let run = { left: 0, right: 0, colour: "", opacity: 0 };
-  const paintRun = () => {
-    surface.context.globalAlpha = run.opacity;
-    if (run.colour)
-      surface.rectangle(run.colour, run.left, band.y, run.right - run.left, band.height - 1);
-    run.colour = "";
-  };
+  /** @type {Smear | undefined} */
+  let smear;
   for (let index = firstAtLeast(row.end, viewport.from), next; index < stop; index = next) {
     next = index + 1;
     if (row.length[index] >= thin) {
-      paintRun();
+      paintSmear(scene, row, band, smear);
+      smear = undefined;
       paintWide(scene, row, index, band);
     } else {
       next = firstAtLeast(row.start, row.start[index] + thin, next);
       if (row.length[next - 1] >= thin) next--;
-      const isMerged = next - index > 1;
-      merged += isMerged ? next - index : 0;
-      const left = Math.round(viewport.x(row.start[index]));
-      const right = Math.max(left + THINNEST, Math.round(viewport.x(row.end[next - 1])));
-      const colour = blockColour(scene, row, index, true);
-      const opacity = isUnmatched(scene, row, index, next)
-        ? UNMATCHED_OPACITY
-        : isMerged && !scene.search.isActive
-          ? MERGED_OPACITY
-          : 1;
+      const more = smearOf(scene, row, index, next);
+      if (more.count > 1) merged += more.count;
       if (
-        colour !== run.colour ||
-        opacity !== run.opacity ||
-        left > run.right + (isMerged ? 1 : 0)
+        smear?.colour === more.colour &&
+        smear.opacity === more.opacity &&
+        more.left <= smear.right + 1
       ) {
-        paintRun();
-        run = { left, right, colour, opacity };
+        smear.right = more.right;
+        smear.count += more.count;
+      } else {
+        paintSmear(scene, row, band, smear);
+        smear = more;
       }
-      run.right = right;
     }
     if (next - index === 1) paintCaption(scene, row, index, band);
   }
-  paintRun();
+  paintSmear(scene, row, band, smear);
   surface.context.globalAlpha = 1;
   return merged;
 }

@@ -81,8 +81,6 @@ export function legend(entries) {
 
 /** @param {Run} run */
 export function objectLegend(run) {
-  const entries = run.objects.slice(0, HUES.length).map((name, rank) => [HUES[rank], name]);
-  return legend(
-    [...entries, [OTHER_HUE, "other"]].slice(0, run.objects.length).filter(([, name]) => name),
-  );
+  const names = [...run.objects.slice(0, HUES.length), "other"].slice(0, run.usedObjects);
+  return legend(names.map((name, rank) => [HUES[rank] ?? OTHER_HUE, name]));
 }

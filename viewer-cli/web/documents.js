@@ -18,7 +18,7 @@ function functionByName(run, name) {
     new Map(),
   );
   const index = functionsByName.get(name) ?? -1;
-  return index < 0 ? name : functionLink(index, name);
+  return index < 0 ? name : functionLink(index, run.functions.brief[index]);
 }
 
 /**
@@ -64,8 +64,8 @@ function documentRow(run, { columns }, cells) {
       const text = cell.list?.join(", ") ?? cell.text;
       const node = element(
         "td",
-        { class: "words", title: text },
-        role === "function" ? functionByName(run, text) : text,
+        {},
+        element("div", { class: "prose" }, role === "function" ? functionByName(run, text) : text),
       );
       if (depth && i === named) node.style.paddingLeft = `${8 + INDENT_PIXELS * Number(depth)}px`;
       return node;
@@ -93,6 +93,8 @@ function documentGrid(run, table) {
       heading !== null &&
       element("th", { scope: "col", class: role === "number" ? role : "" }, heading),
   );
+  if (!table.columns.some(({ role }) => role === "stack"))
+    headings.push(element("td", { class: "filler" }));
   const { opened } = table;
   const more =
     opened &&

@@ -156,7 +156,7 @@ class FunctionTable {
       ),
       element(
         "td",
-        { class: "words narrow faint" },
+        { class: "narrow faint" },
         swatch(objectColour(this.#run, index)),
         objects[functions.object[index]],
       ),

@@ -3,8 +3,8 @@
 import { firstAtLeast, spellAmount } from "./numbers.js";
 import { tracksOf } from "./tracks.js";
 
-const BAND_HEIGHTS = { process: 26, track: 24, row: 18, deeper: 18 };
-const LANE_GAP = 7;
+const BAND_HEIGHTS = { process: 26, track: 21, row: 17, deeper: 15 };
+export const LANE_GAP = 5;
 const MOST_OPEN_PROCESSES = 2;
 const MOST_OPEN_THREADS = 16;
 const CALL_ROWS_TO_SHARE = 32;
@@ -78,6 +78,13 @@ export class Lanes {
     this.#stack();
   }
 
+  /** Folds all threads, or opens all if they are folded. */
+  toggleThreads() {
+    const shown = this.threads.some((thread) => this.isOpen(thread)) ? 0 : Infinity;
+    for (const thread of this.threads) this.#shown.set(thread, shown);
+    this.#stack();
+  }
+
   /** @param {Row} row */
   bandOf(row) {
     return this.#bandOfRow.get(row);
@@ -121,8 +128,9 @@ export class Lanes {
   /** @param {ProcessLane} lane */
   #addProcess(lane) {
     this.#add({ type: "process", lane, title: `Process ${lane.number}`, folds: true });
-    this.height += LANE_GAP / 2 + 0.5;
-    for (const row of lane.rows) this.#add({ type: "row", lane, row, title: "phase" });
+    this.height += LANE_GAP;
+    for (const row of lane.rows)
+      this.#add({ type: "row", lane, row, title: row.depth ? "" : `${row.kind}s` });
     if (this.isOpen(lane))
       for (const track of tracksOf(lane))
         this.#add({ type: "track", lane, track, title: track.title });

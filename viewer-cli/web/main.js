@@ -1,12 +1,14 @@
 // Starts the page: the heading, the theme and the tabs. A tab is built when it is first shown.
 
 import { applyTheme, darkPreference, isDark } from "./colours.js";
+import { openCauses, openChanges } from "./compare.js";
 import { documentView, scrollingPanel } from "./documents.js";
 import { button, byId, dispatchKey, element, fill } from "./dom.js";
 import { openFlame } from "./flame.js";
 import { navigate, onNavigation, recall, remember } from "./fragment.js";
 import { openFunctions } from "./functions.js";
 import { hasPart, loadPart } from "./parts.js";
+import { openStartup } from "./startup.js";
 import { openTimeline } from "./timeline.js";
 
 /**
@@ -21,8 +23,11 @@ function openDocuments(part) {
 
 /** Each is shown if the page has its part, and the first of those at the start. */
 const TAB_KINDS = [
+  { id: "causes", title: "Causes", part: "compare", open: openCauses },
+  { id: "changes", title: "Changes", part: "compare", open: openChanges },
   { id: "timeline", title: "Timeline", part: "timeline", open: openTimeline },
   { id: "summary", title: "Summary", part: "summary", open: openDocuments("summary") },
+  { id: "startup", title: "Start-up", part: "startup", open: openStartup },
   { id: "flame", title: "Flame graph", part: "flame-instructions", open: openFlame },
   { id: "functions", title: "Functions", part: "functions", open: openFunctions },
 ];

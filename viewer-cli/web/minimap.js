@@ -143,7 +143,7 @@ export class Minimap {
       const text = spellTick(time, step);
       surface.rectangle(theme.line, x, RULER_BOTTOM - 16, 1, 16);
       if (x + 4 + surface.measure(text) < surface.width)
-        surface.label(text, theme.faint, x + 4, middle, Infinity);
+        surface.label(text, theme.faint, x + 4, middle, surface.width);
     }
     surface.rectangle(theme.line, 0, RULER_BOTTOM - 1, surface.width, 1);
     surface.label(

@@ -3,13 +3,14 @@
 import { paintArrows } from "./arrows.js";
 import { TONES, blockEdges, paintRow } from "./blocks.js";
 import { theme } from "./colours.js";
+import { LANE_GAP } from "./lanes.js";
 import { firstAtLeast, spellAmount, spellCount } from "./numbers.js";
 import { BOLD_FONT, FONT } from "./surface.js";
 import { paintTrack } from "./tracks.js";
 import { GUTTER } from "./viewport.js";
 
 const INDENT = 26;
-const IDLE_VEIL = 0.62;
+const IDLE_VEIL = 0.5;
 
 /**
  * @param {Scene} scene
@@ -24,7 +25,13 @@ function paintTitle({ surface, lanes }, band) {
     surface.label(band.lane.name, theme.ink, GUTTER, middle, surface.width - GUTTER - 12);
   }
   if (band.folds && band.y)
-    surface.rectangle(theme.line, 0, band.y - (band.type === "row" ? 7 : 0), surface.width, 1);
+    surface.rectangle(
+      theme.line,
+      0,
+      band.y - (band.type === "row" ? LANE_GAP : 0),
+      surface.width,
+      1,
+    );
   if (band.folds) {
     context.fillStyle = theme.faint;
     context.fillText(lanes.isOpen(band.lane) ? "▾" : "▸", 12, middle);
@@ -68,6 +75,7 @@ function veilIdleTime(scene, bands) {
 function paintPlot(scene, bands) {
   const { surface, viewport, lanes, selection } = scene;
   let merged = 0;
+  surface.holdLabels();
   for (const band of bands) if (band.row) merged += paintRow(scene, band.row, band);
   const callBands = bands.filter((band) => band.row?.kind === "call");
   for (const lane of new Set(callBands.map((band) => band.lane)))
@@ -75,6 +83,7 @@ function paintPlot(scene, bands) {
       scene,
       callBands.filter((band) => band.lane === lane),
     );
+  surface.releaseLabels();
   const hiddenArrows = paintArrows(scene, bands);
   const band = selection && lanes.bandOf(selection.row);
   if (band && selection.row.end[selection.index] >= viewport.from) {

@@ -5,7 +5,7 @@ import { element, showTooltip } from "./dom.js";
 
 export const FONT = "11px system-ui, sans-serif";
 export const BOLD_FONT = "600 12px system-ui, sans-serif";
-const NARROWEST_LABEL = 22;
+const NARROWEST_LABEL = 26;
 
 export class Surface {
   width = 0;
@@ -16,6 +16,8 @@ export class Surface {
   #paint;
   /** @type {Map<string, number>} */
   #textWidths = new Map();
+  /** @type {(() => void)[] | undefined} */
+  #heldLabels;
 
   /**
    * @param {string} label for screen readers
@@ -152,7 +154,24 @@ export class Surface {
       text = text.slice(text.indexOf("::") + 2);
     const share = room / this.measure(text);
     if (share < 1) text = `${text.slice(0, Math.max(1, Math.floor(text.length * share) - 2))}…`;
-    this.context.fillStyle = colour;
-    this.context.fillText(text, x, middle, room);
+    const { context } = this;
+    const { globalAlpha } = context;
+    const paint = () => {
+      Object.assign(context, { globalAlpha, fillStyle: colour });
+      context.fillText(text, x, middle, room);
+    };
+    if (this.#heldLabels) this.#heldLabels.push(paint);
+    else paint();
+  }
+
+  /** Labels wait until `releaseLabels`, so that they lie above what is painted meanwhile. */
+  holdLabels() {
+    this.#heldLabels = [];
+  }
+
+  releaseLabels() {
+    for (const paint of this.#heldLabels ?? []) paint();
+    this.#heldLabels = undefined;
+    this.context.globalAlpha = 1;
   }
 }

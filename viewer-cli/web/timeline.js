@@ -73,6 +73,7 @@ export class Timeline {
         "aria-label": "Show the whole run",
         title: "Show the whole run (0)",
       }),
+      button("Fold", () => this.#foldThreads(), { title: "Fold or open the calls of all threads" }),
       this.#query,
       button("‹", () => this.#nextMatch(-1), { "aria-label": "Previous match" }),
       button("›", () => this.#nextMatch(1), { "aria-label": "Next match" }),
@@ -139,6 +140,12 @@ export class Timeline {
    */
   setOpen(lane, isOpen) {
     this.lanes.setOpen(lane, isOpen);
+    this.surface.setPictureHeight(this.lanes.height);
+    this.surface.redraw();
+  }
+
+  #foldThreads() {
+    this.lanes.toggleThreads();
     this.surface.setPictureHeight(this.lanes.height);
     this.surface.redraw();
   }

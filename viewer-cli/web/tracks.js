@@ -1,15 +1,15 @@
 // Counters over time. Each column of a track is the mean over its stretch, or the most for a level.
 
-import { theme } from "./colours.js";
+import { HUES, theme } from "./colours.js";
 import { firstAtLeast, interpolate, spellBrief } from "./numbers.js";
 import { GUTTER } from "./viewport.js";
 
 const COLUMN_PIXELS = 2;
 const RATES = [
-  ["i1_misses", "I1 misses"],
-  ["d1_misses", "D1 misses"],
-  ["ll_misses", "LL misses"],
-  ["pages", "page touches"],
+  ["i1_misses", "I1 misses", HUES[3]],
+  ["d1_misses", "D1 misses", HUES[3]],
+  ["ll_misses", "LL misses", HUES[3]],
+  ["pages", "page touches", HUES[6]],
 ];
 
 /**
@@ -37,19 +37,22 @@ export function tracksOf(process) {
   const tracks = [
     {
       title: "est. IPC",
+      colour: HUES[0],
       unit: "estimated instructions per cycle",
       value: (from, to) => 1 / (per("cycles", from, to) || Infinity),
     },
   ];
-  for (const [metric, title] of RATES)
+  for (const [metric, title, colour] of RATES)
     tracks.push({
       title,
+      colour,
       unit: `${title} per 1,000 instructions`,
       value: (from, to) => 1000 * per(metric, from, to),
     });
   if (process.heapTime.length)
     tracks.push({
       title: "live heap",
+      colour: HUES[2],
       unit: "bytes live on the heap",
       value: (from, to) => mostLive(process, from, to),
     });
@@ -93,7 +96,7 @@ export function paintTrack(surface, viewport, track, { y, height }) {
   const most = Math.max(...values);
   const floor = y + height - 1;
   surface.rectangle(theme.line, GUTTER, floor, viewport.width, 1);
-  surface.context.fillStyle = theme.track;
+  surface.context.fillStyle = track.colour;
   values.forEach((value, i) => {
     const rise = Math.ceil((value / most) * (height - 4) - 1e-6);
     if (rise > 0)

@@ -28,6 +28,8 @@ interface Parts {
     edges: { caller: Series; callee: Series; calls: Series; inclusive: Costs };
   };
   summary: AnalysisDocument[];
+  startup: { analysis: AnalysisDocument; waterfalls: Waterfall[] };
+  compare: { analysis: AnalysisDocument; noun: string; tree: PairedTree };
   [flame: `flame-${string}`]: FlameTree;
 }
 
@@ -39,12 +41,14 @@ interface Run {
   metrics: { name: string; noun: string; total: number }[];
   /** Costliest first. */
   objects: string[];
+  /** How many of them have any cost. */
+  usedObjects: number;
   functions: { name: string[]; brief: string[]; signature: string[]; object: Series };
 }
 
 interface Row {
   id: number;
-  kind: "phase" | "state" | "region" | "mark" | "signal" | "syscall" | "call";
+  kind: "phase" | "step" | "state" | "region" | "mark" | "signal" | "syscall" | "call";
   depth: number;
   start: Series;
   length: Series;
@@ -90,6 +94,42 @@ interface FlameTree {
   inclusive: Series;
   /** Calls that cost less were left out. */
   least: number;
+}
+
+interface PairedWidths {
+  self: Series;
+  inclusive: Series;
+  least: number;
+}
+
+type PairedSide = Record<"self" | "inclusive" | "calls", Series>;
+
+/** As a FlameTree. `change` sums the sizes of the changes in self cost. */
+interface PairedTree {
+  parent: Series;
+  name: Series;
+  names: string[];
+  old: PairedSide & PairedWidths;
+  new: PairedSide & PairedWidths;
+  change: PairedWidths;
+}
+
+type WaterfallCosts = Record<"instructions" | "pages" | "syscalls", number>;
+
+interface WaterfallStep extends WaterfallCosts {
+  kind: string;
+  name: string;
+  /** Missing for one that is spread over its parent. */
+  span?: number[];
+}
+
+interface Waterfall {
+  stage: string;
+  process: number;
+  command: string;
+  from: number;
+  to: number;
+  rows: (WaterfallCosts & { name: string; isUnused: boolean; steps: WaterfallStep[] })[];
 }
 
 interface Cell {
@@ -138,6 +178,7 @@ type OpenTab = (run: Run) => Promise<Tab>;
 interface Track {
   title: string;
   unit: string;
+  colour: string;
   value(from: number, to: number): number;
 }
 
