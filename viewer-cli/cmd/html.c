@@ -4,6 +4,7 @@
 #include "cmd/progress.h"
 #include "cmd/source.h"
 #include "model/printable.h"
+#include "model/source_text.h"
 #include "output/numbers.h"
 #include "page/page.h"
 
@@ -12,7 +13,7 @@ enum {
 };
 
 static struct {
-    char *output, *max_events;
+    char *output, *max_events, *metric, **source_maps;
     gboolean source;
 } given;
 
@@ -21,6 +22,8 @@ static const GOptionEntry options[] = {
                 "the page to write (NAME.vgt.html), or - for standard output"),
     FLAG_OPTION("source", 0, &given.source,
                 "embed the source lines that ran, which anyone with the page can then read"),
+    {"source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.source_maps, SOURCE_MAP_HELP, "OLD=NEW|FOLDER"},
+    TEXT_OPTION("metric", 'm', &given.metric, "METRIC", "by which to compare two traces (instructions)"),
     TEXT_OPTION("max-events", 0, &given.max_events, "N",
                 "merge close events if there are more than N (2,000,000), for a smaller page"),
     {0},
@@ -104,14 +107,26 @@ static bool make_and_save(const PageRequest *request, const char *path, GError *
     return close_output(stream, is_made ? error : NULL) && is_made && save(path, page, size, error);
 }
 
-static bool write_page(const Command *command, Arguments *arguments, GError **error)
+static bool parse_request(PageRequest *request, const Arguments *arguments, GError **error)
 {
     guint files = arguments->operands->len;
     if (arguments->program ? files || !arguments->program[0] : files < 1 || files > 2)
         return set_error(error, "name a trace file, two to compare, or a program after `--`; see "
                                 "`vgt html --help`");
-    PageRequest request = {.max_events = DEFAULT_MAX_EVENTS, .embeds_source = given.source};
-    if (!parse_number("--max-events", given.max_events, 1, G_MAXINT, &request.max_events, error))
+    if (given.metric && files != 2)
+        return set_error(error, "--metric goes with two traces; a page of one has every metric");
+    if (given.source_maps && !given.source)
+        return set_error(error, "--source-map goes with --source");
+    *request = (PageRequest){.compared_metric = given.metric ? metric_find(given.metric, error) : metrics,
+                             .max_events = DEFAULT_MAX_EVENTS, .embeds_source = given.source, .source_maps = given.source_maps};
+    return request->compared_metric && source_maps_check(given.source_maps, error) &&
+           parse_number("--max-events", given.max_events, 1, G_MAXINT, &request->max_events, error);
+}
+
+static bool write_page(const Command *command, Arguments *arguments, GError **error)
+{
+    PageRequest request = {0};
+    if (!(arguments->program || arguments_are_known(arguments, command, error)) || !parse_request(&request, arguments, error))
         return false;
     g_autofree char *path = given.output ? g_strdup(given.output) : default_output(arguments);
     if (!g_str_equal(path, "-") && !check_output(arguments, path, error))
@@ -121,7 +136,7 @@ static bool write_page(const Command *command, Arguments *arguments, GError **er
     g_autoptr(Model) model = load_last(command, arguments, &name, error);
     g_autoptr(Model) baseline = NULL;
     if (!model ||
-        (files == 2 && !(baseline = load_last(command, arguments, &baseline_name, error))))
+        (arguments->operands->len && !(baseline = load_last(command, arguments, &baseline_name, error))))
         return false;
     if (model->is_baseline)
         return set_error(

@@ -1,5 +1,6 @@
 #include "page/flame.h"
 
+#include "model/call_tree.h"
 #include "page/sections.h"
 
 enum {
@@ -7,26 +8,23 @@ enum {
     WIDTH_BITS = 64
 };
 
-uint64_t flame_least_width(guint node_count, NodeWidth *width, const void *tree)
+uint64_t flame_least_width(const uint64_t *first, guint count, size_t stride)
 {
     guint by_magnitude[WIDTH_BITS] = {0};
-    for (guint node = 0; node < node_count; node++)
-        if (width(node, tree))
-            by_magnitude[g_bit_storage(width(node, tree)) - 1]++;
+    for (guint node = 0; node < count; node++) {
+        uint64_t width = G_STRUCT_MEMBER(uint64_t, first, node * stride);
+        if (width)
+            by_magnitude[g_bit_storage(width) - 1]++;
+    }
     guint magnitude = WIDTH_BITS - 1;
     for (guint kept = 0; magnitude > 0 && kept + by_magnitude[magnitude - 1] <= MOST_NODES;)
         kept += by_magnitude[--magnitude];
     return UINT64_C(1) << magnitude;
 }
 
-static uint64_t inclusive_cost(guint node, const void *nodes)
+static json_t *flame_to_json(const GArray *nodes, Part *part)
 {
-    return ((const CallNode *)nodes)[node].inclusive;
-}
-
-json_t *flame_to_json(const GArray *nodes, Part *part)
-{
-    uint64_t least = flame_least_width(nodes->len, inclusive_cost, nodes->data);
+    uint64_t least = flame_least_width(&g_array_index(nodes, CallNode, 0).inclusive, nodes->len, sizeof(CallNode));
     g_autofree guint *kept_as = g_new0(guint, nodes->len);
     Series parent = {0}, function = {0}, calls = {0}, self = {0}, inclusive = {0};
     for (guint i = 0; i < nodes->len; i++) {
@@ -40,12 +38,8 @@ json_t *flame_to_json(const GArray *nodes, Part *part)
         series_add(&self, node->self);
         series_add(&inclusive, node->inclusive);
     }
-    json_t *json = json_pack("{s:I}", "least", (json_int_t)least);
-    json_object_set_new(json, "parent", part_take_series(part, &parent));
-    json_object_set_new(json, "function", part_take_series(part, &function));
-    json_object_set_new(json, "calls", part_take_series(part, &calls));
-    json_object_set_new(json, "self", part_take_series(part, &self));
-    json_object_set_new(json, "inclusive", part_take_series(part, &inclusive));
+    json_t *json = PART_TAKE_SERIES(part, {"parent", &parent}, {"function", &function}, {"calls", &calls}, {"self", &self}, {"inclusive", &inclusive});
+    json_object_set_new(json, "least", json_integer((json_int_t)least));
     return json;
 }
 
@@ -70,7 +64,8 @@ bool write_flame_graphs(const PageRequest *request, FILE *out, GError **error G_
     g_autoptr(GPtrArray) shown = page_metrics(model);
     for (guint i = 0; i < shown->len; i++) {
         selection.metric = shown->pdata[i];
-        g_autoptr(GArray) timed = selection.metric == &wall_metric ? call_tree_build(model, &selection) : NULL;
+        g_autoptr(GArray) timed =
+            selection.metric == &wall_metric ? call_tree_build(model, &selection) : NULL;
         if (!timed)
             count_metric(nodes, costs, selection.metric);
         g_autofree char *name = g_strconcat("flame-", selection.metric->name, NULL);

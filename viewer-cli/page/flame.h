@@ -2,16 +2,11 @@
 #ifndef VGT_PAGE_FLAME_H
 #define VGT_PAGE_FLAME_H
 
-#include "model/call_tree.h"
-#include "page/part.h"
+#include <glib.h>
+#include <stdint.h>
 
-/* The width of a node, which is never more than its parent's. */
-typedef uint64_t NodeWidth(guint node, const void *tree);
-
-/* The least width of the nodes to keep. It is at least 1. */
-uint64_t flame_least_width(guint node_count, NodeWidth *width, const void *tree);
-
-/* Needs only the CallNodes' functions, parents and costs. */
-json_t *flame_to_json(const GArray *nodes, Part *part);
+/* The least width, from 1 up, of the nodes to keep. Their widths lie `stride` bytes apart. None is
+ * wider than its parent, so those kept form a tree. */
+uint64_t flame_least_width(const uint64_t *first, guint count, size_t stride);
 
 #endif

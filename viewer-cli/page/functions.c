@@ -82,13 +82,6 @@ static void leave(const PathStep *step, void *data)
     close_counter(&edge->counter, profile);
 }
 
-static json_t *take_counters(Part *part, Series *calls, CostSeries *inclusive)
-{
-    json_t *json = json_pack("{s:o}", "calls", part_take_series(part, calls));
-    json_object_set_new(json, "inclusive", part_take_costs(part, inclusive));
-    return json;
-}
-
 static json_t *edges_to_json(const GPtrArray *edges, Part *part)
 {
     Series caller = {0}, callee = {0}, calls = {0};
@@ -100,9 +93,8 @@ static json_t *edges_to_json(const GPtrArray *edges, Part *part)
         series_add(&calls, edge->counter.calls);
         cost_series_add(&inclusive, &edge->counter.inclusive);
     }
-    json_t *json = take_counters(part, &calls, &inclusive);
-    json_object_set_new(json, "caller", part_take_series(part, &caller));
-    json_object_set_new(json, "callee", part_take_series(part, &callee));
+    json_t *json = PART_TAKE_SERIES(part, {"caller", &caller}, {"callee", &callee}, {"calls", &calls});
+    json_object_set_new(json, "inclusive", part_take_costs(part, &inclusive));
     return json;
 }
 
@@ -116,7 +108,8 @@ static json_t *functions_to_json(const GArray *functions, Part *part)
         cost_series_add(&self, &function->self);
         cost_series_add(&inclusive, &function->counter.inclusive);
     }
-    json_t *json = take_counters(part, &calls, &inclusive);
+    json_t *json = PART_TAKE_SERIES(part, {"calls", &calls});
+    json_object_set_new(json, "inclusive", part_take_costs(part, &inclusive));
     json_object_set_new(json, "self", part_take_costs(part, &self));
     return json;
 }

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "model/metric.h"
 #include "model/model.h"
 
 typedef struct {
@@ -14,8 +15,10 @@ typedef struct {
 typedef struct {
     PageRun run;
     PageRun baseline;    /* to compare the run with; its model may be NULL */
+    const Metric *compared_metric;
     uint64_t max_events; /* with more, the timeline merges close neighbours */
     bool embeds_source;
+    char *const *source_maps; /* see model/source_text.h */
 } PageRequest;
 
 /* The caller checks `out` for write errors. */

@@ -78,6 +78,14 @@ json_t *part_take_series(Part *part, Series *series)
     return reference;
 }
 
+json_t *part_take_named_series(Part *part, const NamedSeries *list)
+{
+    json_t *json = json_object();
+    for (; list->key; list++)
+        json_object_set_new(json, list->key, part_take_series(part, list->series));
+    return json;
+}
+
 static bool is_all_zero(const Series *series)
 {
     for (size_t i = 0; i < series->bytes->len; i++)

@@ -47,6 +47,15 @@ json_t *part_take_series(Part *part, Series *series);
 json_t *part_take_costs(Part *part, CostSeries *series); /* without metrics that are all 0 */
 json_t *strings_take(Strings *strings);
 
+typedef struct {
+    const char *key;
+    Series *series;
+} NamedSeries;
+
+/* The same for several series, as one object. The list ends with a row without a key. */
+json_t *part_take_named_series(Part *part, const NamedSeries *list);
+#define PART_TAKE_SERIES(part, ...) part_take_named_series(part, (NamedSeries[]){__VA_ARGS__, {0}})
+
 /* Frees `content`, and empties the part. */
 void part_write(Part *part, const char *name, json_t *content, FILE *out);
 

@@ -64,23 +64,11 @@ void lane_add_arrow(Lane *lane, guint from_lane, uint64_t from, uint64_t to)
     series_add(&lane->arrow_to, to);
 }
 
-static json_t *take_row(Row *row, const char *kind, guint depth, Part *part)
+static json_t *take_row(Row *row, const char *kind, guint depth, size_t id, Part *part)
 {
     close_last(row);
-    json_t *json = json_pack("{s:s,s:i}", "kind", kind, "depth", depth);
-    json_object_set_new(json, "start", part_take_series(part, &row->start));
-    json_object_set_new(json, "length", part_take_series(part, &row->length));
-    json_object_set_new(json, "label", part_take_series(part, &row->label));
-    json_object_set_new(json, "tone", part_take_series(part, &row->tone));
-    json_object_set_new(json, "count", part_take_series(part, &row->count));
-    return json;
-}
-
-static json_t *take_details(Row *row, Part *part)
-{
-    json_t *json = json_pack("{s:o}", "text", part_take_series(part, &row->text));
-    json_object_set_new(json, "stack", part_take_series(part, &row->stack));
-    json_object_set_new(json, "counters", part_take_series(part, &row->counters));
+    json_t *json = PART_TAKE_SERIES(part, {"start", &row->start}, {"length", &row->length}, {"label", &row->label}, {"tone", &row->tone}, {"count", &row->count});
+    json_object_update_new(json, json_pack("{s:s,s:i,s:I}", "kind", kind, "depth", depth, "id", (json_int_t)id));
     return json;
 }
 
@@ -95,14 +83,10 @@ json_t *lane_take(Lane *lane, Part *part, json_t *details, Part *details_part)
     for (RowKind kind = 0; kind < ROW_KIND_COUNT; kind++) {
         g_autoptr(GPtrArray) of_kind = g_steal_pointer(&lane->rows[kind]);
         for (guint depth = 0; of_kind && depth < of_kind->len; depth++) {
-            json_t *row = take_row(of_kind->pdata[depth], kind_names[kind], depth, part);
-            json_object_set_new(row, "id", json_integer((json_int_t)json_array_size(details)));
-            json_array_append_new(rows, row);
-            json_array_append_new(details, take_details(of_kind->pdata[depth], details_part));
+            Row *row = of_kind->pdata[depth];
+            json_array_append_new(rows, take_row(row, kind_names[kind], depth, json_array_size(details), part));
+            json_array_append_new(details, PART_TAKE_SERIES(details_part, {"text", &row->text}, {"stack", &row->stack}, {"counters", &row->counters}));
         }
     }
-    json_t *arrows = json_pack("{s:o}", "lane", part_take_series(part, &lane->arrow_lane));
-    json_object_set_new(arrows, "from", part_take_series(part, &lane->arrow_from));
-    json_object_set_new(arrows, "to", part_take_series(part, &lane->arrow_to));
-    return json_pack("{s:o,s:o}", "rows", rows, "arrows", arrows);
+    return json_pack("{s:o,s:o}", "rows", rows, "arrows", PART_TAKE_SERIES(part, {"lane", &lane->arrow_lane}, {"from", &lane->arrow_from}, {"to", &lane->arrow_to}));
 }

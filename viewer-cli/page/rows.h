@@ -9,7 +9,7 @@
 #define ROW_KINDS(X)      \
     X(PHASE, "phase")     \
     X(STATE, "state")     \
-    X(STEP, "step") \
+    X(STEP, "step")       \
     X(REGION, "region")   \
     X(MARK, "mark")       \
     X(SIGNAL, "signal")   \

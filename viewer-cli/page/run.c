@@ -78,8 +78,8 @@ void write_run(const Model *model, const Document *report, FILE *out)
     g_autofree char *title =
         fit_command(((const Image *)model->images->pdata[0])->command, TITLE_WIDTH);
     part_write(&part, "run",
-               json_pack("{s:i,s:s,s:s,s:o,s:o,s:o,s:o}", "usedObjects", used_objects, "title", title, "finding",
-                         report->remarks[REMARK_FINDING]->pdata[0], "notices",
+               json_pack("{s:i,s:s,s:s,s:o,s:o,s:o,s:o}", "usedObjects", used_objects, "title",
+                         title, "finding", report->remarks[REMARK_FINDING]->pdata[0], "notices",
                          remarks_to_json(report, REMARK_NOTICE), "metrics", metrics_to_json(model),
                          "objects", strings_take(&object_names), "functions", functions),
                out);

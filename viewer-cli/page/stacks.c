@@ -31,8 +31,7 @@ static gboolean frames_equal(gconstpointer a, gconstpointer b)
 
 static guint add_frame(PageStacks *stacks, const Frame *frame, const Location *site)
 {
-    g_autofree char *place =
-        site ? location_text(site) : g_strdup("");
+    g_autofree char *place = site ? location_text(site) : g_strdup("");
     series_add(&stacks->parent, frame->parent);
     series_add(&stacks->function, frame->function);
     series_add(&stacks->site, strings_index(&stacks->sites, place));
@@ -84,11 +83,8 @@ guint page_stacks_index(PageStacks *stacks, const Image *image, uint64_t path_id
 
 json_t *page_stacks_take(PageStacks *stacks, Part *part)
 {
-    json_t *json = json_pack("{s:o}", "sites", strings_take(&stacks->sites));
-    json_object_set_new(json, "parent", part_take_series(part, &stacks->parent));
-    json_object_set_new(json, "function", part_take_series(part, &stacks->function));
-    json_object_set_new(json, "site", part_take_series(part, &stacks->site));
-    json_object_set_new(json, "inlined", part_take_series(part, &stacks->inlined));
+    json_t *json = PART_TAKE_SERIES(part, {"parent", &stacks->parent}, {"function", &stacks->function}, {"site", &stacks->site}, {"inlined", &stacks->inlined});
+    json_object_set_new(json, "sites", strings_take(&stacks->sites));
     g_hash_table_unref(stacks->by_frame);
     g_hash_table_unref(stacks->by_path);
     g_free(stacks);

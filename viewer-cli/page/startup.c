@@ -27,7 +27,6 @@ static void add_step(WaterfallRow *row, const Step *step, Stage stage)
     g_autofree char *name = step_name(step);
     json_t *json = row_to_json(name, false, &(WaterfallRow){.costs = step->self_in[stage]});
     json_object_set_new(json, "kind", json_string(step_kind_name(step->kind)));
-    if (step->kind != VGT_STEP_LOOKUP)
         json_object_set_new(json, "span",
                             json_pack("[II]", (json_int_t)step->start, (json_int_t)step->end));
     if (!row->steps)
@@ -82,9 +81,9 @@ bool write_startup(const PageRequest *request, FILE *out, GError **error)
         }
     }
     g_autoptr(Document) document = view_document_new("startup", model);
-    part_write(&(Part){0}, "startup",
-               json_pack("{s:o,s:O}", "analysis", document_to_json(document), "waterfalls",
-                         waterfalls),
-               out);
+    part_write(
+        &(Part){0}, "startup",
+        json_pack("{s:o,s:O}", "analysis", document_to_json(document), "waterfalls", waterfalls),
+        out);
     return true;
 }

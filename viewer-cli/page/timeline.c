@@ -47,10 +47,13 @@ static void add_steps(Lanes *lanes, const Steps *steps, uint64_t start)
             continue;
         g_autofree char *name = step_name(step);
         g_autofree char *label = g_strconcat(step_kind_name(step->kind), " ", name, NULL);
-        Block block = {start + step->start, start + step->end,
+        Block block = {start + step->start,
+                       start + step->end,
                        strings_index(&lanes->tables.labels, label),
-                       .text = step->library ? step->library->file : NULL, .image = steps->image,
-                       .path = step->path, .counters = &step->inclusive};
+                       .text = step->library ? step->library->file : NULL,
+                       .image = steps->image,
+                       .path = step->path,
+                       .counters = &step->inclusive};
         guint thread = lanes_thread_index(lanes, image_thread_at(steps->image, step->path));
         lane_add(&lanes->thread_lanes[thread], &lanes->tables, ROW_STEP, step->depth, block);
     }
@@ -124,12 +127,8 @@ static json_t *take_process(const Process *process, Lane *lane, Tracks *tracks, 
     const Image *image = process_last_image(process);
     json_object_set_new(json, "number", json_integer(process->number));
     json_object_set_new(json, "name", json_string(image ? image->command : "(not recorded)"));
-    json_object_set_new(json, "resolutionTime", part_take_series(part, &tracks->resolution_time));
-    json_object_set_new(json, "resolution", part_take_series(part, &tracks->resolution));
-    json_object_set_new(json, "sampleTime", part_take_series(part, &tracks->sample_time));
     json_object_set_new(json, "samples", part_take_costs(part, &tracks->samples));
-    json_object_set_new(json, "heapTime", part_take_series(part, &tracks->heap_time));
-    json_object_set_new(json, "heapBytes", part_take_series(part, &tracks->heap_bytes));
+    json_object_update_new(json, PART_TAKE_SERIES(part, {"resolutionTime", &tracks->resolution_time}, {"resolution", &tracks->resolution}, {"sampleTime", &tracks->sample_time}, {"heapTime", &tracks->heap_time}, {"heapBytes", &tracks->heap_bytes}));
     return json;
 }
 

@@ -26,6 +26,7 @@ const STEP_HUES = new Map([
   ["search", HUES[4]],
   ["mapping", HUES[6]],
   ["relocation", HUES[1]],
+  ["symbol_lookup", HUES[1]],
   ["ifunc", HUES[2]],
   ["constructor", HUES[3]],
   ["lazy_bind", HUES[0]],

@@ -2,7 +2,7 @@
 
 import { blend, legend } from "./colours.js";
 import { documentView, scrollingPanel } from "./documents.js";
-import { choose, chooser } from "./dom.js";
+import { choose, chooser, element } from "./dom.js";
 import { FlamePanel } from "./flame_panel.js";
 import { recall, remember } from "./fragment.js";
 import { spellChange, spellCount } from "./numbers.js";
@@ -59,7 +59,13 @@ function changeSource({ tree, noun }, widths) {
 
 /** @type {OpenTab} */
 export async function openCauses(run) {
-  return { content: scrollingPanel(documentView(run, (await loadPart("compare")).analysis)) };
+  const { analysis, oldName, newName } = await loadPart("compare");
+  const sides = element(
+    "p",
+    { class: "note" },
+    `Old is ${oldName}, and new is ${newName}. The tabs from Timeline on show the new run.`,
+  );
+  return { content: scrollingPanel(documentView(run, analysis, sides)) };
 }
 
 /** @type {OpenTab} */

@@ -120,7 +120,7 @@ function factsColumn(scene, details, pick) {
  * @param {(metric: string) => number} cost
  * @param {(cost: number) => string} spell
  */
-export function costList(run, heading, cost, spell = spellCount) {
+function costList(run, heading, cost, spell = spellCount) {
   const pairs = run.metrics.map(({ name }) => [name, cost(name) >= 0.5 ? spell(cost(name)) : ""]);
   return [element("h3", {}, heading), factList(pairs, "figures")];
 }
@@ -134,10 +134,11 @@ async function callCosts(run, { row, index }) {
   const [start, end] = [row.start[index], row.end[index]];
   const { sampleTime } = row.process;
   const { calls, inclusive } = await loadPart("functions");
-  const heading = `All ${spellAmount(calls[row.label[index]], "call")} of this function, with callees`;
+  const count = calls[row.label[index]];
+  const heading = `${count === 1 ? "The only call" : `All ${spellCount(count)} calls`} of this function, with callees`;
   const exact = costList(run, heading, (metric) => inclusive[metric]?.[row.label[index]]);
   if (
-    calls[row.label[index]] === 1 ||
+    count === 1 ||
     firstAtLeast(sampleTime, end) - firstAtLeast(sampleTime, start) < FEWEST_SAMPLES
   )
     return exact;

@@ -2,6 +2,7 @@
 
 import { button, element, fill } from "./dom.js";
 import { functionLink } from "./function_link.js";
+import { numberCell } from "./tables.js";
 
 const INDENT_PIXELS = 14;
 
@@ -19,16 +20,6 @@ function functionByName(run, name) {
   );
   const index = functionsByName.get(name) ?? -1;
   return index < 0 ? name : functionLink(index, run.functions.brief[index]);
-}
-
-/**
- * A figure, with its share of the whole as a percentage and a bar.
- * @param {Cell} cell
- */
-export function numberCell({ text, share, ratio = 0 }) {
-  const bar =
-    share && element("span", { class: "share", style: `--share: ${100 * ratio}%` }, share);
-  return element("td", { class: "number" }, text, bar);
 }
 
 /**

@@ -1,47 +1,13 @@
 // All about one function: its costs, its callers and callees, and its lines.
 
-import { numberCell } from "./documents.js";
 import { element } from "./dom.js";
 import { functionLink } from "./function_link.js";
-import { spellCount, spellShare } from "./numbers.js";
+import { listingCards } from "./listing.js";
+import { spellCount } from "./numbers.js";
 import { loadPart } from "./parts.js";
+import { numberCell, paneCard, shareCell } from "./tables.js";
 
 const MOST_NEIGHBOURS = 12;
-
-/**
- * @param {number} cost
- * @param {number} whole
- */
-export function shareCell(cost, whole) {
-  return numberCell({
-    text: spellCount(cost),
-    share: spellShare(cost, whole),
-    ratio: cost / whole || 0,
-  });
-}
-
-/**
- * @param {string} title
- * @param {string[]} headings those that start with a space stand over numbers
- * @param {HTMLElement[]} rows
- */
-export function paneCard(title, headings, rows) {
-  const cells = headings.map((text) =>
-    element("th", { scope: "col", class: text.startsWith(" ") ? "number" : "" }, text.trim()),
-  );
-  const table = element(
-    "table",
-    { class: "grid" },
-    element("thead", {}, element("tr", {}, cells)),
-    element("tbody", {}, rows),
-  );
-  return element(
-    "div",
-    { class: "card" },
-    element("h3", {}, title),
-    rows.length ? table : element("span", { class: "faint" }, "None"),
-  );
-}
 
 /**
  * @param {Run} run
@@ -113,6 +79,7 @@ export async function functionPane(run, index, metric) {
     functions.signature[index] !== functions.brief[index] &&
       element("p", { class: "code" }, functions.signature[index]),
     element("div", { class: "faint" }, run.objects[functions.object[index]]),
+    ...(await listingCards(profile, index, metric)),
     neighbourCard(run, profile, index, metric, "caller"),
     neighbourCard(run, profile, index, metric, "callee"),
     metricsCard(run, profile, index),

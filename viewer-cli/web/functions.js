@@ -1,13 +1,13 @@
 // The table of functions, which can be sorted and filtered.
 
 import { objectColour } from "./colours.js";
-import { numberCell } from "./documents.js";
 import { button, choose, chooser, element, fill, searchBox, swatch } from "./dom.js";
 import { recall, recallNumber, remember } from "./fragment.js";
-import { functionPane, shareCell } from "./function_pane.js";
+import { functionPane } from "./function_pane.js";
 import { spellAmount, spellCount } from "./numbers.js";
 import { loadPart } from "./parts.js";
 import { matchTexts } from "./search.js";
+import { numberCell, shareCell } from "./tables.js";
 
 const ROWS_AT_A_TIME = 200;
 const FIGURE_COLUMNS = ["self", "inclusive", "calls"];

@@ -38,7 +38,7 @@ async function unpackPart(name) {
  * @param {Uint8Array} bytes
  */
 function expandSeries(holder, bytes) {
-  if (typeof holder[0] === "string") return;
+  if (typeof holder[0] === "string") return; // a long list of names
   for (const [key, value] of Object.entries(holder)) {
     if (value?.series) holder[key] = decodeSeries(bytes, value.series[0], value.series[1]);
     else if (value && typeof value === "object") expandSeries(value, bytes);

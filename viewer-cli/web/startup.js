@@ -2,14 +2,15 @@
 
 import { stepColour } from "./blocks.js";
 import { legend } from "./colours.js";
-import { documentView, numberCell, scrollingPanel } from "./documents.js";
+import { documentView, scrollingPanel } from "./documents.js";
 import { button, choose, chooser, element, fill } from "./dom.js";
 import { recall, remember } from "./fragment.js";
-import { shareCell } from "./function_pane.js";
 import { clamp, spellAmount, spellBrief, spellCount } from "./numbers.js";
 import { loadPart } from "./parts.js";
+import { numberCell, shareCell } from "./tables.js";
 
-const MOST_LISTED_STEPS = 25;
+const SLIVER_PERCENT = 0.3;
+const MOST_LISTED_STEPS = 12;
 
 /** @param {WaterfallStep} step */
 function stepKind(step) {
@@ -23,14 +24,18 @@ function stepKind(step) {
 function barsCell({ from, to }, steps) {
   /** @param {number} time */
   const percent = (time) => (100 * (clamp(time, from, to) - from)) / (to - from);
-  const bars = steps.map((step) => {
-    if (!step.span) return undefined;
-    const [left, right] = step.span.map(percent);
-    return element("span", {
-      style: `left: ${left}%; width: ${right - left}%; background: ${stepColour(step.kind)}`,
-      title: `${stepKind(step)} ${step.name}: ${spellAmount(step.span[1] - step.span[0], "instruction")}`,
+  // A sliver is drawn wider than it is, so it must not hide what took the time.
+  /** @param {WaterfallStep} step */
+  const isWide = ({ span }) => Number(percent(span[1]) - percent(span[0]) >= SLIVER_PERCENT);
+  const bars = steps
+    .toSorted((a, b) => isWide(a) - isWide(b))
+    .map((step) => {
+      const [left, right] = step.span.map(percent);
+      return element("span", {
+        style: `left: ${left}%; width: ${right - left}%; background: ${stepColour(step.kind)}`,
+        title: `${stepKind(step)} ${step.name}: ${spellAmount(step.instructions, "instruction")} of its own`,
+      });
     });
-  });
   return element("td", { class: "bars" }, element("div", {}, bars));
 }
 
@@ -58,7 +63,7 @@ function waterfallLine(waterfall, name, costs, steps) {
  * @param {WaterfallStep[]} steps
  */
 function stepLines(waterfall, steps) {
-  const ranked = [...steps].sort((a, b) => b.instructions - a.instructions);
+  const ranked = steps.toSorted((a, b) => b.instructions - a.instructions);
   const listed = new Set(ranked.slice(0, MOST_LISTED_STEPS));
   const lines = steps
     .filter((step) => listed.has(step))
@@ -107,7 +112,7 @@ function libraryLines(waterfall, row) {
 
 /** @param {Waterfall} waterfall */
 function waterfallTable(waterfall) {
-  const steps = waterfall.rows.flatMap((row) => row.steps).filter(({ span }) => span);
+  const steps = waterfall.rows.flatMap((row) => row.steps);
   const kinds = new Map(steps.map((step) => [stepKind(step), stepColour(step.kind)]));
   const head = element(
     "tr",

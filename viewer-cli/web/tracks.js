@@ -44,7 +44,7 @@ export function tracksOf(process) {
   ];
   for (const [metric, title, colour] of RATES)
     tracks.push({
-      title,
+      title: `${title}/1k`,
       colour,
       unit: `${title} per 1,000 instructions`,
       value: (from, to) => 1000 * per(metric, from, to),

@@ -27,9 +27,21 @@ interface Parts {
     inclusive: Costs;
     edges: { caller: Series; callee: Series; calls: Series; inclusive: Costs };
   };
+  /** Files are by their index, and a metric's costs in order of file and line. */
+  lines: {
+    files: Record<number, { path: string; notice?: string; text?: Record<number, string> }>;
+    costs: Record<string, Record<"file" | "line" | "self" | "inclusive" | "calls", Series>>;
+    extents: Record<"function" | "file" | "first" | "last", Series>;
+  };
   summary: AnalysisDocument[];
   startup: { analysis: AnalysisDocument; waterfalls: Waterfall[] };
-  compare: { analysis: AnalysisDocument; noun: string; tree: PairedTree };
+  compare: {
+    analysis: AnalysisDocument;
+    oldName: string;
+    newName: string;
+    noun: string;
+    tree: PairedTree;
+  };
   [flame: `flame-${string}`]: FlameTree;
 }
 
@@ -119,8 +131,7 @@ type WaterfallCosts = Record<"instructions" | "pages" | "syscalls", number>;
 interface WaterfallStep extends WaterfallCosts {
   kind: string;
   name: string;
-  /** Missing for one that is spread over its parent. */
-  span?: number[];
+  span: number[];
 }
 
 interface Waterfall {
