@@ -14,14 +14,15 @@ export function hasPart(name) {
  * @returns {Promise<Parts[Name]>}
  */
 export function loadPart(name) {
-  const part = loadedParts.get(name) ?? unpackPart(name);
+  const part =
+    loadedParts.get(name) ?? decodePart(document.getElementById(`part-${name}`)?.textContent ?? "");
   loadedParts.set(name, part);
   return part;
 }
 
-/** @param {string} name */
-async function unpackPart(name) {
-  const text = atob(document.getElementById(`part-${name}`)?.textContent ?? "");
+/** @param {string} base64 */
+export async function decodePart(base64) {
+  const text = atob(base64);
   const packed = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
   const stream = new Response(packed).body?.pipeThrough(new DecompressionStream("deflate"));
