@@ -5,8 +5,8 @@ load helpers
 
 @test "a page is named after its trace, is the same every time, and refers to nothing outside" {
     probe count_exact
-    run -0 --separate-stderr "$VGT" html "$TRACE"
-    assert_contains "$stderr" "wrote trace.vgt.html"
+    run -0 "$VGT" html "$TRACE"
+    assert_contains "$output" "wrote trace.vgt.html"
     "$VGT" html "$TRACE" -o - | cmp - trace.vgt.html
     run -1 grep -E '(src|href)="[^d]|https?://|@import' trace.vgt.html
     assert_contains "$(cat trace.vgt.html)" "ran 25,265 instructions"

@@ -45,7 +45,7 @@ static bool is_kept(const Widths *widths, guint node)
     return node == 0;
 }
 
-static json_t *take_widths(Widths *widths, Part *part)
+static json_t *take_widths(Widths *widths, PagePart *part)
 {
     json_t *json =
         PART_TAKE_SERIES(part, {"self", &widths->kept_self}, {"inclusive", &widths->kept_inclusive},
@@ -56,7 +56,7 @@ static json_t *take_widths(Widths *widths, Part *part)
     return json;
 }
 
-static json_t *tree_to_json(const PairedTree *tree, Part *part)
+static json_t *tree_to_json(const PairedTree *tree, PagePart *part)
 {
     Widths widths[] = {widths_of(tree, OLD), widths_of(tree, NEW), widths_of(tree, CHANGE)};
     g_autofree guint *kept_as = g_new0(guint, tree->nodes->len);
@@ -95,7 +95,7 @@ bool write_comparison(const PageRequest *request, FILE *out, GError **error)
     if (!diff)
         return false;
     g_autoptr(Document) document = diff_document(diff);
-    Part part = {0};
+    PagePart part = {0};
     part_write(&part, "compare",
                json_pack("{s:o,s:s,s:s,s:s,s:o}", "analysis", document_to_json(document), "noun",
                          request->compared_metric->noun, "oldName", request->baseline.name,

@@ -22,7 +22,7 @@ uint64_t flame_least_width(const uint64_t *first, guint count, size_t stride)
     return UINT64_C(1) << magnitude;
 }
 
-static json_t *flame_to_json(const GArray *nodes, Part *part)
+static json_t *flame_to_json(const GArray *nodes, PagePart *part)
 {
     uint64_t least = flame_least_width(&g_array_index(nodes, CallNode, 0).inclusive, nodes->len, sizeof(CallNode));
     g_autofree guint *kept_as = g_new0(guint, nodes->len);
@@ -69,7 +69,7 @@ bool write_flame_graphs(const PageRequest *request, FILE *out, GError **error G_
         if (!timed)
             count_metric(nodes, costs, selection.metric);
         g_autofree char *name = g_strconcat("flame-", selection.metric->name, NULL);
-        Part part = {0};
+        PagePart part = {0};
         part_write(&part, name, flame_to_json(timed ? timed : nodes, &part), out);
     }
     cost_table_free(costs);

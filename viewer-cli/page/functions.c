@@ -82,7 +82,7 @@ static void leave(const PathStep *step, void *data)
     close_counter(&edge->counter, profile);
 }
 
-static json_t *edges_to_json(const GPtrArray *edges, Part *part)
+static json_t *edges_to_json(const GPtrArray *edges, PagePart *part)
 {
     Series caller = {0}, callee = {0}, calls = {0};
     CostSeries inclusive = {0};
@@ -98,7 +98,7 @@ static json_t *edges_to_json(const GPtrArray *edges, Part *part)
     return json;
 }
 
-static json_t *functions_to_json(const GArray *functions, Part *part)
+static json_t *functions_to_json(const GArray *functions, PagePart *part)
 {
     Series calls = {0};
     CostSeries self = {0}, inclusive = {0};
@@ -126,7 +126,7 @@ bool write_functions(const PageRequest *request, FILE *out, GError **error G_GNU
     path_walk_all_metrics(model, &everything, enter, leave, &profile);
     g_array_set_size(functions, model->symbols->functions->len);
 
-    Part part = {0};
+    PagePart part = {0};
     json_t *json = functions_to_json(functions, &part);
     json_object_set_new(json, "edges", edges_to_json(edges, &part));
     part_write(&part, "functions", json, out);

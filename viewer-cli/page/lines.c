@@ -57,7 +57,7 @@ static GPtrArray *find_extents(const Model *model)
     return extents;
 }
 
-static json_t *extents_to_json(const GPtrArray *extents, Part *part)
+static json_t *extents_to_json(const GPtrArray *extents, PagePart *part)
 {
     Series function = {0}, file = {0}, first = {0}, last = {0};
     for (guint i = 0; i < extents->len; i++) {
@@ -82,7 +82,7 @@ static GArray *placed_lines(const Model *model, const Metric *metric)
     return lines;
 }
 
-static json_t *costs_to_json(const GArray *lines, Part *part)
+static json_t *costs_to_json(const GArray *lines, PagePart *part)
 {
     Series file = {0}, line = {0}, self = {0}, inclusive = {0}, calls = {0};
     for (guint i = 0; i < lines->len; i++) {
@@ -158,7 +158,7 @@ bool write_lines(const PageRequest *request, FILE *out, GError **error G_GNUC_UN
     g_ptr_array_remove(shown, (gpointer)&wall_metric);
     if (count_paths(model) > MOST_PATHS_FOR_ALL_METRICS)
         g_ptr_array_set_size(shown, 1);
-    Part part = {0};
+    PagePart part = {0};
     json_t *by_metric = json_object(), *files = NULL;
     for (guint i = 0; i < shown->len; i++) {
         const Metric *metric = shown->pdata[i];

@@ -42,7 +42,7 @@ static bool write_summary(const Model *model, const Document *report, FILE *out,
     if (model->regions->len && !(regions = analyse_regions(model, &everything, NULL, error)))
         return false;
     part_write(
-        &(Part){0}, "summary",
+        &(PagePart){0}, "summary",
         json_pack("[oo*]", document_to_json(report), regions ? document_to_json(regions) : NULL),
         out);
     return true;

@@ -66,7 +66,7 @@ static void series_clear(Series *series)
     *series = (Series){0};
 }
 
-json_t *part_take_series(Part *part, Series *series)
+json_t *part_take_series(PagePart *part, Series *series)
 {
     if (!part->series_bytes)
         part->series_bytes = g_string_new(NULL);
@@ -78,7 +78,7 @@ json_t *part_take_series(Part *part, Series *series)
     return reference;
 }
 
-json_t *part_take_named_series(Part *part, const NamedSeries *list)
+json_t *part_take_named_series(PagePart *part, const NamedSeries *list)
 {
     json_t *json = json_object();
     for (; list->key; list++)
@@ -94,7 +94,7 @@ static bool is_all_zero(const Series *series)
     return true;
 }
 
-json_t *part_take_costs(Part *part, CostSeries *series)
+json_t *part_take_costs(PagePart *part, CostSeries *series)
 {
     json_t *by_name = json_object();
     for (guint i = 0; series->count && metrics[i].name; i++) {
@@ -114,7 +114,7 @@ static int append_json(const char *text, size_t size, void *plain)
     return 0;
 }
 
-void part_write(Part *part, const char *name, json_t *content, FILE *out)
+void part_write(PagePart *part, const char *name, json_t *content, FILE *out)
 {
     g_assert(content);
     g_autoptr(GString) plain = g_string_new(NULL);

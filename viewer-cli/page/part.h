@@ -12,7 +12,7 @@
 
 #include "model/metric.h"
 
-/* A zeroed one is empty, as is a zeroed Part, CostSeries or Strings. */
+/* A zeroed one is empty, as is a zeroed PagePart, CostSeries or Strings. */
 typedef struct {
     GString *bytes;
     uint64_t last;
@@ -40,11 +40,11 @@ guint strings_index(Strings *strings, const char *text);
 
 typedef struct {
     GString *series_bytes;
-} Part;
+} PagePart;
 
 /* These empty what they are given, and return what stands for it in the part's JSON. */
-json_t *part_take_series(Part *part, Series *series);
-json_t *part_take_costs(Part *part, CostSeries *series); /* without metrics that are all 0 */
+json_t *part_take_series(PagePart *part, Series *series);
+json_t *part_take_costs(PagePart *part, CostSeries *series); /* without metrics that are all 0 */
 json_t *strings_take(Strings *strings);
 
 typedef struct {
@@ -53,10 +53,10 @@ typedef struct {
 } NamedSeries;
 
 /* The same for several series, as one object. The list ends with a row without a key. */
-json_t *part_take_named_series(Part *part, const NamedSeries *list);
+json_t *part_take_named_series(PagePart *part, const NamedSeries *list);
 #define PART_TAKE_SERIES(part, ...) part_take_named_series(part, (NamedSeries[]){__VA_ARGS__, {0}})
 
 /* Frees `content`, and empties the part. */
-void part_write(Part *part, const char *name, json_t *content, FILE *out);
+void part_write(PagePart *part, const char *name, json_t *content, FILE *out);
 
 #endif

@@ -64,7 +64,7 @@ void lane_add_arrow(Lane *lane, guint from_lane, uint64_t from, uint64_t to)
     series_add(&lane->arrow_to, to);
 }
 
-static json_t *take_row(Row *row, const char *kind, guint depth, size_t id, Part *part)
+static json_t *take_row(Row *row, const char *kind, guint depth, size_t id, PagePart *part)
 {
     close_last(row);
     json_t *json = PART_TAKE_SERIES(part, {"start", &row->start}, {"length", &row->length}, {"label", &row->label}, {"tone", &row->tone}, {"count", &row->count});
@@ -72,7 +72,7 @@ static json_t *take_row(Row *row, const char *kind, guint depth, size_t id, Part
     return json;
 }
 
-json_t *lane_take(Lane *lane, Part *part, json_t *details, Part *details_part)
+json_t *lane_take(Lane *lane, PagePart *part, json_t *details, PagePart *details_part)
 {
     static const char *const kind_names[] = {
 #define X(identifier, name) name,

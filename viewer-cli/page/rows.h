@@ -64,6 +64,6 @@ void lane_add_arrow(Lane *lane, guint from_lane, uint64_t from, uint64_t to);
 
 /* Empties the lane. Adds to the list `details` what only a click or a search needs, for each row.
  */
-json_t *lane_take(Lane *lane, Part *part, json_t *details, Part *details_part);
+json_t *lane_take(Lane *lane, PagePart *part, json_t *details, PagePart *details_part);
 
 #endif

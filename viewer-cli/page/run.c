@@ -52,7 +52,7 @@ static void name_costliest_objects(const Model *model, Strings *names)
     }
 }
 
-static json_t *functions_to_json(const Model *model, Strings *object_names, Part *part)
+static json_t *functions_to_json(const Model *model, Strings *object_names, PagePart *part)
 {
     json_t *names = json_array(), *briefs = json_array(), *signatures = json_array();
     Series objects = {0};
@@ -70,7 +70,7 @@ static json_t *functions_to_json(const Model *model, Strings *object_names, Part
 
 void write_run(const Model *model, const Document *report, FILE *out)
 {
-    Part part = {0};
+    PagePart part = {0};
     Strings object_names = {0};
     name_costliest_objects(model, &object_names);
     int used_objects = (int)json_array_size(object_names.list);

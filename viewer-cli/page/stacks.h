@@ -13,6 +13,6 @@ PageStacks *page_stacks_new(void);
 guint page_stacks_index(PageStacks *stacks, const Image *image, uint64_t path_id);
 
 /* Frees the stacks. */
-json_t *page_stacks_take(PageStacks *stacks, Part *part);
+json_t *page_stacks_take(PageStacks *stacks, PagePart *part);
 
 #endif

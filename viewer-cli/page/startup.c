@@ -1,9 +1,12 @@
 /* Waterfalls: for each stage of each image, a row for each library with the steps done for it. */
-#include "analysis/common.h"
+#include "analysis/startup/startup.h"
+
 #include "model/steps.h"
 #include "page/documents.h"
 #include "page/sections.h"
 #include "trace/costs.h"
+
+enum { SHOWN_ROWS = 8 };
 
 typedef struct {
     VgtCosts costs;
@@ -80,9 +83,12 @@ bool write_startup(const PageRequest *request, FILE *out, GError **error)
                 json_array_append_new(waterfalls, waterfall);
         }
     }
-    g_autoptr(Document) document = view_document_new("startup", model);
+    StartupQuery query = {.selection = selection_of_everything(), .kinds = ALL_STEP_KINDS, .rows = SHOWN_ROWS};
+    g_autoptr(Document) document = analyse_startup(model, &query, error);
+    if (!document)
+        return false;
     part_write(
-        &(Part){0}, "startup",
+        &(PagePart){0}, "startup",
         json_pack("{s:o,s:O}", "analysis", document_to_json(document), "waterfalls", waterfalls),
         out);
     return true;

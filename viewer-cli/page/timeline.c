@@ -116,13 +116,13 @@ static bool add_image(Lanes *lanes, Tracks *tracks, const Image *image, GError *
 }
 
 typedef struct {
-    Part timeline, details;
+    PagePart timeline, details;
     json_t *row_details;
-} Parts;
+} TimelineParts;
 
-static json_t *take_process(const Process *process, Lane *lane, Tracks *tracks, Parts *parts)
+static json_t *take_process(const Process *process, Lane *lane, Tracks *tracks, TimelineParts *parts)
 {
-    Part *part = &parts->timeline;
+    PagePart *part = &parts->timeline;
     json_t *json = lane_take(lane, part, parts->row_details, &parts->details);
     const Image *image = process_last_image(process);
     json_object_set_new(json, "number", json_integer(process->number));
@@ -132,7 +132,7 @@ static json_t *take_process(const Process *process, Lane *lane, Tracks *tracks, 
     return json;
 }
 
-static json_t *take_thread(const Thread *thread, Lane *lane, Parts *parts)
+static json_t *take_thread(const Thread *thread, Lane *lane, TimelineParts *parts)
 {
     json_t *json = lane_take(lane, &parts->timeline, parts->row_details, &parts->details);
     json_object_set_new(json, "process", json_integer(thread->process->number));
@@ -145,7 +145,7 @@ static void write_lanes(Lanes *lanes, Tracks *tracks, FILE *out)
 {
     const Model *model = lanes->model;
     RowTables *tables = &lanes->tables;
-    Parts parts = {.row_details = json_array()};
+    TimelineParts parts = {.row_details = json_array()};
     json_t *processes = json_array(), *threads = json_array();
     for (guint i = 0; i < model->processes->len; i++)
         json_array_append_new(
