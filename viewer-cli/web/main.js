@@ -7,12 +7,13 @@ import { button, byId, dispatchKey, element, fill } from "./dom.js";
 import { openFlame } from "./flame.js";
 import { navigate, onNavigation, recall, remember } from "./fragment.js";
 import { openFunctions } from "./functions.js";
+import { openHeap } from "./heap.js";
 import { hasPart, loadPart } from "./parts.js";
 import { openStartup } from "./startup.js";
 import { openTimeline } from "./timeline.js";
 
 /**
- * @param {"summary"} part
+ * @param {"summary" | "memory" | "sharing"} part
  * @returns {OpenTab}
  */
 function openDocuments(part) {
@@ -30,6 +31,9 @@ const TAB_KINDS = [
   { id: "startup", title: "Start-up", part: "startup", open: openStartup },
   { id: "flame", title: "Flame graph", part: "flame-instructions", open: openFlame },
   { id: "functions", title: "Functions", part: "functions", open: openFunctions },
+  { id: "heap", title: "Heap", part: "heap", open: openHeap },
+  { id: "memory", title: "Memory", part: "memory", open: openDocuments("memory") },
+  { id: "sharing", title: "Sharing", part: "sharing", open: openDocuments("sharing") },
 ];
 
 class Tabs {

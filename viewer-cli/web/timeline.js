@@ -37,7 +37,7 @@ export class Timeline {
     this.run = run;
     this.labels = part.labels;
     this.lanes = new Lanes(part);
-    this.viewport = new Viewport(this.lanes.end, () => this.#viewChanged());
+    this.viewport = new Viewport(this.lanes.end, GUTTER, () => this.#viewChanged());
     this.#minimap = new Minimap(this);
     this.#caveats = [
       part.mergedBlocks &&

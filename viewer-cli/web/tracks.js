@@ -2,7 +2,6 @@
 
 import { HUES, theme } from "./colours.js";
 import { firstAtLeast, interpolate, spellBrief } from "./numbers.js";
-import { GUTTER } from "./viewport.js";
 
 const COLUMN_PIXELS = 2;
 const RATES = [
@@ -49,14 +48,21 @@ export function tracksOf(process) {
       unit: `${title} per 1,000 instructions`,
       value: (from, to) => 1000 * per(metric, from, to),
     });
-  if (process.heapTime.length)
-    tracks.push({
-      title: "live heap",
-      colour: HUES[2],
-      unit: "bytes live on the heap",
-      value: (from, to) => mostLive(process, from, to),
-    });
+  if (process.heapTime.length) tracks.push(heapTrack(process));
   return tracks;
+}
+
+/**
+ * @param {ProcessLane} process
+ * @returns {Track}
+ */
+export function heapTrack(process) {
+  return {
+    title: "live heap",
+    colour: HUES[2],
+    unit: "bytes live on the heap",
+    value: (from, to) => mostLive(process, from, to),
+  };
 }
 
 /**
@@ -91,16 +97,21 @@ export function trackValueAt(track, viewport, x) {
 export function paintTrack(surface, viewport, track, { y, height }) {
   const length = Math.ceil(viewport.width / COLUMN_PIXELS);
   const values = Array.from({ length }, (_, i) =>
-    trackValueAt(track, viewport, GUTTER + i * COLUMN_PIXELS),
+    trackValueAt(track, viewport, viewport.left + i * COLUMN_PIXELS),
   );
   const most = Math.max(...values);
   const floor = y + height - 1;
-  surface.rectangle(theme.line, GUTTER, floor, viewport.width, 1);
+  surface.rectangle(theme.line, viewport.left, floor, viewport.width, 1);
   surface.context.fillStyle = track.colour;
   values.forEach((value, i) => {
     const rise = Math.ceil((value / most) * (height - 4) - 1e-6);
     if (rise > 0)
-      surface.context.fillRect(GUTTER + i * COLUMN_PIXELS, floor - rise, COLUMN_PIXELS, rise);
+      surface.context.fillRect(
+        viewport.left + i * COLUMN_PIXELS,
+        floor - rise,
+        COLUMN_PIXELS,
+        rise,
+      );
   });
   return spellBrief(most);
 }

@@ -34,6 +34,9 @@ interface Parts {
     extents: Record<"function" | "file" | "first" | "last", Series>;
   };
   summary: AnalysisDocument[];
+  heap: AnalysisDocument[];
+  memory: AnalysisDocument[];
+  sharing: AnalysisDocument[];
   startup: { analysis: AnalysisDocument; waterfalls: Waterfall[] };
   compare: {
     analysis: AnalysisDocument;

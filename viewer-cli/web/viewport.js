@@ -8,15 +8,17 @@ const SHORTEST_SPAN = 8;
 
 export class Viewport {
   from = 0;
-  /** In pixels, without the gutter. */
+  /** In pixels, from `left`. */
   width = 1;
   #onChange;
 
   /**
    * @param {number} end of the run
+   * @param {number} left where `from` is on the screen
    * @param {() => void} onChange
    */
-  constructor(end, onChange) {
+  constructor(end, left, onChange) {
+    this.left = left;
     this.end = Math.max(end, SHORTEST_SPAN);
     this.to = this.end;
     this.#onChange = onChange;
@@ -28,12 +30,12 @@ export class Viewport {
 
   /** @param {number} time */
   x(time) {
-    return GUTTER + ((time - this.from) * this.width) / this.span;
+    return this.left + ((time - this.from) * this.width) / this.span;
   }
 
   /** @param {number} x */
   time(x) {
-    return this.from + ((x - GUTTER) * this.span) / this.width;
+    return this.from + ((x - this.left) * this.span) / this.width;
   }
 
   /**
