@@ -22,8 +22,10 @@ static const GOptionEntry options[] = {
                 "the page to write (NAME.vgt.html), or - for standard output"),
     FLAG_OPTION("source", 0, &given.source,
                 "embed the source lines that ran, which anyone with the page can then read"),
-    {"source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.source_maps, SOURCE_MAP_HELP, "OLD=NEW|FOLDER"},
-    TEXT_OPTION("metric", 'm', &given.metric, "METRIC", "by which to compare two traces (instructions)"),
+    {"source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.source_maps, SOURCE_MAP_HELP,
+     "OLD=NEW|FOLDER"},
+    TEXT_OPTION("metric", 'm', &given.metric, "METRIC",
+                "by which to compare two traces, as for `vgt diff`"),
     TEXT_OPTION("max-events", 0, &given.max_events, "N",
                 "merge close events if there are more than N (2,000,000), for a smaller page"),
     {0},
@@ -117,16 +119,20 @@ static bool parse_request(PageRequest *request, const Arguments *arguments, GErr
         return set_error(error, "--metric goes with two traces; a page of one has every metric");
     if (given.source_maps && !given.source)
         return set_error(error, "--source-map goes with --source");
-    *request = (PageRequest){.compared_metric = given.metric ? metric_find(given.metric, error) : metrics,
-                             .max_events = DEFAULT_MAX_EVENTS, .embeds_source = given.source, .source_maps = given.source_maps};
-    return request->compared_metric && source_maps_check(given.source_maps, error) &&
+    *request = (PageRequest){.max_events = DEFAULT_MAX_EVENTS,
+                             .embeds_source = given.source,
+                             .source_maps = given.source_maps};
+    if (given.metric && !(request->compared_metric = metric_find(given.metric, error)))
+        return false;
+    return source_maps_check(given.source_maps, error) &&
            parse_number("--max-events", given.max_events, 1, G_MAXINT, &request->max_events, error);
 }
 
 static bool write_page(const Command *command, Arguments *arguments, GError **error)
 {
     PageRequest request = {0};
-    if (!(arguments->program || arguments_are_known(arguments, command, error)) || !parse_request(&request, arguments, error))
+    if (!(arguments->program || arguments_are_known(arguments, command, error)) ||
+        !parse_request(&request, arguments, error))
         return false;
     g_autofree char *path = given.output ? g_strdup(given.output) : default_output(arguments);
     if (!g_str_equal(path, "-") && !check_output(arguments, path, error))
@@ -135,8 +141,8 @@ static bool write_page(const Command *command, Arguments *arguments, GError **er
     g_autofree char *name = NULL, *baseline_name = NULL;
     g_autoptr(Model) model = load_last(command, arguments, &name, error);
     g_autoptr(Model) baseline = NULL;
-    if (!model ||
-        (arguments->operands->len && !(baseline = load_last(command, arguments, &baseline_name, error))))
+    if (!model || (arguments->operands->len &&
+                   !(baseline = load_last(command, arguments, &baseline_name, error))))
         return false;
     if (model->is_baseline)
         return set_error(

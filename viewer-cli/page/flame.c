@@ -24,7 +24,8 @@ uint64_t flame_least_width(const uint64_t *first, guint count, size_t stride)
 
 static json_t *flame_to_json(const GArray *nodes, PagePart *part)
 {
-    uint64_t least = flame_least_width(&g_array_index(nodes, CallNode, 0).inclusive, nodes->len, sizeof(CallNode));
+    uint64_t least = flame_least_width(&g_array_index(nodes, CallNode, 0).inclusive, nodes->len,
+                                       sizeof(CallNode));
     g_autofree guint *kept_as = g_new0(guint, nodes->len);
     Series parent = {0}, function = {0}, calls = {0}, self = {0}, inclusive = {0};
     for (guint i = 0; i < nodes->len; i++) {
@@ -38,7 +39,8 @@ static json_t *flame_to_json(const GArray *nodes, PagePart *part)
         series_add(&self, node->self);
         series_add(&inclusive, node->inclusive);
     }
-    json_t *json = PART_TAKE_SERIES(part, {"parent", &parent}, {"function", &function}, {"calls", &calls}, {"self", &self}, {"inclusive", &inclusive});
+    json_t *json = PART_TAKE_SERIES(part, {"parent", &parent}, {"function", &function},
+                                    {"calls", &calls}, {"self", &self}, {"inclusive", &inclusive});
     json_object_set_new(json, "least", json_integer((json_int_t)least));
     return json;
 }

@@ -16,7 +16,6 @@ typedef struct {
 } FunctionCosts;
 
 typedef struct {
-    gint64 key; /* first, for g_int64_hash */
     guint caller, callee;
     Counter counter;
 } Edge;
@@ -37,12 +36,12 @@ static FunctionCosts *costs_of(Profile *profile, guint function)
 
 static Edge *edge_of(Profile *profile, guint caller, guint callee)
 {
-    gint64 key = (gint64)((uint64_t)caller << 32 | (callee ^ caller * 0x9e3779b1U));
-    Edge *edge = g_hash_table_lookup(profile->edge_set, &key);
+    gpointer key = GSIZE_TO_POINTER((uint64_t)caller << 32 | callee);
+    Edge *edge = g_hash_table_lookup(profile->edge_set, key);
     if (!edge) {
         edge = g_new(Edge, 1);
-        *edge = (Edge){.key = key, .caller = caller, .callee = callee};
-        g_hash_table_add(profile->edge_set, edge);
+        *edge = (Edge){.caller = caller, .callee = callee};
+        g_hash_table_insert(profile->edge_set, key, edge);
         g_ptr_array_add(profile->edges, edge);
     }
     return edge;
@@ -93,7 +92,8 @@ static json_t *edges_to_json(const GPtrArray *edges, PagePart *part)
         series_add(&calls, edge->counter.calls);
         cost_series_add(&inclusive, &edge->counter.inclusive);
     }
-    json_t *json = PART_TAKE_SERIES(part, {"caller", &caller}, {"callee", &callee}, {"calls", &calls});
+    json_t *json =
+        PART_TAKE_SERIES(part, {"caller", &caller}, {"callee", &callee}, {"calls", &calls});
     json_object_set_new(json, "inclusive", part_take_costs(part, &inclusive));
     return json;
 }
@@ -118,7 +118,7 @@ bool write_functions(const PageRequest *request, FILE *out, GError **error G_GNU
 {
     const Model *model = request->run.model;
     g_autoptr(GArray) functions = g_array_new(FALSE, TRUE, sizeof(FunctionCosts));
-    g_autoptr(GHashTable) edge_set = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) edge_set = g_hash_table_new(hash_packed_pair, NULL);
     g_autoptr(GPtrArray) edges = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) open_edges = g_ptr_array_new();
     Profile profile = {functions, edge_set, edges, open_edges, {{0}}};

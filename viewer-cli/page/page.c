@@ -51,7 +51,7 @@ static bool write_summary(const Model *model, const Document *report, FILE *out,
 bool page_write(const PageRequest *request, FILE *out, GError **error)
 {
     static Section *const sections[] = {write_timeline, write_startup, write_flame_graphs,
-                                        write_functions, write_lines, write_comparison};
+                                        write_functions, write_lines};
     const Model *model = request->run.model;
     g_autoptr(Document) report = analyse_report(model, error);
     if (!report)

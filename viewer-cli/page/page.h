@@ -14,9 +14,9 @@ typedef struct {
 
 typedef struct {
     PageRun run;
-    PageRun baseline;    /* to compare the run with; its model may be NULL */
-    const Metric *compared_metric;
-    uint64_t max_events; /* with more, the timeline merges close neighbours */
+    PageRun baseline;              /* to compare the run with; its model may be NULL */
+    const Metric *compared_metric; /* NULL to choose as `vgt diff` does */
+    uint64_t max_events;           /* with more, the timeline merges close neighbours */
     bool embeds_source;
     char *const *source_maps; /* see model/source_text.h */
 } PageRequest;

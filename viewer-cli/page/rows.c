@@ -67,8 +67,11 @@ void lane_add_arrow(Lane *lane, guint from_lane, uint64_t from, uint64_t to)
 static json_t *take_row(Row *row, const char *kind, guint depth, size_t id, PagePart *part)
 {
     close_last(row);
-    json_t *json = PART_TAKE_SERIES(part, {"start", &row->start}, {"length", &row->length}, {"label", &row->label}, {"tone", &row->tone}, {"count", &row->count});
-    json_object_update_new(json, json_pack("{s:s,s:i,s:I}", "kind", kind, "depth", depth, "id", (json_int_t)id));
+    json_t *json =
+        PART_TAKE_SERIES(part, {"start", &row->start}, {"length", &row->length},
+                         {"label", &row->label}, {"tone", &row->tone}, {"count", &row->count});
+    json_object_update_new(
+        json, json_pack("{s:s,s:i,s:I}", "kind", kind, "depth", depth, "id", (json_int_t)id));
     return json;
 }
 
@@ -84,9 +87,14 @@ json_t *lane_take(Lane *lane, PagePart *part, json_t *details, PagePart *details
         g_autoptr(GPtrArray) of_kind = g_steal_pointer(&lane->rows[kind]);
         for (guint depth = 0; of_kind && depth < of_kind->len; depth++) {
             Row *row = of_kind->pdata[depth];
-            json_array_append_new(rows, take_row(row, kind_names[kind], depth, json_array_size(details), part));
-            json_array_append_new(details, PART_TAKE_SERIES(details_part, {"text", &row->text}, {"stack", &row->stack}, {"counters", &row->counters}));
+            json_array_append_new(
+                rows, take_row(row, kind_names[kind], depth, json_array_size(details), part));
+            json_array_append_new(details, PART_TAKE_SERIES(details_part, {"text", &row->text},
+                                                            {"stack", &row->stack},
+                                                            {"counters", &row->counters}));
         }
     }
-    return json_pack("{s:o,s:o}", "rows", rows, "arrows", PART_TAKE_SERIES(part, {"lane", &lane->arrow_lane}, {"from", &lane->arrow_from}, {"to", &lane->arrow_to}));
+    return json_pack("{s:o,s:o}", "rows", rows, "arrows",
+                     PART_TAKE_SERIES(part, {"lane", &lane->arrow_lane},
+                                      {"from", &lane->arrow_from}, {"to", &lane->arrow_to}));
 }

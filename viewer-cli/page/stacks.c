@@ -83,7 +83,9 @@ guint page_stacks_index(PageStacks *stacks, const Image *image, uint64_t path_id
 
 json_t *page_stacks_take(PageStacks *stacks, PagePart *part)
 {
-    json_t *json = PART_TAKE_SERIES(part, {"parent", &stacks->parent}, {"function", &stacks->function}, {"site", &stacks->site}, {"inlined", &stacks->inlined});
+    json_t *json =
+        PART_TAKE_SERIES(part, {"parent", &stacks->parent}, {"function", &stacks->function},
+                         {"site", &stacks->site}, {"inlined", &stacks->inlined});
     json_object_set_new(json, "sites", strings_take(&stacks->sites));
     g_hash_table_unref(stacks->by_frame);
     g_hash_table_unref(stacks->by_path);

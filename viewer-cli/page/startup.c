@@ -6,7 +6,9 @@
 #include "page/sections.h"
 #include "trace/costs.h"
 
-enum { SHOWN_ROWS = 8 };
+enum {
+    SHOWN_ROWS = 8
+};
 
 typedef struct {
     VgtCosts costs;
@@ -30,8 +32,8 @@ static void add_step(WaterfallRow *row, const Step *step, Stage stage)
     g_autofree char *name = step_name(step);
     json_t *json = row_to_json(name, false, &(WaterfallRow){.costs = step->self_in[stage]});
     json_object_set_new(json, "kind", json_string(step_kind_name(step->kind)));
-        json_object_set_new(json, "span",
-                            json_pack("[II]", (json_int_t)step->start, (json_int_t)step->end));
+    json_object_set_new(json, "span",
+                        json_pack("[II]", (json_int_t)step->start, (json_int_t)step->end));
     if (!row->steps)
         row->steps = json_array();
     json_array_append_new(row->steps, json);
@@ -83,7 +85,8 @@ bool write_startup(const PageRequest *request, FILE *out, GError **error)
                 json_array_append_new(waterfalls, waterfall);
         }
     }
-    StartupQuery query = {.selection = selection_of_everything(), .kinds = ALL_STEP_KINDS, .rows = SHOWN_ROWS};
+    StartupQuery query = {
+        .selection = selection_of_everything(), .kinds = ALL_STEP_KINDS, .rows = SHOWN_ROWS};
     g_autoptr(Document) document = analyse_startup(model, &query, error);
     if (!document)
         return false;

@@ -120,7 +120,8 @@ typedef struct {
     json_t *row_details;
 } TimelineParts;
 
-static json_t *take_process(const Process *process, Lane *lane, Tracks *tracks, TimelineParts *parts)
+static json_t *take_process(const Process *process, Lane *lane, Tracks *tracks,
+                            TimelineParts *parts)
 {
     PagePart *part = &parts->timeline;
     json_t *json = lane_take(lane, part, parts->row_details, &parts->details);
@@ -128,7 +129,11 @@ static json_t *take_process(const Process *process, Lane *lane, Tracks *tracks, 
     json_object_set_new(json, "number", json_integer(process->number));
     json_object_set_new(json, "name", json_string(image ? image->command : "(not recorded)"));
     json_object_set_new(json, "samples", part_take_costs(part, &tracks->samples));
-    json_object_update_new(json, PART_TAKE_SERIES(part, {"resolutionTime", &tracks->resolution_time}, {"resolution", &tracks->resolution}, {"sampleTime", &tracks->sample_time}, {"heapTime", &tracks->heap_time}, {"heapBytes", &tracks->heap_bytes}));
+    json_object_update_new(
+        json,
+        PART_TAKE_SERIES(part, {"resolutionTime", &tracks->resolution_time},
+                         {"resolution", &tracks->resolution}, {"sampleTime", &tracks->sample_time},
+                         {"heapTime", &tracks->heap_time}, {"heapBytes", &tracks->heap_bytes}));
     return json;
 }
 
