@@ -171,7 +171,7 @@ test("each metric's flame graph adds up to its total", async () => {
 });
 
 test("a flame graph of very many paths is cut down, and says below what", async () => {
-  const trace = recordProbe("path_explosion 10");
+  const trace = recordProbe("/usr/bin/clang --version");
   const { parent, inclusive, least } = await partsOf(makePage(trace))("flame-instructions");
   assert.ok(least > 1 && parent.length <= 30_000 && Math.min(...inclusive) >= least);
   assert.ok(

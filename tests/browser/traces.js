@@ -20,7 +20,7 @@ export function viewJson(view, trace, ...options) {
   return JSON.parse(vgt(view, trace, "--format=json", ...options));
 }
 
-/** `command` is a probe's name and its arguments. */
+/** `command` is a probe's name or a program's full path, and its arguments. */
 export function recordProbe(command, { options = [], status = 0 } = {}) {
   const [name, ...words] = command.split(" ");
   const trace = join(FOLDER, `${++files}.vgt`);
@@ -32,7 +32,7 @@ export function recordProbe(command, { options = [], status = 0 } = {}) {
       trace,
       ...options,
       "--",
-      join(BUILD, "tests/probes/bin", name),
+      resolve(BUILD, "tests/probes/bin", name),
       ...words,
     );
   } catch (error) {

@@ -3,6 +3,7 @@
 
 #include "cmd/progress.h"
 #include "cmd/source.h"
+#include "cmd/trace_pair.h"
 #include "model/printable.h"
 #include "model/source_text.h"
 #include "output/numbers.h"
@@ -59,25 +60,22 @@ static bool check_output(const Arguments *arguments, const char *path, GError **
            set_errno_error(error, "cannot create");
 }
 
-/* Takes the last of the files out of `arguments`, or records the program. */
-static Model *load_last(const Command *command, Arguments *arguments, char **name, GError **error)
+/* The one trace or recording is the pair's new side. */
+static bool load_one(TracePair *pair, const Command *command, const Arguments *arguments, GError **error)
 {
-    GPtrArray *files = arguments->operands;
-    g_autoptr(GPtrArray) last = g_ptr_array_new_with_free_func(g_free);
-    if (files->len)
-        g_ptr_array_add(last, g_ptr_array_steal_index(files, files->len - 1));
-    Arguments one = *arguments;
-    one.operands = last;
     g_auto(Source) source = {0};
-    if (!source_open(&source, command, &one, g_strcmp0(given.output, "-") == 0, error))
-        return NULL;
+    if (!source_open(&source, command, arguments, g_strcmp0(given.output, "-") == 0, error))
+        return false;
     progress_start("reading the trace");
-    Model *model = model_load(g_steal_pointer(&source.file), TRACE_DETAIL_INSTRUCTION_COSTS, error);
+    pair->models[NEW] = model_load(g_steal_pointer(&source.file), TRACE_DETAIL_INSTRUCTION_COSTS, error);
     progress_stop();
-    if (!model)
-        blame_file(error, source.name);
-    *name = g_steal_pointer(&source.subject);
-    return model;
+    return pair->models[NEW] || blame_file(error, source.name);
+}
+
+static char *file_as_word(const char *path)
+{
+    g_autofree char *shown = printable_string(path);
+    return shell_word(shown);
 }
 
 static bool save(const char *path, const char *page, size_t size, GError **error)
@@ -128,7 +126,7 @@ static bool parse_request(PageRequest *request, const Arguments *arguments, GErr
            parse_number("--max-events", given.max_events, 1, G_MAXINT, &request->max_events, error);
 }
 
-static bool write_page(const Command *command, Arguments *arguments, GError **error)
+static bool write_page(const Command *command, const Arguments *arguments, GError **error)
 {
     PageRequest request = {0};
     if (!(arguments->program || arguments_are_known(arguments, command, error)) ||
@@ -138,19 +136,17 @@ static bool write_page(const Command *command, Arguments *arguments, GError **er
     if (!g_str_equal(path, "-") && !check_output(arguments, path, error))
         return blame_file(error, path);
 
-    g_autofree char *name = NULL, *baseline_name = NULL;
-    g_autoptr(Model) model = load_last(command, arguments, &name, error);
-    g_autoptr(Model) baseline = NULL;
-    if (!model || (arguments->operands->len &&
-                   !(baseline = load_last(command, arguments, &baseline_name, error))))
+    char **files = (char **)arguments->operands->pdata;
+    bool compares = arguments->operands->len == SIDE_COUNT;
+    g_auto(TracePair) pair = {0};
+    if (!(compares ? trace_pair_load(&pair, files[OLD], files[NEW], error) : load_one(&pair, command, arguments, error)))
         return false;
-    if (model->is_baseline)
-        return set_error(
-            error,
-            "%s is a baseline, which has no timeline; name a whole trace after it to compare them",
-            name);
-    request.run = (PageRun){model, name};
-    request.baseline = (PageRun){baseline, baseline_name};
+    g_autofree char *name = compares ? file_as_word(files[NEW]) : source_subject(arguments);
+    g_autofree char *old_name = compares ? file_as_word(files[OLD]) : NULL;
+    if (pair.models[NEW]->is_baseline)
+        return set_error(error, "%s is a baseline, which has no timeline; name a whole trace after it to compare them", name);
+    request.run = (PageRun){pair.models[NEW], name};
+    request.baseline = (PageRun){pair.models[OLD], old_name};
     return make_and_save(&request, path, error);
 }
 

@@ -7,9 +7,12 @@ enum {
     MOST_ROWS = 500 /* of a table that the reader has opened */
 };
 
-static bool is_shown(const Column *column)
+static bool is_shown(const Table *table, guint index)
 {
-    return (column->heading && !(column->traits & COLUMN_FULL)) || column->traits & COLUMN_DEPTH;
+    unsigned traits = TABLE_COLUMN(table, index)->traits;
+    bool has_heading = TABLE_COLUMN(table, index)->heading != NULL;
+    return column_is_shown(table, index, &(TextStyle){0}) || traits & (COLUMN_DEPTH | COLUMN_DETAILS) ||
+           (traits & COLUMN_CALL_STACK && has_heading);
 }
 
 static json_t *list_to_json(const char *const *texts)
@@ -42,7 +45,7 @@ static json_t *rows_to_json(Table *table, guint limit)
         const Value *row = shown.rows->pdata[index];
         json_t *cells = json_array();
         for (guint i = 0; i < table->columns->len; i++)
-            if (is_shown(TABLE_COLUMN(table, i)))
+            if (is_shown(table, i))
                 json_array_append_new(cells, cell_to_json(table, TABLE_COLUMN(table, i), &row[i]));
         json_array_append_new(rows, cells);
     }
@@ -55,6 +58,10 @@ static const char *column_role(const Column *column)
         return "depth";
     if (column->traits & COLUMN_CALL_STACK)
         return "stack";
+    if (column->traits & COLUMN_DETAILS)
+ return "details";
+    if (column->traits & COLUMN_CODE)
+ return "source";
     if (g_strcmp0(column->key, "function") == 0)
         return "function";
     return column->traits & COLUMN_WORDS ? "words" : "number";
@@ -65,7 +72,7 @@ static json_t *table_to_json(Table *table)
     json_t *columns = json_array();
     for (guint i = 0; i < table->columns->len; i++) {
         const Column *column = TABLE_COLUMN(table, i);
-        if (is_shown(column))
+        if (is_shown(table, i))
             json_array_append_new(columns, json_pack("{s:s?,s:s}", "heading", column->heading,
                                                      "role", column_role(column)));
     }
@@ -85,15 +92,28 @@ json_t *remarks_to_json(const Document *document, RemarkKind kind)
     return list;
 }
 
-json_t *document_to_json(const Document *document)
+static json_t *next_steps_to_json(const Document *document)
 {
+    json_t *list = json_array();
+    for (guint i = 0; i < document->next_steps->len; i++) {
+        const NextStep *step = &g_array_index(document->next_steps, NextStep, i);
+        g_autofree char *command = document_next_command(document, step);
+        json_array_append_new(list, json_pack("{s:s,s:s}", "command", command, "purpose", step->purpose));
+    }
+    return list;
+}
+
+json_t *document_to_json(Document *document, const char *subject)
+{
+    g_free(document->subject);
+    document->subject = g_strdup(subject);
     json_t *tables = json_array();
     for (guint i = 0; i < document->tables->len; i++) {
         Table *table = document->tables->pdata[i];
         if (!table->is_for_programs && !table->source && table->cells->len)
             json_array_append_new(tables, table_to_json(table));
     }
-    return json_pack("{s:s,s:o,s:o,s:o,s:o}", "view", document->view, "findings",
+    return json_pack("{s:o,s:o,s:o,s:o,s:o}", "next", next_steps_to_json(document), "findings",
                      remarks_to_json(document, REMARK_FINDING), "notices",
                      remarks_to_json(document, REMARK_NOTICE), "notes",
                      remarks_to_json(document, REMARK_NOTE), "tables", tables);

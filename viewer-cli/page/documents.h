@@ -5,8 +5,8 @@
 #include "output/document.h"
 #include "page/part.h"
 
-/* Streamed tables are left out. */
-json_t *document_to_json(const Document *document);
+/* Makes `subject` the document's. Streamed tables are left out. */
+json_t *document_to_json(Document *document, const char *subject);
 
 json_t *remarks_to_json(const Document *document, RemarkKind kind);
 

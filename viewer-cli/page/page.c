@@ -35,15 +35,16 @@ static void write_without_script(const Document *report, FILE *out)
             escaped);
 }
 
-static bool write_summary(const Model *model, const Document *report, FILE *out, GError **error)
+static bool write_summary(const PageRun *run, Document *report, FILE *out, GError **error)
 {
+    const Model *model = run->model;
     Selection everything = selection_of_everything();
     g_autoptr(Document) regions = NULL;
     if (model->regions->len && !(regions = analyse_regions(model, &everything, NULL, error)))
         return false;
     part_write(
         &(PagePart){0}, "summary",
-        json_pack("[oo*]", document_to_json(report), regions ? document_to_json(regions) : NULL),
+        json_pack("[oo*]", document_to_json(report, run->name), regions ? document_to_json(regions, run->name) : NULL),
         out);
     return true;
 }
@@ -51,19 +52,17 @@ static bool write_summary(const Model *model, const Document *report, FILE *out,
 bool page_write(const PageRequest *request, FILE *out, GError **error)
 {
     static Section *const sections[] = {write_timeline, write_startup, write_flame_graphs,
-                                        write_functions, write_lines};
+                                        write_functions, write_lines, write_comparison};
     const Model *model = request->run.model;
     g_autoptr(Document) report = analyse_report(model, error);
     if (!report)
         return false;
-    g_free(report->subject);
-    report->subject = g_strdup(request->run.name);
 
     const char *marker = strstr((const char *)shell, PARTS_MARKER);
     fwrite(shell, 1, marker - (const char *)shell, out);
-    write_without_script(report, out);
-    if (!write_summary(model, report, out, error))
+    if (!write_summary(&request->run, report, out, error))
         return false;
+    write_without_script(report, out);
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
         if (!sections[i](request, out, error))
             return false;

@@ -92,7 +92,7 @@ bool write_startup(const PageRequest *request, FILE *out, GError **error)
         return false;
     part_write(
         &(PagePart){0}, "startup",
-        json_pack("{s:o,s:O}", "analysis", document_to_json(document), "waterfalls", waterfalls),
+        json_pack("{s:o,s:O}", "analysis", document_to_json(document, request->run.name), "waterfalls", waterfalls),
         out);
     return true;
 }

@@ -22,71 +22,95 @@ function functionByName(run, name) {
   return index < 0 ? name : functionLink(index, run.functions.brief[index]);
 }
 
+/** @param {DocumentColumn} column */
+function standsInRow({ heading, role }) {
+  return heading !== null && role !== "stack" && role !== "details";
+}
+
+/**
+ * A row's stacks and details stand under it.
+ * @param {Run} run
+ * @param {DocumentColumn} column
+ * @param {string[]} list a stack is outermost first
+ */
+function listUnderRow(run, { heading, role }, list) {
+  if (role === "details") return element("div", {}, list.join(", "));
+  const frames = list.toReversed();
+  return element(
+    "details",
+    {},
+    element("summary", { class: "clipped" }, `${heading}: ${frames.join(" < ")}`),
+    element(
+      "ol",
+      { class: "frames" },
+      frames.map((name) => element("li", {}, functionByName(run, name))),
+    ),
+  );
+}
+
 /**
  * @param {Run} run
- * @param {string[]} stack outermost first
+ * @param {DocumentColumn} column
+ * @param {Cell} cell
  */
-function stackCell(run, stack) {
-  const frames = [...stack].reverse().map((name) => element("li", {}, functionByName(run, name)));
-  const summary = element("summary", { class: "clipped" }, [...stack].reverse().join(" < "));
+function documentCell(run, { role }, cell) {
+  if (role === "number" || role === "depth") return numberCell(cell);
+  if (role === "source") return element("td", { class: "source" }, cell.text);
+  const text = cell.list?.join(", ") ?? cell.text;
   return element(
     "td",
-    { class: "elastic" },
-    stack.length > 0 && element("details", {}, summary, element("ol", { class: "frames" }, frames)),
+    {},
+    element("div", { class: "prose" }, role === "function" ? functionByName(run, text) : text),
   );
 }
 
 /**
  * @param {Run} run
- * @param {DocumentTable} table
+ * @param {DocumentColumn[]} columns
  * @param {Cell[]} cells
  */
-function documentRow(run, { columns }, cells) {
-  const depth = cells[columns.findIndex(({ role }) => role === "depth")]?.text.replaceAll(",", "");
-  const named = columns.findIndex(({ role }) => role === "words" || role === "function");
-  return element(
-    "tr",
-    {},
-    cells.map((cell, i) => {
-      const { role, heading } = columns[i];
-      if (heading === null) return undefined;
-      if (role === "stack") return stackCell(run, cell.list ?? []);
-      if (role === "number" || role === "depth") return numberCell(cell);
-      const text = cell.list?.join(", ") ?? cell.text;
-      const node = element(
-        "td",
-        {},
-        element("div", { class: "prose" }, role === "function" ? functionByName(run, text) : text),
-      );
-      if (depth && i === named) node.style.paddingLeft = `${8 + INDENT_PIXELS * Number(depth)}px`;
-      return node;
-    }),
+function documentRows(run, columns, cells) {
+  const nodes = columns.flatMap((column, i) =>
+    standsInRow(column) ? documentCell(run, column, cells[i]) : [],
   );
+  const row = element("tr", {}, nodes, element("td"));
+  const depth = cells[columns.findIndex(({ role }) => role === "depth")]?.text.replaceAll(",", "");
+  row
+    .querySelector(".prose")
+    ?.setAttribute("style", `margin-left: ${INDENT_PIXELS * Number(depth ?? 0)}px`);
+  const lists = columns.flatMap((column, i) => {
+    const { list } = cells[i];
+    return list?.length && !standsInRow(column) ? listUnderRow(run, column, list) : [];
+  });
+  const under = element("td", { class: "under", colspan: String(nodes.length + 1) }, lists);
+  return lists.length ? [row, element("tr", {}, under)] : [row];
 }
 
 /**
  * @param {Run} run
  * @param {DocumentTable} table
  */
-function documentGrid(run, table) {
+function documentGrid(run, { columns, brief, opened }) {
   const body = element("tbody");
   /** @param {TableRows} rows */
   const show = ({ rows, hasRemainder }) => {
     fill(
       body,
-      rows.map((cells) => documentRow(run, table, cells)),
+      rows.flatMap((cells) => documentRows(run, columns, cells)),
     );
     if (hasRemainder) body.lastElementChild?.classList.add("faint");
   };
-  show(table.brief);
-  const headings = table.columns.map(
-    ({ heading, role }) =>
-      heading !== null &&
+  show(brief);
+  const headings = columns
+    .filter(standsInRow)
+    .map(({ heading, role }) =>
       element("th", { scope: "col", class: role === "number" ? role : "" }, heading),
+    );
+  const head = element(
+    "thead",
+    {},
+    element("tr", {}, headings, element("td", { class: "filler" })),
   );
-  if (!table.columns.some(({ role }) => role === "stack"))
-    headings.push(element("td", { class: "filler" }));
-  const { opened } = table;
   const more =
     opened &&
     button(
@@ -95,12 +119,16 @@ function documentGrid(run, table) {
         show(opened);
         more?.remove();
       },
-      { class: "link action" },
+      { class: "link action more" },
     );
-  return [
-    element("table", { class: "grid" }, element("thead", {}, element("tr", {}, headings)), body),
-    more,
-  ];
+  return [element("table", { class: "grid" }, head, body), more];
+}
+
+/** @param {AnalysisDocument} analysis */
+function nextCommands({ next }) {
+  return next.map(({ command, purpose }) =>
+    element("p", { class: "note" }, element("code", {}, command), ` – ${purpose}`),
+  );
 }
 
 /** @param {DocumentTable} table */
@@ -148,6 +176,7 @@ export function documentView(run, analysis, figure = undefined) {
     figure,
     analysis.tables.map((table) => documentCard(run, table)),
     paragraphs(analysis.notes, "note"),
+    nextCommands(analysis),
   );
 }
 

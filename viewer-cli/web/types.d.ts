@@ -158,17 +158,22 @@ interface TableRows {
   hasRemainder: boolean;
 }
 
+interface DocumentColumn {
+  heading: string | null;
+  role: "depth" | "stack" | "details" | "source" | "function" | "words" | "number";
+}
+
 interface DocumentTable {
   key: string | null;
   title: string | null;
   isRecord: boolean;
-  columns: { heading: string | null; role: "depth" | "stack" | "function" | "words" | "number" }[];
+  columns: DocumentColumn[];
   brief: TableRows;
   opened: TableRows | null;
 }
 
 interface AnalysisDocument {
-  view: string;
+  next: { command: string; purpose: string }[];
   findings: string[];
   notices: string[];
   notes: string[];
