@@ -61,13 +61,15 @@ static bool check_output(const Arguments *arguments, const char *path, GError **
 }
 
 /* The one trace or recording is the pair's new side. */
-static bool load_one(TracePair *pair, const Command *command, const Arguments *arguments, GError **error)
+static bool load_one(TracePair *pair, const Command *command, const Arguments *arguments,
+                     GError **error)
 {
     g_auto(Source) source = {0};
     if (!source_open(&source, command, arguments, g_strcmp0(given.output, "-") == 0, error))
         return false;
     progress_start("reading the trace");
-    pair->models[NEW] = model_load(g_steal_pointer(&source.file), TRACE_DETAIL_INSTRUCTION_COSTS, error);
+    pair->models[NEW] =
+        model_load(g_steal_pointer(&source.file), TRACE_DETAIL_INSTRUCTION_COSTS, error);
     progress_stop();
     return pair->models[NEW] || blame_file(error, source.name);
 }
@@ -139,12 +141,16 @@ static bool write_page(const Command *command, const Arguments *arguments, GErro
     char **files = (char **)arguments->operands->pdata;
     bool compares = arguments->operands->len == SIDE_COUNT;
     g_auto(TracePair) pair = {0};
-    if (!(compares ? trace_pair_load(&pair, files[OLD], files[NEW], error) : load_one(&pair, command, arguments, error)))
+    if (!(compares ? trace_pair_load(&pair, files[OLD], files[NEW], error)
+                   : load_one(&pair, command, arguments, error)))
         return false;
     g_autofree char *name = compares ? file_as_word(files[NEW]) : source_subject(arguments);
     g_autofree char *old_name = compares ? file_as_word(files[OLD]) : NULL;
     if (pair.models[NEW]->is_baseline)
-        return set_error(error, "%s is a baseline, which has no timeline; name a whole trace after it to compare them", name);
+        return set_error(
+            error,
+            "%s is a baseline, which has no timeline; name a whole trace after it to compare them",
+            name);
     request.run = (PageRun){pair.models[NEW], name};
     request.baseline = (PageRun){pair.models[OLD], old_name};
     return make_and_save(&request, path, error);

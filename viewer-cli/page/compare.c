@@ -90,19 +90,24 @@ bool write_comparison(const PageRequest *request, FILE *out, GError **error)
 {
     if (!request->baseline.model)
         return true;
-    DiffQuery query = {.focus = {.selection = selection_of_everything()}, .has_metric = request->compared_metric != NULL, .rows = SHOWN_CAUSES, .breakdowns = 1 << BY_FUNCTION | 1 << BY_LINE | 1 << BY_LIBRARY};
+    DiffQuery query = {.focus = {.selection = selection_of_everything()},
+                       .has_metric = request->compared_metric != NULL,
+                       .rows = SHOWN_CAUSES,
+                       .breakdowns = 1 << BY_FUNCTION | 1 << BY_LINE | 1 << BY_LIBRARY};
     if (query.has_metric)
         query.focus.selection.metric = request->compared_metric;
-    g_autoptr(Diff) diff = diff_new(request->baseline.model, request->run.model, &query, NULL, error);
+    g_autoptr(Diff) diff =
+        diff_new(request->baseline.model, request->run.model, &query, NULL, error);
     g_autoptr(Document) document = diff ? diff_document(diff, error) : NULL;
     if (!document)
         return false;
     g_autofree char *subject = g_strconcat(request->baseline.name, " ", request->run.name, NULL);
     PagePart part = {0};
     part_write(&part, "compare",
-               json_pack("{s:o,s:s,s:s,s:s,s:o}", "analysis", document_to_json(document, subject), "noun",
-                         diff->explanation->metric->noun, "oldName", request->baseline.name,
-                         "newName", request->run.name, "tree", tree_to_json(diff->explanation->tree, &part)),
+               json_pack("{s:o,s:s,s:s,s:s,s:o}", "analysis", document_to_json(document, subject),
+                         "noun", diff->explanation->metric->noun, "oldName", request->baseline.name,
+                         "newName", request->run.name, "tree",
+                         tree_to_json(diff->explanation->tree, &part)),
                out);
     return true;
 }

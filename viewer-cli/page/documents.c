@@ -11,8 +11,8 @@ static bool is_shown(const Table *table, guint index)
 {
     unsigned traits = TABLE_COLUMN(table, index)->traits;
     bool has_heading = TABLE_COLUMN(table, index)->heading != NULL;
-    return column_is_shown(table, index, &(TextStyle){0}) || traits & (COLUMN_DEPTH | COLUMN_DETAILS) ||
-           (traits & COLUMN_CALL_STACK && has_heading);
+    return column_is_shown(table, index, &(TextStyle){0}) ||
+           traits & (COLUMN_DEPTH | COLUMN_DETAILS) || (traits & COLUMN_CALL_STACK && has_heading);
 }
 
 static json_t *list_to_json(const char *const *texts)
@@ -59,9 +59,9 @@ static const char *column_role(const Column *column)
     if (column->traits & COLUMN_CALL_STACK)
         return "stack";
     if (column->traits & COLUMN_DETAILS)
- return "details";
+        return "details";
     if (column->traits & COLUMN_CODE)
- return "source";
+        return "source";
     if (g_strcmp0(column->key, "function") == 0)
         return "function";
     return column->traits & COLUMN_WORDS ? "words" : "number";
@@ -98,7 +98,8 @@ static json_t *next_steps_to_json(const Document *document)
     for (guint i = 0; i < document->next_steps->len; i++) {
         const NextStep *step = &g_array_index(document->next_steps, NextStep, i);
         g_autofree char *command = document_next_command(document, step);
-        json_array_append_new(list, json_pack("{s:s,s:s}", "command", command, "purpose", step->purpose));
+        json_array_append_new(list,
+                              json_pack("{s:s,s:s}", "command", command, "purpose", step->purpose));
     }
     return list;
 }

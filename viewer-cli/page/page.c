@@ -42,17 +42,17 @@ static bool write_summary(const PageRun *run, Document *report, FILE *out, GErro
     g_autoptr(Document) regions = NULL;
     if (model->regions->len && !(regions = analyse_regions(model, &everything, NULL, error)))
         return false;
-    part_write(
-        &(PagePart){0}, "summary",
-        json_pack("[oo*]", document_to_json(report, run->name), regions ? document_to_json(regions, run->name) : NULL),
-        out);
+    part_write(&(PagePart){0}, "summary",
+               json_pack("[oo*]", document_to_json(report, run->name),
+                         regions ? document_to_json(regions, run->name) : NULL),
+               out);
     return true;
 }
 
 bool page_write(const PageRequest *request, FILE *out, GError **error)
 {
-    static Section *const sections[] = {write_timeline, write_startup, write_flame_graphs,
-                                        write_functions, write_lines, write_comparison};
+    static Section *const sections[] = {write_timeline,  write_startup, write_flame_graphs,
+                                        write_functions, write_lines,   write_comparison};
     const Model *model = request->run.model;
     g_autoptr(Document) report = analyse_report(model, error);
     if (!report)

@@ -90,9 +90,9 @@ bool write_startup(const PageRequest *request, FILE *out, GError **error)
     g_autoptr(Document) document = analyse_startup(model, &query, error);
     if (!document)
         return false;
-    part_write(
-        &(PagePart){0}, "startup",
-        json_pack("{s:o,s:O}", "analysis", document_to_json(document, request->run.name), "waterfalls", waterfalls),
-        out);
+    part_write(&(PagePart){0}, "startup",
+               json_pack("{s:o,s:O}", "analysis", document_to_json(document, request->run.name),
+                         "waterfalls", waterfalls),
+               out);
     return true;
 }

@@ -34,7 +34,7 @@ function standsInRow({ heading, role }) {
  * @param {string[]} list a stack is outermost first
  */
 function listUnderRow(run, { heading, role }, list) {
-  if (role === "details") return element("div", {}, list.join(", "));
+  if (role === "details") return element("div", {}, list.join("; "));
   const frames = list.toReversed();
   return element(
     "details",
