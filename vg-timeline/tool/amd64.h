@@ -21,6 +21,7 @@ enum {
     REGISTER_ARGUMENT2 = offsetof(VexGuestAMD64State, guest_RDX),
     REGISTER_SYSCALL_NUMBER = offsetof(VexGuestAMD64State, guest_RAX),
     REGISTER_SYSCALL_RESULT = REGISTER_SYSCALL_NUMBER,
+    REGISTER_THREAD_POINTER = offsetof(VexGuestAMD64State, guest_FS_CONST),
     REGISTER_BLOCK_COUNTER = offsetof(VexGuestAMD64State, host_EvC_COUNTER)
 };
 

@@ -25,6 +25,7 @@ typedef struct {
 } Touch;
 
 Cache caches_d1;
+unsigned caches_levels_missed;
 static Cache ll;
 static CodeCache i1;
 static Table code_lines;
@@ -92,6 +93,7 @@ static OUT_OF_LINE void miss_d1(Instruction *instruction, uint64_t address, unsi
     if (d1_result & CACHE_MISS) {
         COUNT_MISS(instruction, d1_misses, VGT_D1_MISSES);
         ll_result = cache_access(&ll, address, bytes);
+        caches_levels_missed = 1 + (ll_result & CACHE_MISS);
     }
     if (ll_result == CACHE_HIT && d1_result == CACHE_MISS)
         return;

@@ -8,6 +8,9 @@
 /* The running thread's. */
 extern Cache caches_d1;
 
+/* Set by a data access that misses: to 1, or to 2 if LL missed too. Its reader clears it. */
+extern unsigned caches_levels_missed;
+
 void caches_init(void);
 
 CodeLine *caches_code_line(uint64_t address);

@@ -11,6 +11,7 @@
 #include "tool/instrument.h"
 
 #include "core/paths.h"
+#include "data/data.h"
 #include "repeat/amd64_instructions.h"
 #include "tool/amd64.h"
 #include "tool/caches.h"
@@ -41,6 +42,7 @@ typedef struct {
     bool in_run, retired, repeats, is_atomic;
     IRExpr *read_address; /* its last read, which a write to the same place is part of */
     unsigned read_bytes;
+    Accessor *accessor; /* of its last access, with --data=yes */
 
     Int cleared_vector; /* offset of the register that it has just set to zero, or -1 */
 
@@ -198,6 +200,17 @@ static bool is_always(const IRExpr *guard)
     return !guard || (guard->tag == Iex_Const && guard->Iex.Const.con->Ico.U1);
 }
 
+static void add_data_access(Builder *builder, VgtMetric metric, IRExpr *address, unsigned bytes,
+                            IRExpr *guard)
+{
+    VgtAccessKind kind = builder->is_atomic    ? VGT_ACCESS_ATOMIC
+                         : metric == VGT_READS ? VGT_ACCESS_READ
+                                               : VGT_ACCESS_WRITE;
+    if (options.data)
+        builder->accessor = data_add_access(builder->out, builder->place.function,
+                                            builder->place.address, kind, address, bytes, guard);
+}
+
 /* As in Cachegrind, reading and then writing the same bytes is one access, a read. */
 static void add_access(Builder *builder, VgtMetric metric, IRExpr *address, unsigned bytes,
                        IRExpr *guard)
@@ -209,17 +222,22 @@ static void add_access(Builder *builder, VgtMetric metric, IRExpr *address, unsi
         IR_CALL(builder->out, guard, count_guarded_access,
                 mkIRExprVec_5(ir_pointer(builder->place.function), ir_word(builder->place.address),
                               address, ir_word(bytes), ir_word(metric)));
+        add_data_access(builder, metric, address, bytes, guard);
         return;
     }
     if (metric == VGT_WRITES && builder->read_address && bytes == builder->read_bytes &&
-        eqIRAtom(address, builder->read_address))
+        eqIRAtom(address, builder->read_address)) {
+        if (options.data)
+            builder->accessor->kind = builder->is_atomic ? VGT_ACCESS_ATOMIC : VGT_ACCESS_UPDATE;
         return;
+    }
     Instruction *instruction = entry(builder);
     instruction->reads += metric == VGT_READS;
     instruction->writes += metric == VGT_WRITES;
     builder->read_address = metric == VGT_READS ? address : NULL;
     builder->read_bytes = bytes;
     add_probe(builder, (Probe){.kind = PROBE_ACCESS, .bytes = bytes}, address);
+    add_data_access(builder, metric, address, bytes, NULL);
 }
 
 typedef struct {
