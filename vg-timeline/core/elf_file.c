@@ -44,6 +44,8 @@ struct ElfFile {
     Symbol *aliases; /* by address: those that gave way to a better name */
     size_t alias_count, alias_capacity;
 
+    VgtBytes frames; /* .eh_frame */
+    uint64_t frames_address;
     const UnwindEntry *unwind; /* by address */
     size_t unwind_count;
     uint64_t unwind_base;
@@ -162,8 +164,7 @@ static int compare_unwind_entries(const void *left, const void *right)
 /* Static programs have no index, so make one from the entries of .eh_frame. */
 static void build_unwind_index(ElfFile *elf)
 {
-    const Elf64_Shdr *section = section_named(elf, ".eh_frame");
-    VgtBytes frames = contents_of(elf, section, 4);
+    VgtBytes frames = elf->frames;
     for (uint64_t at = 0; at + 3 * sizeof(uint32_t) <= frames.size;) {
         /* Length, distance back to the common entry or 0, and the start relative to that field. */
         const uint32_t *words = (const uint32_t *)(frames.data + at);
@@ -172,8 +173,8 @@ static void build_unwind_index(ElfFile *elf)
         if (words[1]) {
             elf->own_unwind = array_reserve(elf->own_unwind, &elf->own_unwind_capacity,
                                             elf->unwind_count + 1, sizeof(UnwindEntry));
-            elf->own_unwind[elf->unwind_count++].start =
-                (int32_t)(at + 2 * sizeof *words + words[2]);
+            elf->own_unwind[elf->unwind_count++] =
+                (UnwindEntry){(int32_t)(at + 2 * sizeof *words + words[2]), (int32_t)at};
         }
         at += sizeof *words + words[0];
     }
@@ -181,7 +182,7 @@ static void build_unwind_index(ElfFile *elf)
         return;
     host_sort(elf->own_unwind, elf->unwind_count, sizeof(UnwindEntry), compare_unwind_entries);
     elf->unwind = elf->own_unwind;
-    elf->unwind_base = section->sh_addr;
+    elf->unwind_base = elf->frames_address;
 }
 
 ElfFile *elf_open(VgtBytes file)
@@ -199,6 +200,9 @@ ElfFile *elf_open(VgtBytes file)
     elf->section_count = sections.size / sizeof(Elf64_Shdr);
     if (header->e_shstrndx < elf->section_count)
         elf->section_names = contents_of(elf, &elf->sections[header->e_shstrndx], 1);
+    const Elf64_Shdr *frames = section_named(elf, ".eh_frame");
+    elf->frames = contents_of(elf, frames, 4);
+    elf->frames_address = frames ? frames->sh_addr : 0;
     if (!use_unwind_index(elf))
         build_unwind_index(elf);
     if (!unwind_index_is_sorted(elf))
@@ -359,6 +363,18 @@ static void bound(ElfFunction *function, uint64_t address, uint64_t boundary)
         function->end = boundary;
 }
 
+/* Where an entry's code ends, or its start if the entry is not in the usual encoding. Code that has
+ * no entry, such as the start files' constructor, is no part of the function before it. */
+static uint64_t unwind_end(const ElfFile *elf, size_t index)
+{
+    uint64_t start = unwind_start(elf, index);
+    uint64_t address = elf->unwind_base + (uint64_t)elf->unwind[index].description;
+    VgtBytes entry = part_of(elf->frames, address - elf->frames_address, 4 * sizeof(int32_t), 4);
+    const int32_t *words = (const int32_t *)entry.data;
+    bool is_usual = words && address + 2 * sizeof *words + (uint64_t)words[2] == start;
+    return is_usual ? start + (uint32_t)words[3] : start;
+}
+
 static void bound_by_unwind_entries(const ElfFile *elf, ElfFunction *function, uint64_t address)
 {
     size_t low = 0, high = elf->unwind_count;
@@ -371,6 +387,8 @@ static void bound_by_unwind_entries(const ElfFile *elf, ElfFunction *function, u
     }
     for (size_t i = low ? low - 1 : 0; i <= low && i < elf->unwind_count; i++)
         bound(function, address, unwind_start(elf, i));
+    if (low)
+        bound(function, address, unwind_end(elf, low - 1));
 }
 
 static void bound_by_sections(const ElfFile *elf, ElfFunction *function, uint64_t address)

@@ -63,14 +63,17 @@ typedef enum {
 } VgtStepList;
 
 /* A step begins on `path`, inside step `parent` of the same thread unless that is 0. Steps are
- * numbered from 1 in the order of these records. `request` is the name that a search or dlopen was
- * given, and `registration` the path that registered an exit handler. Ids are 0 where unknown. */
+ * numbered from 1 in the order of these records. `start` is how far into `function` it
+ * enters, since functions without symbols or unwind tables run together. `request` is the name that
+ * a search or dlopen was given, and `registration` the path that registered an exit handler. Ids
+ * are 0 where unknown. */
 #define VGT_FIELDS_STEP(F) \
     F(DELTA, parent)       \
     F(NUMBER, kind)        \
     F(DELTA, path)         \
     F(NUMBER, library)     \
     F(DELTA, function)     \
+    F(NUMBER, start)       \
     F(NUMBER, list) F(NUMBER, position) F(BYTES, request) F(DELTA, registration)
 
 /* `library` and `function` replace the step's own unless they are 0: a search knows only now what

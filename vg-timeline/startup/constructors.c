@@ -69,7 +69,8 @@ static bool take_from_list(Library *library, VgtStepList list, Addr address)
                    .list = list,
                    .position = position,
                    .library = library,
-                   .function = host_function_at(address)},
+                   .function = host_function_at(address),
+                   .entry = address},
             (VgtBytes){0});
         return true;
     }

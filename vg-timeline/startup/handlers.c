@@ -113,6 +113,7 @@ static void begin_registered(Function *function, Addr target)
                        .list = registration->list,
                        .library = registration->library,
                        .function = function,
+                       .entry = target,
                        .registration = path,
                        .on_return = name_after_target},
                 (VgtBytes){0});
@@ -130,7 +131,8 @@ static void begin_unregistered(Function *function, Addr target)
         current_call()->site->last_call->callee == function && !function->forwards)
         steps_begin((Step){.kind = VGT_STEP_EXIT_HANDLER,
                            .library = libraries_at(target),
-                           .function = function},
+                           .function = function,
+                           .entry = target},
                     (VgtBytes){0});
 }
 

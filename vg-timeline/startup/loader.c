@@ -112,7 +112,8 @@ static void enter_resolver(const void *address)
     steps_begin(
         (Step){.kind = VGT_STEP_IFUNC,
                .library = is_for_another ? steps_current()->library : libraries_at((Addr)address),
-               .function = host_function_at((Addr)address)},
+               .function = host_function_at((Addr)address),
+               .entry = (Addr)address},
         (VgtBytes){0});
 }
 

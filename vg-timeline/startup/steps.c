@@ -100,6 +100,7 @@ Step *steps_begin(Step model, VgtBytes request)
                  .path = paths_define(spending.current),
                  .library = libraries_define(model.library),
                  .function = define_function(model.function),
+                 .start = model.function ? function_start_of(model.function, model.entry) : 0,
                  .list = model.list,
                  .position = model.position,
                  .request = request,

@@ -13,6 +13,7 @@ struct Step {
     uint64_t position, failed_opens;
     Library *library;
     Function *function;
+    uint64_t entry; /* the address in `function` at which it begins */
     Path *registration;
     /* If not NULL, called when its function returns. It may set `library` and `function`. */
     void (*on_return)(Step *step);

@@ -72,8 +72,11 @@ static Document *analyse(const Model *model, const Request *request, GError **er
 
 static int run(const Command *command, char **words)
 {
-    static const View view = {
-        .options = options, .takes_metric = true, .takes_baseline = true, .prepare = prepare, .analyse = analyse};
+    static const View view = {.options = options,
+                              .takes_metric = true,
+                              .takes_baseline = true,
+                              .prepare = prepare,
+                              .analyse = analyse};
     return view_run(command, &view, words);
 }
 

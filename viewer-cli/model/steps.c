@@ -32,16 +32,22 @@ bool step_is_function(const Step *step)
            step->kind == VGT_STEP_EXIT_HANDLER || step->kind == VGT_STEP_IFUNC;
 }
 
+bool step_is_named_by_place(const Step *step)
+{
+    return step->list != VGT_LIST_NONE && step->list <= VGT_LIST_FINI && step->library &&
+           step->function &&
+           (step->function->kind != VGT_FUNCTION_NAMED || step->offset != step->function->offset);
+}
+
 char *step_name(const Step *step)
 {
-    bool is_in_file = step->list != VGT_LIST_NONE && step->list <= VGT_LIST_FINI && step->library;
-    if (step->function && (step->function->kind == VGT_FUNCTION_NAMED || !is_in_file))
-        return g_strdup(function_name(step->function));
-    if (is_in_file && step_list_is_array(step->list))
+    if (step_is_named_by_place(step) && step_list_is_array(step->list))
         return g_strdup_printf("%s %s[%" PRIu64 "]", step->library->name,
                                step_list_name(step->list), step->position);
-    if (is_in_file)
+    if (step_is_named_by_place(step))
         return g_strdup_printf("%s %s", step->library->name, step_list_name(step->list));
+    if (step->function)
+        return g_strdup(function_name(step->function));
     if (step->request)
         return g_strdup(step->request);
     return g_strdup(step->library ? step->library->name : "[unknown]");

@@ -43,7 +43,8 @@ struct Step {
     const Library *library;
     /* The constructor, destructor, handler or resolver, or what a lazy bind found; else NULL. */
     const Function *function;
-    char *request; /* the name that a search or dlopen was given; else NULL */
+    uint64_t offset; /* where it enters that, as the function's file numbers it */
+    char *request;   /* the name that a search or dlopen was given; else NULL */
     VgtStepList list;
     uint64_t position;     /* in its list, from 0, if that is an array */
     uint64_t path;         /* an id, for model/stack.h */
@@ -84,6 +85,7 @@ bool step_is_function(const Step *step);
  * "libz.so.1 init_array[2]", which stays the same from one build to the next. The caller frees it.
  */
 char *step_name(const Step *step);
+bool step_is_named_by_place(const Step *step);
 
 const char *step_kind_name(VgtStepKind kind);
 /* NULL for VGT_LIST_NONE. */

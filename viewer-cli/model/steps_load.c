@@ -112,8 +112,10 @@ static bool name_step(const Replay *replay, Step *step, uint64_t library_id, uin
     uint32_t function = id_map_find(&replay->stream->functions.ids, function_id);
     if (library)
         step->library = library;
-    if (function)
+    if (function && step->function != replay->steps->image->functions[function]) {
         step->function = replay->steps->image->functions[function];
+        step->offset = step->function->offset;
+    }
     return (library || !library_id) && (function || !function_id);
 }
 
@@ -139,7 +141,9 @@ static bool begin_step(Replay *replay, const VgtRecord *record)
     if (record->step.request.size)
         step->request = printable(record->step.request.data, record->step.request.size);
     g_array_append_val(replay->entries, (Entry){.step = step});
-    return name_step(replay, step, record->step.library, record->step.function);
+    bool is_named = name_step(replay, step, record->step.library, record->step.function);
+    step->offset += record->step.start;
+    return is_named;
 }
 
 static bool end_step(Replay *replay, const VgtRecord *record)

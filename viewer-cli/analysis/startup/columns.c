@@ -164,7 +164,7 @@ void add_step(Table *table, const Model *model, const Image *image, const Step *
     table_add(table, text_value(stage_name(step->stage)));
     table_add(table, text_value(name));
     table_add(table, text_value(step->function ? function_name(step->function) : NULL));
-    table_add(table, step->function ? INTEGER_VALUE(step->function->offset) : NO_VALUE);
+    table_add(table, step->function ? INTEGER_VALUE(step->offset) : NO_VALUE);
     table_add(table, text_value(step->library ? step->library->name : NULL));
     table_add(table, text_value(step_list_name(step->list)));
     table_add(table, step_list_is_array(step->list) ? INTEGER_VALUE(step->position) : NO_VALUE);
@@ -173,16 +173,17 @@ void add_step(Table *table, const Model *model, const Image *image, const Step *
     add_location(table, origin.location);
 }
 
+/* Says what step_name does not. */
 static void add_place(GPtrArray *phrases, const Step *step)
 {
-    const char *list = step_list_name(step->list);
-    g_autofree char *position =
-        step_list_is_array(step->list) ? g_strdup_printf("[%" PRIu64 "]", step->position) : NULL;
     const char *library = step->library ? step->library->name : "[unknown]";
-    bool has_offset = step->function && step->function->kind == VGT_FUNCTION_UNNAMED &&
-                      step->kind != VGT_STEP_EXIT_HANDLER;
-    phrases_add(phrases, "%s%s%s%s", has_offset ? function_name(step->function) : library,
-                list ? " " : "", list ? list : "", position ? position : "");
+    const char *list = step_list_name(step->list);
+    if (step_is_named_by_place(step))
+        phrases_add(phrases, "at 0x%" PRIx64, step->offset);
+    else if (step_list_is_array(step->list))
+        phrases_add(phrases, "%s %s[%" PRIu64 "]", library, list, step->position);
+    else
+        phrases_add(phrases, "%s%s%s", library, list ? " " : "", list ? list : "");
 }
 
 void add_step_phrases(GPtrArray *phrases, const Model *model, const Image *image, const Step *step)

@@ -62,16 +62,42 @@ static void find_shares(Document *document, const Audit *audit)
                     audit->query.until ? "at exit" : "after it");
 }
 
-static void find_ranking(Document *document, const Audit *audit, const Ranking *ranking,
-                         const char *noun)
+/* Many small steps can make one library the costliest, though another has the largest step. */
+static char *describe_bulk(const Audit *audit, const Ranking *ranking)
 {
-    if (!ranking->count)
+    g_autoptr(GHashTable) sums = g_hash_table_new(g_str_hash, g_str_equal);
+    uint64_t total = audit_value(audit, &ranking->costs);
+    const Library *costliest = ((const Ranked *)ranking->rows->pdata[0])->first->library;
+    for (guint i = 0; i < ranking->rows->len; i++) {
+        const Ranked *row = ranking->rows->pdata[i];
+        const Library *library = row->first->library;
+        if (!library || (costliest && g_str_equal(library->file, costliest->file)))
+            continue;
+        gsize sum = GPOINTER_TO_SIZE(g_hash_table_lookup(sums, library->file)) +
+                    audit_value(audit, &row->costs);
+        if (sum > total / 2)
+            return g_strdup_printf(", most of it in %s", library->name);
+        g_hash_table_insert(sums, library->file, GSIZE_TO_POINTER(sum));
+    }
+    return g_strdup("");
+}
+
+static void find_ranking(Document *document, const Audit *audit, const Rankings *rankings,
+                         RankingKind kind)
+{
+    static const char *const nouns[][2] = {
+        [RANKING_CONSTRUCTORS] = {"constructor", "constructors"},
+        [RANKING_DLOPENS] = {"dlopen", "dlopens"},
+        [RANKING_EXIT] = {"exit handler or destructor", "exit handlers and destructors"}};
+    const Ranking *ranking = &rankings->of[kind];
+    if (!audit_value(audit, &ranking->costs))
         return;
     const Ranked *costliest = ranking->rows->pdata[0];
     g_autofree char *name = step_in_prose(costliest->first);
-    document_remark(document, REMARK_FINDING, "%s %s%s cost %s; the costliest is %s, at %s.",
-                    spell_count(ranking->count).text, noun, plural(ranking->count),
-                    amount(audit, &ranking->costs).text, name,
+    g_autofree char *bulk = describe_bulk(audit, ranking);
+    document_remark(document, REMARK_FINDING, "%s %s cost %s%s. The costliest is %s, at %s.",
+                    spell_count(ranking->count).text, nouns[kind][ranking->count != 1],
+                    amount(audit, &ranking->costs).text, bulk, name,
                     spell_count(audit_value(audit, &costliest->costs)).text);
 }
 
@@ -177,15 +203,15 @@ void add_findings(Document *document, const Audit *audit, const Rankings *rankin
     suggest_next(document, audit, rankings);
     if (audit->query.lists_steps)
         return;
-    find_ranking(document, audit, &rankings->of[RANKING_CONSTRUCTORS], "constructor");
+    find_ranking(document, audit, rankings, RANKING_CONSTRUCTORS);
     if (!audit->query.library) {
         find_loading(document, audit);
         find_unused(document, audit);
     }
     if (is_notable(audit, &rankings->of[RANKING_DLOPENS].costs))
-        find_ranking(document, audit, &rankings->of[RANKING_DLOPENS], "dlopen");
+        find_ranking(document, audit, rankings, RANKING_DLOPENS);
     if (is_notable(audit, &rankings->of[RANKING_EXIT].costs))
-        find_ranking(document, audit, &rankings->of[RANKING_EXIT], "exit handler");
+        find_ranking(document, audit, rankings, RANKING_EXIT);
 }
 
 /* ---- What is missing ---- */
@@ -259,5 +285,5 @@ void find_hidden_constructors(Document *document, const Model *model)
         return;
     g_auto(Rankings) rankings = rankings_of(audit);
     if (is_notable(audit, &rankings.of[RANKING_CONSTRUCTORS].costs))
-        find_ranking(document, audit, &rankings.of[RANKING_CONSTRUCTORS], "constructor");
+        find_ranking(document, audit, &rankings, RANKING_CONSTRUCTORS);
 }

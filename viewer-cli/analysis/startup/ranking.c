@@ -26,10 +26,11 @@ static RankingKind ranking_of(const Step *step)
 static char *key_of(const Image *image, const Step *step)
 {
     StackFrame origin = step_origin(image, step);
-    return g_strdup_printf(
-        "%d %d %" PRIu64 " %p %p %p %s\n%s", step->stage, step->list, step->position,
-        (const void *)step->function, (const void *)origin.function, (const void *)origin.location,
-        step->library ? step->library->file : "", step->request ? step->request : "");
+    return g_strdup_printf("%d %d %" PRIu64 " %" PRIu64 " %p %p %p %s\n%s", step->stage, step->list,
+                           step->position, step->offset, (const void *)step->function,
+                           (const void *)origin.function, (const void *)origin.location,
+                           step->library ? step->library->file : "",
+                           step->request ? step->request : "");
 }
 
 static void free_row(gpointer row)
@@ -63,6 +64,7 @@ static void rank_image(const Audit *audit, const Steps *steps, RankingKind kind,
         } else if (audit_has_step(audit, step)) {
             holders[i] = row_for(ranking, by_key, steps->image, step);
             holders[i]->count++;
+            costs_add(&holders[i]->inclusive, &step->inclusive);
             ranking->count++;
             if (step_is_function(step))
                 callee_search_add(search, steps->image, step->path, holders[i]->callees);
@@ -109,6 +111,9 @@ static void add_row(Table *table, const Audit *audit, const Ranked *row)
     add_step_phrases(phrases, audit->model, row->image, row->first);
     if (row->count > 1)
         phrases_add(phrases, "%s times", spell_count(row->count).text);
+    uint64_t inclusive = audit_value(audit, &row->inclusive);
+    if (inclusive != audit_value(audit, &row->costs))
+        phrases_add(phrases, "%s with the others that it runs", spell_count(inclusive).text);
 
     g_autoptr(GArray) callees = callees_in_order(row->callees);
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(callees->len + 1, NULL, TRUE);

@@ -20,6 +20,7 @@ typedef struct {
     uint64_t count;
     /* With the steps inside them, but for those that have rows in the same ranking. */
     VgtCosts costs;
+    VgtCosts inclusive;
     GHashTable *callees; /* from Function to its cost, as a pointer */
 } Ranked;
 
