@@ -83,7 +83,11 @@ void stacks_watch_return(ReturnWatcher *notify, void *data)
     if (UNLIKELY(stack->watch_count == stack->watch_capacity))
         stack->watches = array_reserve(stack->watches, &stack->watch_capacity,
                                        stack->watch_count + 1, sizeof(Watch));
-    stack->watches[stack->watch_count++] = (Watch){top->slot, notify, data};
+    /* A watcher can ask for the next frame out while others of its own frame have yet to hear. */
+    size_t place = stack->watch_count++;
+    for (; place && stack->watches[place - 1].slot < top->slot; place--)
+        stack->watches[place] = stack->watches[place - 1];
+    stack->watches[place] = (Watch){top->slot, notify, data};
     /* Tail calls come and go before the frame returns, but the first with its slot stays. */
     Frame *first = top;
     while (first > stack->frames && first[-1].slot == first->slot)

@@ -162,7 +162,9 @@ void handlers_note_function(Function *function, Addr address)
         array_reserve(functions, &function_capacity, function_count + 1, sizeof(Function *));
     functions[function_count++] = function;
     if (exiting_thread) {
+        /* The call that has just reached it took it for unwatched. */
         function->watched = true;
+        current_call()->site->last_target = NO_TARGET;
         begin_unregistered(function, address);
     }
 }

@@ -6,6 +6,7 @@
 #include "analysis/breakdown.h"
 #include "analysis/inputs.h"
 #include "analysis/setup.h"
+#include "analysis/startup/findings.h"
 #include "analysis/syscall_counts.h"
 #include "analysis/syscall_text.h"
 #include "analysis/top.h"
@@ -132,6 +133,7 @@ Document *analyse_report(const Model *model, GError **error)
     if (functions->len) {
         const TallyRow *costliest = &g_array_index(functions, TallyRow, 0);
         find_hot_spot(document, model, costliest);
+        find_costly_startup(document, model);
         suggest_neighbours(document, &everything,
                            model->symbols->functions->pdata[costliest->index]);
     }

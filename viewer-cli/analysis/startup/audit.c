@@ -154,11 +154,26 @@ static bool choose_library(Audit *audit, GError **error)
                      name);
 }
 
-static int costliest_first(gconstpointer a, gconstpointer b, gpointer audit)
+static int costliest_in_startup_first(gconstpointer a, gconstpointer b, gpointer audit)
 {
     const LibrarySum *left = *(LibrarySum *const *)a, *right = *(LibrarySum *const *)b;
     return largest_first(audit_value(audit, &left->stages[STAGE_STARTUP]),
                          audit_value(audit, &right->stages[STAGE_STARTUP]));
+}
+
+static int costliest_first(gconstpointer a, gconstpointer b, gpointer audit)
+{
+    return largest_first(audit_value(audit, &(*(LibrarySum *const *)a)->costs),
+                         audit_value(audit, &(*(LibrarySum *const *)b)->costs));
+}
+
+static void rank_libraries(Audit *audit)
+{
+    g_ptr_array_sort_with_data(audit->libraries, costliest_in_startup_first, audit);
+    for (guint i = 0; i < audit->libraries->len; i++)
+        if (!((const LibrarySum *)audit->libraries->pdata[i])->used)
+            g_ptr_array_add(audit->unused, audit->libraries->pdata[i]);
+    g_ptr_array_sort_with_data(audit->unused, costliest_first, audit);
 }
 
 Audit *audit_new(const Model *model, const StartupQuery *query, GError **error)
@@ -168,6 +183,7 @@ Audit *audit_new(const Model *model, const StartupQuery *query, GError **error)
                      .query = *query,
                      .images = g_ptr_array_new_with_free_func((GDestroyNotify)steps_free),
                      .libraries = g_ptr_array_new_with_free_func(g_free),
+                     .unused = g_ptr_array_new(),
                      .library_by_file = g_hash_table_new(g_str_hash, g_str_equal)};
     g_autoptr(GPtrArray) images = selected_images(audit);
     g_autoptr(GPtrArray) ends = g_ptr_array_new_with_free_func(g_free);
@@ -180,7 +196,7 @@ Audit *audit_new(const Model *model, const StartupQuery *query, GError **error)
             return NULL;
         add_image(audit, steps);
     }
-    g_ptr_array_sort_with_data(audit->libraries, costliest_first, audit);
+    rank_libraries(audit);
     return !query->library || choose_library(audit, error) ? g_steal_pointer(&audit) : NULL;
 }
 
@@ -189,6 +205,7 @@ void audit_free(Audit *audit)
     if (!audit)
         return;
     g_hash_table_unref(audit->library_by_file);
+    g_ptr_array_unref(audit->unused);
     g_ptr_array_unref(audit->libraries);
     g_ptr_array_unref(audit->images);
     g_free(audit);

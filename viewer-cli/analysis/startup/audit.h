@@ -41,6 +41,7 @@ typedef struct {
     StartupQuery query;
     GPtrArray *images;    /* Steps */
     GPtrArray *libraries; /* LibrarySums, the costliest in start-up first */
+    GPtrArray *unused;    /* those that were never called, the costliest in all first */
     GHashTable *library_by_file;
     Parts parts;
     VgtCosts rest[STAGE_COUNT][VGT_PHASE_COUNT];

@@ -37,8 +37,7 @@ void callee_search_add(CalleeSearch *search, const Image *image, uint64_t path_i
     search->phases[STREAM_ROOT(stream, path->root)->phase] = true;
 }
 
-/* GCC and Clang put a file's initialisers in helpers, whose names say nothing. */
-static bool is_helper(const Function *function)
+bool is_initialiser_helper(const Function *function)
 {
     const char *name = function_name(function);
     return g_str_has_prefix(name, "__static_initialization_and_destruction") ||
@@ -57,7 +56,7 @@ static void enter(const PathStep *step, void *data)
     if (!step->inlined)
         callees =
             g_hash_table_lookup(search->by_path, STREAM_PATH(step->image->stream, step->path));
-    if (!callees && innermost(search) && is_helper(step->function))
+    if (!callees && innermost(search) && is_initialiser_helper(step->function))
         callees = innermost(search);
     g_ptr_array_add(search->stack, callees);
 }
@@ -67,7 +66,8 @@ static void leave(const PathStep *step, void *data)
     CalleeSearch *search = data;
     g_ptr_array_set_size(search->stack, (int)search->stack->len - 1);
     GHashTable *callees = innermost(search);
-    if (!callees || step->function->kind == VGT_FUNCTION_PLT || is_helper(step->function))
+    if (!callees || step->function->kind == VGT_FUNCTION_PLT ||
+        is_initialiser_helper(step->function))
         return;
     gsize cost = GPOINTER_TO_SIZE(g_hash_table_lookup(callees, step->function));
     g_hash_table_insert(callees, (gpointer)step->function,

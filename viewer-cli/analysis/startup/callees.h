@@ -4,6 +4,9 @@
 
 #include "model/selection.h"
 
+/* GCC and Clang put a file's initialisers in helpers, whose names say nothing. */
+bool is_initialiser_helper(const Function *function);
+
 typedef struct CalleeSearch CalleeSearch;
 
 CalleeSearch *callee_search_new(void);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/common.h"
+#include "analysis/startup/callees.h"
 #include "output/numbers.h"
 
 enum {
@@ -112,9 +113,11 @@ static uint64_t without_stub(const Image *image, uint64_t path_id)
     const TracePath *path = STREAM_PATH(stream, id_map_find(&stream->paths.ids, path_id));
     const TraceCall *call = STREAM_CALL(stream, path->call);
     const TraceFunction *caller = STREAM_FUNCTION(stream, call->caller);
+    const TracePath *outer = STREAM_PATH(stream, path->parent);
+    const TraceFunction *user = STREAM_FUNCTION(stream, STREAM_CALL(stream, outer->call)->caller);
     bool is_stub = call->kind == VGT_CALL_JUMP && caller->kind == VGT_FUNCTION_UNNAMED &&
-                   caller->size <= MAX_STUB_BYTES;
-    return is_stub ? STREAM_PATH(stream, path->parent)->id : path_id;
+                   caller->size <= MAX_STUB_BYTES && user->object == caller->object;
+    return is_stub ? outer->id : path_id;
 }
 
 StackFrame step_origin(const Image *image, const Step *step)
@@ -131,8 +134,11 @@ char *describe_origin(StackFrame origin)
 {
     const char *name = origin.function ? function_name(origin.function) : "[...]";
     if (!origin.location)
-        return g_strdup(name);
-    return g_strdup_printf("%s at %s:%u", name, origin.location->file->name, origin.location->line);
+        return g_strdup_printf("by %s", name);
+    g_autofree char *line = location_text(origin.location);
+    return origin.function && is_initialiser_helper(origin.function)
+               ? g_strdup_printf("at %s", line)
+               : g_strdup_printf("by %s at %s", name, line);
 }
 
 void add_step_keys(Table *table)
@@ -198,6 +204,6 @@ void add_step_phrases(GPtrArray *phrases, const Model *model, const Image *image
     StackFrame origin = step_origin(image, step);
     if (origin.function) {
         g_autofree char *text = describe_origin(origin);
-        phrases_add(phrases, "%s by %s", step->registration ? "registered" : "called", text);
+        phrases_add(phrases, "%s %s", step->registration ? "registered" : "called", text);
     }
 }

@@ -27,7 +27,7 @@ const char *stage_name(Stage stage);
 
 /* Where a step was asked for: the caller of its dlopen, or of atexit. Either member may be NULL. */
 StackFrame step_origin(const Image *image, const Step *step);
-/* "main at main.c:12", or the like. The caller frees it. */
+/* "by main at main.c:12", or the like. The caller frees it. */
 char *describe_origin(StackFrame origin);
 
 /* What says which step it is: its kind, names, place in a list, source line and origin. */

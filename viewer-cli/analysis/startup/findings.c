@@ -39,7 +39,8 @@ static char *step_in_prose(const Step *step)
 {
     g_autofree char *whole = step_name(step);
     g_autofree char *name = fit_name(whole, NAME_WIDTH);
-    bool names_library = !step->library || g_str_has_prefix(whole, step->library->name);
+    bool names_library =
+        !step->library || step->request || g_str_has_prefix(whole, step->library->name);
     return names_library ? g_steal_pointer(&name)
                          : g_strdup_printf("%s in %s", name, step->library->name);
 }
@@ -87,16 +88,21 @@ static void find_ranking(Document *document, const Audit *audit, const Rankings 
 {
     static const char *const nouns[][2] = {
         [RANKING_CONSTRUCTORS] = {"constructor", "constructors"},
-        [RANKING_DLOPENS] = {"dlopen", "dlopens"},
+        [RANKING_DLOPENS] = {"dlopen of", "dlopens"},
         [RANKING_EXIT] = {"exit handler or destructor", "exit handlers and destructors"}};
     const Ranking *ranking = &rankings->of[kind];
     if (!audit_value(audit, &ranking->costs))
         return;
     const Ranked *costliest = ranking->rows->pdata[0];
     g_autofree char *name = step_in_prose(costliest->first);
+    if (ranking->count == 1) {
+        document_remark(document, REMARK_FINDING, "The %s %s cost %s.", nouns[kind][0], name,
+                        amount(audit, &ranking->costs).text);
+        return;
+    }
     g_autofree char *bulk = describe_bulk(audit, ranking);
     document_remark(document, REMARK_FINDING, "%s %s cost %s%s. The costliest is %s, at %s.",
-                    spell_count(ranking->count).text, nouns[kind][ranking->count != 1],
+                    spell_count(ranking->count).text, nouns[kind][1],
                     amount(audit, &ranking->costs).text, bulk, name,
                     spell_count(audit_value(audit, &costliest->costs)).text);
 }
@@ -135,26 +141,19 @@ static void find_loading(Document *document, const Audit *audit)
 
 static void find_unused(Document *document, const Audit *audit)
 {
-    const LibrarySum *costliest = NULL;
+    if (!audit->unused->len)
+        return;
     VgtCosts costs = {0};
-    guint count = 0;
-    for (guint i = 0; i < audit->libraries->len; i++) {
-        const LibrarySum *library = audit->libraries->pdata[i];
-        if (library->used)
-            continue;
-        count++;
-        costs_add(&costs, &library->costs);
-        if (!costliest ||
-            audit_value(audit, &library->costs) > audit_value(audit, &costliest->costs))
-            costliest = library;
-    }
-    if (count == 1)
+    for (guint i = 0; i < audit->unused->len; i++)
+        costs_add(&costs, &((const LibrarySum *)audit->unused->pdata[i])->costs);
+    const char *costliest = ((const LibrarySum *)audit->unused->pdata[0])->first->name;
+    if (audit->unused->len == 1)
         document_remark(document, REMARK_FINDING, "%s was loaded but never called, and cost %s.",
-                        costliest->first->name, amount(audit, &costs).text);
-    else if (count)
+                        costliest, amount(audit, &costs).text);
+    else
         document_remark(document, REMARK_FINDING,
                         "%u libraries were loaded but never called, and cost %s; %s cost most.",
-                        count, amount(audit, &costs).text, costliest->first->name);
+                        audit->unused->len, amount(audit, &costs).text, costliest);
 }
 
 static void find_chosen_libraries(Document *document, const Audit *audit)
@@ -183,7 +182,7 @@ static void suggest_next(Document *document, const Audit *audit, const Rankings 
         constructors->len ? ((const Ranked *)constructors->pdata[0])->first->function : NULL;
     if (costliest && text_width(function_name(costliest)) <= NAME_WIDTH) {
         g_autofree char *word = shell_word(function_name(costliest));
-        document_suggest(document, "inside it", "tree %s--within=%s", selection, word);
+        document_suggest(document, "a constructor", "tree %s--within=%s", selection, word);
     }
     if (!audit->query.library && audit->libraries->len > 1) {
         const LibrarySum *library = audit->libraries->pdata[0];
@@ -273,10 +272,14 @@ void add_startup_notices(Document *document, const Audit *audit)
                         "No exit handlers ran: main did not return, and nothing called exit.");
 }
 
-void find_hidden_constructors(Document *document, const Model *model)
+void find_costly_startup(Document *document, const Model *model)
 {
-    const VgtCosts *phase = &model->phases[VGT_PHASE_CONSTRUCTORS];
-    if (phase->of[VGT_INSTRUCTIONS] <= model->totals.of[VGT_INSTRUCTIONS] / NOTABLE_FRACTION)
+    uint64_t total = model->totals.of[VGT_INSTRUCTIONS];
+    uint64_t in_constructors = model->phases[VGT_PHASE_CONSTRUCTORS].of[VGT_INSTRUCTIONS];
+    if (in_constructors + model->phases[VGT_PHASE_LOADER].of[VGT_INSTRUCTIONS] >
+        total / NOTABLE_FRACTION)
+        document_suggest(document, "what ran before main", "startup");
+    if (in_constructors <= total / NOTABLE_FRACTION)
         return;
     /* A damaged section is for `vgt startup` to report. */
     g_autoptr(Audit) audit =

@@ -10,7 +10,7 @@ void add_findings(Document *document, const Audit *audit, const Rankings *rankin
 /* Says what this trace cannot show. */
 void add_startup_notices(Document *document, const Audit *audit);
 
-/* For the report: a sentence on constructors, if they are a notable part of the run. */
-void find_hidden_constructors(Document *document, const Model *model);
+/* For the report: a sentence on constructors and a next step, if they are worth a look. */
+void find_costly_startup(Document *document, const Model *model);
 
 #endif

@@ -179,7 +179,7 @@ char *describe_reason_for(const LibrarySum *library)
     if (!first->opened_by)
         return g_strdup(first->inherited ? "loaded before the fork" : "preloaded");
     g_autofree char *origin = describe_origin(step_origin(library->image, first->opened_by));
-    return g_strdup_printf("dlopened by %s", origin);
+    return g_strdup_printf("dlopened %s", origin);
 }
 
 /* For the kinds that make a notable part of the library's start-up cost. */
@@ -264,10 +264,8 @@ void add_libraries(Document *document, const Audit *audit)
 void add_unused_libraries(Document *document, const Audit *audit)
 {
     Table *table = add_library_table(document, audit, "unused_libraries", "library never called");
-    for (guint i = 0; i < audit->libraries->len; i++) {
-        const LibrarySum *library = audit->libraries->pdata[i];
-        if (library->used)
-            continue;
+    for (guint i = 0; i < audit->unused->len; i++) {
+        const LibrarySum *library = audit->unused->pdata[i];
         g_autoptr(GPtrArray) phrases = phrases_new();
         g_ptr_array_add(phrases, describe_reason_for(library));
         add_library(table, audit, library, &library->costs, phrases);
