@@ -56,9 +56,7 @@ enum {
 /* An account's history so far, in place of any earlier record. Resizes are among the `allocs`.
  *   short_lived    blocks freed within VGT_SHORT_LIFE of their first allocation
  *   moved_bytes    what the resizes that gave a new address had to keep
- *   longest_chain  the most resizes that one block had had, here and elsewhere, on leaving here
- *   receiver       the path to which its first blocks came back as the result of every call in
- *                  between; 0 if not known */
+ *   longest_chain  the most resizes that one block had had, here and elsewhere, on leaving here */
 #define VGT_FIELDS_TURNOVER(F)       \
     F(DELTA, account)                \
     F(NUMBER, allocs)                \
@@ -68,7 +66,7 @@ enum {
     F(NUMBER, short_lived_bytes)     \
     F(NUMBER, short_lived_lifetimes) \
     F(NUMBER, resizes)               \
-    F(NUMBER, moves) F(NUMBER, moved_bytes) F(NUMBER, longest_chain) F(DELTA, receiver)
+    F(NUMBER, moves) F(NUMBER, moved_bytes) F(NUMBER, longest_chain)
 
 /* The thread of `path` has ended. Its own stack was deepest on that path. */
 #define VGT_FIELDS_STACK_DEPTH(F) F(DELTA, path) F(NUMBER, bytes)

@@ -8,7 +8,6 @@
 #include "heap/calls.h"
 #include "heap/mappings.h"
 #include "heap/nesting.h"
-#include "heap/receivers.h"
 #include "heap/requests.h"
 #include "heap/visibility.h"
 #include "tool/system.h"
@@ -55,7 +54,6 @@ static void succeed(const AllocatorCall *call, Addr address)
     nesting_add(&allocator_family, block, call->path);
     Function *function = call->entry->function;
     calls_count_allocation(call->path, function, function->address, call->bytes);
-    receivers_follow(account, block);
 }
 
 /* realloc(block, 0) frees the block in most allocators, and then returns NULL. */
@@ -130,6 +128,7 @@ static void free_begins(const void *data)
 
 static Hook hook_at(Function *function, Addr address)
 {
+    visibility_code_found(function, address);
     const Entry *entry = calls_entry_at(function, address, false);
     if (!entry)
         return (Hook){0};

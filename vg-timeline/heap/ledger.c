@@ -91,8 +91,7 @@ static void write_turnovers(void)
                          .resizes = account->resizes,
                          .moves = account->moves,
                          .moved_bytes = account->moved_bytes,
-                         .longest_chain = account->longest_chain,
-                         .receiver = account->receiver ? paths_define(account->receiver) : 0}});
+                         .longest_chain = account->longest_chain}});
     }
 }
 

@@ -24,9 +24,6 @@ typedef struct Account {
     uint64_t short_lived, short_lived_bytes, short_lived_lifetimes;
     uint64_t resizes, moves, moved_bytes;
     uint32_t longest_chain;
-    uint8_t blocks_followed; /* by receivers.c */
-    bool is_followed;
-    Path *receiver;
 } Account;
 
 static inline uint64_t ledger_now(void)

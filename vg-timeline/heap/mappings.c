@@ -49,12 +49,12 @@ static Range pages_of(Addr address, SizeT bytes)
     return (Range){address, address + VG_PGROUNDUP(bytes)};
 }
 
-static VgtMemoryKind anonymous_kind(bool writable)
+static VgtMemoryKind writable_kind(bool as_allocators_do)
 {
     if (calls_open()->allocator.entry)
         return VGT_MEMORY_FOR_ALLOCATOR;
-    if (writable && threads_phase() != VGT_PHASE_LOADER)
-        visibility_memory_mapped();
+    if (threads_phase() != VGT_PHASE_LOADER)
+        visibility_memory_mapped(as_allocators_do);
     return VGT_MEMORY_ANONYMOUS;
 }
 
@@ -64,7 +64,9 @@ static VgtMemoryKind kind_of_mmap(UWord protection, UWord flags)
         return VGT_MEMORY_FILE;
     if (flags & (MAP_STACK | MAP_GROWSDOWN))
         return VGT_MEMORY_STACK;
-    return anonymous_kind(protection == (PROT_READ | PROT_WRITE));
+    if (protection == (PROT_READ | PROT_WRITE))
+        return writable_kind(flags & (MAP_NORESERVE | MAP_FIXED));
+    return calls_open()->allocator.entry ? VGT_MEMORY_FOR_ALLOCATOR : VGT_MEMORY_ANONYMOUS;
 }
 
 static void remap(Range from, Range to)
@@ -79,7 +81,7 @@ static void remap(Range from, Range to)
 static void move_break(Addr now)
 {
     if (program_break && now > program_break)
-        map((Range){program_break, now}, anonymous_kind(true));
+        map((Range){program_break, now}, writable_kind(true));
     else
         unmap((Range){now, program_break});
     program_break = now;

@@ -4,10 +4,10 @@
 #include "tool/system.h"
 #include "tool/timeline.h"
 
-static const ElfFile *program;
+static Addr program_code;
 static bool is_stripped, is_go;
 static bool has_allocator, has_locks;
-static bool maps_memory, hides_allocator;
+static bool maps_memory, was_searched, hides_allocator;
 
 static void decide(void)
 {
@@ -23,13 +23,18 @@ static void decide(void)
 void visibility_object_found(const Object *object, const ElfFile *elf)
 {
     if (object->kind == VGT_OBJECT_PROGRAM) {
-        program = elf;
         is_stripped = !elf || elf_is_stripped(elf);
         is_go = elf && elf_mentions_symbol(elf, "runtime.mallocgc");
     }
     has_allocator = has_allocator || (elf && elf_symbol_address(elf, "malloc"));
     has_locks = has_locks || (elf && elf_symbol_address(elf, "pthread_mutex_lock"));
     decide();
+}
+
+void visibility_code_found(const Function *function, uint64_t address)
+{
+    if (function->object->kind == VGT_OBJECT_PROGRAM)
+        program_code = address;
 }
 
 void visibility_allocator_found(void)
@@ -57,12 +62,14 @@ static bool holds_allocator(VgtBytes constants)
     return false;
 }
 
-void visibility_memory_mapped(void)
+void visibility_memory_mapped(bool as_allocators_do)
 {
-    if (maps_memory)
-        return;
     maps_memory = true;
-    hides_allocator = is_stripped && program && !elf_symbol_address(program, "malloc") &&
-                      holds_allocator(elf_constants(program));
+    if (as_allocators_do && is_stripped && program_code && !was_searched) {
+        was_searched = true;
+        const ElfFile *program = objects_elf_at(program_code);
+        hides_allocator = program && !elf_symbol_address(program, "malloc") &&
+                          holds_allocator(elf_constants(program));
+    }
     decide();
 }

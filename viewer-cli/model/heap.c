@@ -69,7 +69,7 @@ static bool add_snapshot(Loader *loader, const VgtRecord *record)
 static bool set_turnover(Loader *loader, const VgtRecord *record)
 {
     uint32_t number = id_map_find(&loader->account_ids, record->turnover.account);
-    if (!number || (record->turnover.receiver && !is_call_path(loader, record->turnover.receiver)))
+    if (!number)
         return false;
     Account *account = HEAP_ACCOUNT(loader->heap, number - 1);
 #define COPY(type, field) account->turnover.field = record->turnover.field;

@@ -11,7 +11,7 @@ typedef struct {
     VgtMemoryKind kind;
     struct {
         VGT_FIELDS_TURNOVER(VGT_MEMBER)
-    } turnover; /* `receiver` is the id of a path, or 0 */
+    } turnover;
 } Account;
 
 typedef struct {

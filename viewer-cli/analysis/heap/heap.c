@@ -196,7 +196,10 @@ static void state_peak(const Scope *scope, const Series *series, const char *in_
     if (bytes_before_main(series) && peak->phase >= VGT_PHASE_MAIN)
         g_string_append_printf(text, " %s bytes were live before main.",
                                spell_count(bytes_before_main(series)).text);
-    document_remark(scope->document, REMARK_FINDING, "%s %s", text->str, in_all);
+    /* A killed run's totals are older than its snapshots. */
+    if (scope->heap->image->stream->whole)
+        g_string_append_printf(text, " %s", in_all);
+    document_remark(scope->document, REMARK_FINDING, "%s", text->str);
 }
 
 static void summarise(const Scope *scope, const Series *series)

@@ -77,11 +77,12 @@ void notice_own_mappings(const Scope *scope)
         return;
     g_autofree char *site =
         image_call_site(scope->heap->image, HEAP_ACCOUNT(scope->heap, largest->account)->path);
-    document_remark(scope->document, REMARK_NOTICE,
-                    "%s bytes were mapped outside any known allocator, the largest part by %s. If the "
-                    "program has an allocator of its own there, only the blocks that it announces "
-                    "are counted; --mapped shows that memory.",
-                    spell_count(bytes).text, site);
+    document_remark(
+        scope->document, REMARK_NOTICE,
+        "%s bytes were mapped outside any known allocator, the largest part by %s. If the "
+        "program has an allocator of its own there, only the blocks that it announces "
+        "are counted; --mapped shows that memory.",
+        spell_count(bytes).text, site);
 }
 
 static int deepest_first(gconstpointer a, gconstpointer b)

@@ -1,0 +1,19 @@
+HEAP = $(addprefix heap/,entry_points entry_points_static patterns patterns_static \
+       patterns_static_stripped own_malloc pools locks locks_static native churn_O2)
+ifneq ($(shell command -v musl-gcc),)
+HEAP += heap/patterns_musl heap/patterns_musl_static heap/locks_musl
+endif
+ifneq ($(shell command -v rustc),)
+HEAP += heap/bump heap/bump_system
+endif
+PROBES += $(HEAP)
+
+$(OUT)/heap:
+	mkdir -p $@
+$(addprefix $(OUT)/,$(HEAP)): | $(OUT)/heap
+$(OUT)/heap/own_malloc $(OUT)/heap/pools: FLAGS += $(shell pkg-config --cflags valgrind)
+$(OUT)/heap/native: LINK = -ldl
+$(OUT)/heap/bump: heap/bump.rs
+	MAKEFLAGS= rustc -o $@ $<
+$(OUT)/heap/bump_system: heap/bump.rs
+	MAKEFLAGS= rustc -O -A warnings --cfg 'feature="system"' -o $@ $<
