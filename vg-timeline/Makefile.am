@@ -25,7 +25,8 @@ LIBS =
 vgtimeline_amd64_linux_SOURCES = $(recorder_sources)
 recorder_sources = \
 	format/chunk.c format/chunk.h format/codec.c format/codec.h format/metrics.h \
-	format/data_records.h format/heap_records.h format/slice_records.h format/source_records.h \
+	format/data_records.h format/heap_records.h format/site_records.h format/slice_records.h \
+	format/source_records.h \
 	format/startup_records.h format/records.h format/syscalls.c format/syscalls.h \
 	core/cache.c core/cache.h core/code.c core/code.h core/code_cache.c core/code_cache.h \
 	core/containers.c core/containers.h core/elf_file.c core/elf_file.h core/host.h \

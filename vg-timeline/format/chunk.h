@@ -46,6 +46,7 @@ typedef enum {
     VGT_SECTION_DATA,
     VGT_SECTION_SOURCE,    /* added by sealing */
     VGT_SECTION_VARIABLES, /* likewise */
+    VGT_SECTION_SITES,     /* likewise */
     VGT_SECTION_END
 } VgtSection;
 

@@ -18,6 +18,7 @@
 
 #include "format/data_records.h"
 #include "format/heap_records.h"
+#include "format/site_records.h"
 #include "format/slice_records.h"
 #include "format/source_records.h"
 #include "format/startup_records.h"
@@ -57,7 +58,8 @@
     VGT_STARTUP_RECORD_KINDS(X)                    \
     VGT_HEAP_RECORD_KINDS(X)                       \
     VGT_DATA_RECORD_KINDS(X)                       \
-    VGT_SOURCE_RECORD_KINDS(X)
+    VGT_SOURCE_RECORD_KINDS(X)                     \
+    VGT_SITE_RECORD_KINDS(X)
 
 /* ---- The profile: definitions ---- */
 

@@ -6,10 +6,6 @@
 
 #include "model/printable.h"
 
-enum {
-    NEWEST_VERSION = 1
-};
-
 static const char rules_xsd[] = {
 #include "viewer-cli/schemas/rules.xsd.inc"
 };
@@ -80,9 +76,9 @@ static void check_root(xmlNode *root, Schema schema, Fault *fault)
     if (!xmlStrEqual(root->name, BAD_CAST schemas[schema].root))
         message = g_strdup_printf("the outermost element must be <%s>, not <%s>",
                                   schemas[schema].root, root->name);
-    else if (version && g_ascii_strtoull((char *)version, NULL, 10) > NEWEST_VERSION)
+    else if (version && g_ascii_strtoull((char *)version, NULL, 10) > XML_FILE_VERSION)
         message = g_strdup_printf("the file has version %s, but this vgt reads up to version %d",
-                                  version, NEWEST_VERSION);
+                                  version, XML_FILE_VERSION);
     if (message)
         note_fault(fault, xmlGetLineNo(root), message);
     xmlFree(version);

@@ -5,6 +5,10 @@
 
 #include "trace/error.h"
 
+enum {
+    XML_FILE_VERSION = 1 /* the newest, of either schema */
+};
+
 typedef enum {
     SCHEMA_RULES,
     SCHEMA_SIGNATURES

@@ -3,6 +3,7 @@
 #include "trace/costs.h"
 #include "trace/cursor.h"
 #include "trace/line_finder.h"
+#include "trace/site_facts.h"
 #include "trace/variables.h"
 #include "trace/walk.h"
 #include "trace/writer.h"
@@ -19,6 +20,7 @@ typedef struct {
 static void (*const annex_writers[])(const TraceFile *, const TraceStream *, const ObjectFiles *,
                                      RecordSink) = {
     trace_write_variables,
+    trace_write_site_facts,
 };
 
 /* Fills in the record for one row of a table. False if the row needs none. */
