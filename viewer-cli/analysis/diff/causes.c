@@ -48,7 +48,7 @@ static void add_to_group(const Grouping *grouping, Group *group, uint32_t index)
 
 static void group_by_call(const Grouping *grouping, uint32_t count)
 {
-    g_autoptr(GHashTable) by_call = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_call = g_hash_table_new(hash_packed_pair, NULL);
     for (uint32_t index = 1; index < count; index++) {
         const Blame *blame = &grouping->blames[index];
         if (blame->is_inside || (!blame->more_calls && !blame->per_call))
@@ -176,6 +176,19 @@ static uint32_t deepest_inside(const Grouping *grouping, uint32_t index)
     return index;
 }
 
+/* Inlining can only be the reason if the side that inlines more is the cheaper. It also changes how
+ * all that was already inlined into the function is compiled. */
+static bool is_due_to_inlining(const Grouping *grouping, const Cause *cause)
+{
+    unsigned cheaper = 1 << (cause->change < 0 ? NEW : OLD);
+    const PairedNode *node = &grouping->nodes[cause->node];
+    if (grouping->blames[cause->node].is_inlining || node->inlines_more == cheaper)
+        return true;
+    while (node->inlined == BOTH_SIDES)
+        node = &grouping->nodes[node->parent];
+    return node->inlined == cheaper;
+}
+
 static CauseKind kind_of(const Grouping *grouping, const Cause *cause)
 {
     const PairedNode *node = &grouping->nodes[cause->node];
@@ -184,11 +197,7 @@ static CauseKind kind_of(const Grouping *grouping, const Cause *cause)
             return CAUSE_NEW_CALL;
         return node->ran == 1 << OLD && !cause->calls[NEW] ? CAUSE_VANISHED_CALL : CAUSE_CALL_COUNT;
     }
-    /* Inlining can only be to blame if the side that inlines more is the cheaper. */
-    unsigned cheaper = 1 << (cause->change < 0 ? NEW : OLD);
-    bool is_inlining = grouping->blames[cause->node].is_inlining || node->inlined == cheaper ||
-                       node->inlines_more == cheaper;
-    return is_inlining ? CAUSE_INLINING : CAUSE_PER_CALL;
+    return is_due_to_inlining(grouping, cause) ? CAUSE_INLINING : CAUSE_PER_CALL;
 }
 
 static Cause cause_of(const Grouping *grouping, const Group *group)

@@ -83,11 +83,10 @@ static inline double growth_of(const uint64_t amounts[SIDE_COUNT])
     return (double)change_of(amounts) / (double)amounts[OLD];
 }
 
-/* A key for a direct hash table. The product spreads both numbers over the low half, which is all
- * that GLib hashes. */
+/* A key for a table that has hash_packed_pair. */
 static inline gpointer pair_key(uint32_t first, uint32_t second)
 {
-    return GSIZE_TO_POINTER((uint64_t)first << 32 | (first * UINT32_C(0x9e3779b1) + second));
+    return GSIZE_TO_POINTER((uint64_t)first << 32 | second);
 }
 
 /* Its new name, if it has two. */

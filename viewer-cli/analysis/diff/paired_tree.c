@@ -109,8 +109,8 @@ PairedTree *paired_tree_new(const Scope *scope, const Metric *metric)
     PairedNode root = {.match = match_of(comparison, NEW, comparison->models[NEW]->symbols->entry),
                        .ran = BOTH_SIDES};
     g_array_append_val(tree->nodes, root);
-    g_autoptr(GHashTable) later_children = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) known_inlinings = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) later_children = g_hash_table_new(hash_packed_pair, NULL);
+    g_autoptr(GHashTable) known_inlinings = g_hash_table_new(hash_packed_pair, NULL);
     TreeBuilder builder = {tree, later_children, known_inlinings, false};
     for (Side side = OLD; side < SIDE_COUNT; side++) {
         tree->regions[side] = g_new0(uint64_t, comparison->models[side]->regions->len);

@@ -4,25 +4,24 @@
 #include "analysis/diff/renames.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "model/path_walk.h"
 #include "output/fit.h"
-#include "output/numbers.h"
 
 enum {
     ENOUGH_EVIDENCE = 4,
     TRIVIAL_BYTES = 16, /* unrelated functions this small are often alike */
-    NEAR_PERCENT = 15,
     MAX_RIVALS = 64 /* the costliest of a caller's callees, in each run, are tried pair by pair */
 };
 
-typedef struct Suspect {
+static const double exact_distance = 1e-9, near_distance = 0.15;
+
+typedef struct {
     Match *match;
     Side side;
-    uint64_t calls, instructions;
-    const Match *caller; /* on the path where it does most */
-    uint64_t most_on_a_path;
+    uint64_t calls, instructions, inclusive;
     GHashTable *callees; /* the Matches that both runs have; NULL if there are none */
     bool is_taken;
 } Suspect;
@@ -32,9 +31,10 @@ typedef struct {
     Match **heirs;
     Suspect *suspects; /* by match index; `match` is NULL for the others */
     Side side;
-    GPtrArray *stack;      /* of Matches */
-    GHashTable *by_caller; /* a Match to an array of the Suspects that it calls */
-    GQueue callers;        /* whose suspects are yet to be paired */
+    GPtrArray *stack;        /* of Matches */
+    GHashTable *by_caller;   /* a Match to an array of the Suspects that it calls */
+    GHashTable *known_calls; /* from a Match to a suspect */
+    GQueue callers;          /* whose suspects are yet to be paired */
 } Search;
 
 typedef struct {
@@ -51,6 +51,17 @@ bool is_unmatched(const Match *match)
 
 /* ---- What the suspects do ---- */
 
+static GPtrArray *suspects_of(Search *search, const Match *caller)
+{
+    GPtrArray *suspects = g_hash_table_lookup(search->by_caller, caller);
+    if (!suspects) {
+        suspects = g_ptr_array_new();
+        g_hash_table_insert(search->by_caller, (gpointer)caller, suspects);
+        g_queue_push_tail(&search->callers, (gpointer)caller);
+    }
+    return suspects;
+}
+
 static void enter(const PathStep *step, void *data)
 {
     Search *search = data;
@@ -61,10 +72,9 @@ static void enter(const PathStep *step, void *data)
     if (suspect->match) {
         suspect->calls += step->calls;
         suspect->instructions += step->self;
-        if (caller != match && (!suspect->caller || step->self > suspect->most_on_a_path)) {
-            suspect->caller = caller;
-            suspect->most_on_a_path = step->self;
-        }
+        if (caller != match &&
+            g_hash_table_add(search->known_calls, pair_key(caller->index, match->index)))
+            g_ptr_array_add(suspects_of(search, caller), suspect);
     } else if (outer->match && step->function->kind != VGT_FUNCTION_PLT) {
         if (!outer->callees)
             outer->callees = g_hash_table_new(NULL, NULL);
@@ -72,10 +82,12 @@ static void enter(const PathStep *step, void *data)
     }
 }
 
-static void leave(const PathStep *step G_GNUC_UNUSED, void *data)
+static void leave(const PathStep *step, void *data)
 {
-    GPtrArray *stack = ((Search *)data)->stack;
-    g_ptr_array_remove_index(stack, stack->len - 1);
+    const Search *search = data;
+    const Match *match = g_ptr_array_remove_index(search->stack, search->stack->len - 1);
+    if (match != search->stack->pdata[search->stack->len - 1])
+        search->suspects[match->index].inclusive += step->inclusive;
 }
 
 static void observe(Search *search)
@@ -92,9 +104,16 @@ static void observe(Search *search)
 
 /* ---- How alike two are ---- */
 
-static bool is_near(uint64_t one, uint64_t other)
+/* From 0 to 3. The amounts are compared in total and for each call, since either may have changed.
+ */
+static int likeness(const Suspect *old, uint64_t old_amount, const Suspect *new,
+                    uint64_t new_amount)
 {
-    return MAX(one, other) - MIN(one, other) <= MAX(one, other) / 100.0 * NEAR_PERCENT;
+    double ratio = (double)new_amount / (double)MAX(old_amount, 1);
+    double per_call =
+        old->calls && new->calls ? ratio *(double)old->calls / (double)new->calls : ratio;
+    double distance = MIN(fabs(ratio - 1), fabs(per_call - 1));
+    return distance <= exact_distance ? 3 : distance <= near_distance ? 2 : 0;
 }
 
 static bool share_most_callees(GHashTable *ours, GHashTable *theirs)
@@ -131,24 +150,16 @@ static int evidence_for(const Suspect *old, const Suspect *new)
     if (old->match->is_opaque != new->match->is_opaque)
         return 0;
     uint64_t bytes = old->match->bytes[OLD];
-    return 2 * (old->calls == new->calls || !old->calls || !new->calls) +
-           2 * is_near(old->instructions, new->instructions) +
-           (old->instructions == new->instructions) + (bytes && bytes == new->match->bytes[NEW]) +
+    int own = likeness(old, old->instructions, new, new->instructions);
+    int whole = likeness(old, old->inclusive, new, new->inclusive);
+    return 2 * (old->calls == new->calls || !old->calls || !new->calls) + MAX(own, whole) +
+           (own && whole && old->inclusive > old->instructions) +
+           (bytes && bytes == new->match->bytes[NEW]) +
            2 * share_most_callees(old->callees, new->callees) +
            2 * have_one_last_word(old->match, new->match);
 }
 
 /* ---- Pairing ---- */
-
-static GPtrArray *suspects_of(Search *search, const Match *caller)
-{
-    GPtrArray *suspects = g_hash_table_lookup(search->by_caller, caller);
-    if (!suspects) {
-        suspects = g_ptr_array_new();
-        g_hash_table_insert(search->by_caller, (gpointer)caller, suspects);
-    }
-    return suspects;
-}
 
 /* The two functions' callees now have one caller, and get their turn. */
 static void take(Search *search, Suspect *old, Suspect *new)
@@ -156,12 +167,13 @@ static void take(Search *search, Suspect *old, Suspect *new)
     old->is_taken = new->is_taken = true;
     search->heirs[old->match->index] = new->match;
     new->match->kind = MATCHED_AS_RENAMED;
-    g_ptr_array_extend(suspects_of(search, new->match), suspects_of(search, old->match), NULL,
-                       NULL);
+    GPtrArray *callees = suspects_of(search, new->match);
+    g_ptr_array_extend(callees, suspects_of(search, old->match), NULL, NULL);
     g_queue_push_tail(&search->callers, new->match);
 }
 
-/* Pairs functions of equal size that do exactly the same, in the order in which they first ran. */
+/* Pairs functions of equal size that do exactly the same, in the order in which they first ran.
+ * The old run's suspects come first. */
 static void take_twins(Search *search, const GPtrArray *suspects)
 {
     g_autoptr(GHashTable) waiting =
@@ -169,28 +181,24 @@ static void take_twins(Search *search, const GPtrArray *suspects)
     for (guint i = 0; i < suspects->len; i++) {
         Suspect *suspect = suspects->pdata[i];
         uint64_t bytes = suspect->match->bytes[suspect->side];
-        if (suspect->is_taken || bytes < TRIVIAL_BYTES)
+        if (bytes < TRIVIAL_BYTES)
             continue;
-        g_autofree char *key = g_strdup_printf(
-            "%" PRIu64 " %" PRIu64 " %" PRIu64 " %u", bytes, suspect->calls, suspect->instructions,
-            suspect->callees ? g_hash_table_size(suspect->callees) : 0);
+        g_autofree char *key =
+            g_strdup_printf("%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64, bytes, suspect->calls,
+                            suspect->instructions, suspect->inclusive);
         GQueue *queue = g_hash_table_lookup(waiting, key);
         if (!queue)
             g_hash_table_insert(waiting, g_steal_pointer(&key), queue = g_queue_new());
-        const Suspect *first = g_queue_peek_head(queue);
-        if (!first || first->side == suspect->side)
+        if (suspect->side == OLD)
             g_queue_push_tail(queue, suspect);
-        else if (suspect->side == NEW)
+        else if (queue->length)
             take(search, g_queue_pop_head(queue), suspect);
-        else
-            take(search, suspect, g_queue_pop_head(queue));
     }
 }
 
 static int costliest_first(gconstpointer a, gconstpointer b)
 {
-    return largest_first((*(Suspect *const *)a)->instructions,
-                         (*(Suspect *const *)b)->instructions);
+    return largest_first((*(Suspect *const *)a)->inclusive, (*(Suspect *const *)b)->inclusive);
 }
 
 static int likeliest_first(gconstpointer a, gconstpointer b)
@@ -223,29 +231,12 @@ static void take_likeliest(Search *search, GPtrArray *suspects)
     }
 }
 
-static void pair_by_caller(Search *search)
-{
-    for (const Match *caller; (caller = g_queue_pop_head(&search->callers));) {
-        take_twins(search, suspects_of(search, caller));
-        take_likeliest(search, suspects_of(search, caller));
-    }
-}
-
+/* Certain pairs go first, wherever they are called from, since their callers may be gone too. */
 static void pair_suspects(Search *search, const GPtrArray *suspects)
 {
-    for (guint i = 0; i < suspects->len; i++) {
-        const Suspect *suspect = suspects->pdata[i];
-        if (!suspect->caller)
-            continue;
-        GPtrArray *siblings = suspects_of(search, suspect->caller);
-        if (!siblings->len)
-            g_queue_push_tail(&search->callers, (gpointer)suspect->caller);
-        g_ptr_array_add(siblings, (gpointer)suspect);
-    }
-    pair_by_caller(search);
-    /* The caller may be gone too, as by inlining. */
     take_twins(search, suspects);
-    pair_by_caller(search);
+    for (const Match *caller; (caller = g_queue_pop_head(&search->callers));)
+        take_likeliest(search, suspects_of(search, caller));
 }
 
 void find_renames(const Comparison *comparison, Match **heirs)
@@ -265,8 +256,12 @@ void find_renames(const Comparison *comparison, Match **heirs)
         return;
     g_autoptr(GHashTable) by_caller =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    Search search = {
-        .comparison = comparison, .heirs = heirs, .suspects = by_index, .by_caller = by_caller};
+    g_autoptr(GHashTable) known_calls = g_hash_table_new(hash_packed_pair, NULL);
+    Search search = {.comparison = comparison,
+                     .heirs = heirs,
+                     .suspects = by_index,
+                     .by_caller = by_caller,
+                     .known_calls = known_calls};
     observe(&search);
     pair_suspects(&search, suspects);
     for (guint i = 0; i < suspects->len; i++)
