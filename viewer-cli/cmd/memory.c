@@ -1,0 +1,77 @@
+#include "analysis/data/memory.h"
+
+#include "cmd/data_options.h"
+
+enum {
+    MAX_NODES = 1024
+};
+
+typedef struct {
+    const char *name;
+    int value;
+} Choice;
+
+static const Choice rankings[] = {{"d1_misses", MEMORY_D1_MISSES},
+                                  {"ll_misses", MEMORY_LL_MISSES},
+                                  {"accesses", MEMORY_ACCESSES}};
+static const Choice placements[] = {{"spread", false}, {"packed", true}};
+
+static struct {
+    DataOptions data;
+    char *metric, *nodes, *placement;
+} given;
+
+static const GOptionEntry options[] = {
+    TEXT_OPTION("metric", 'm', &given.metric, "METRIC",
+                "rank by d1_misses (the default), ll_misses or accesses"),
+    DATA_OPTIONS(given.data),
+    TEXT_OPTION("nodes", 0, &given.nodes, "N", "the number of NUMA nodes (2)"),
+    TEXT_OPTION("placement", 0, &given.placement, "HOW",
+                "threads are spread over the nodes in turn (the default), or packed onto one after "
+                "another"),
+    {0},
+};
+
+static MemoryQuery query;
+
+static bool prepare(Request *request, GError **error)
+{
+    uint64_t nodes = 0;
+    const Choice *ranking = parse_choice("--metric", given.metric, rankings, error);
+    const Choice *placement =
+        ranking ? parse_choice("--placement", given.placement, placements, error) : NULL;
+    if (!placement || !parse_number("--nodes", given.nodes, 1, MAX_NODES, &nodes, error))
+        return false;
+    query = (MemoryQuery){.metric = ranking->value,
+                          .object = given.data.object,
+                          .placement = {nodes, placement->value}};
+    return data_options_parse(&given.data, request, &query.shown_rows, error);
+}
+
+static Document *analyse(const Model *model, const Request *request, GError **error)
+{
+    query.selection = request->selection;
+    return analyse_memory(model, &query, error);
+}
+
+static int run(const Command *command, char **words)
+{
+    static const View view = {
+        .options = options, .prepare = prepare, .analyse = analyse, .record_option = DATA_OPTION};
+    return view_run(command, &view, words);
+}
+
+const Command memory_command = {
+    .name = "memory",
+    .summary = "which data misses the caches, where and why",
+    .usage = VIEW_USAGE,
+    .description =
+        "Shows accesses and misses by variable, allocation site, stack and mapping, with "
+        "the fields, the lines of code and their strides. A trace must have been recorded "
+        "with " DATA_OPTION ".",
+    .examples = "  vgt memory -- ./program\n"
+                "  vgt record --data=yes -o run.vgt -- ./program\n"
+                "  vgt memory run.vgt --object=matrix\n"
+                "  vgt memory run.vgt --metric=ll_misses --nodes=4\n",
+    .run = run,
+};

@@ -1,0 +1,56 @@
+#include "analysis/data/sharing.h"
+
+#include "cmd/data_options.h"
+#include "model/data.h"
+
+static struct {
+    DataOptions data;
+    char *min_bounces;
+    gboolean all;
+} given;
+
+static const GOptionEntry options[] = {
+    DATA_OPTIONS(given.data),
+    TEXT_OPTION("min-bounces", 0, &given.min_bounces, "N",
+                "list lines that could bounce N times or more (100, and at least 16)"),
+    FLAG_OPTION("all", 0, &given.all,
+                "also list the lines of the C library and other run-time systems"),
+    {0},
+};
+
+static SharingQuery query = {.min_bounces = SHARING_DEFAULT_MIN_BOUNCES};
+
+static bool prepare(Request *request, GError **error)
+{
+    query.object = given.data.object;
+    query.with_runtime = given.all;
+    return parse_number("--min-bounces", given.min_bounces, VGT_FEWEST_BOUNCES, G_MAXINT64,
+                        &query.min_bounces, error) &&
+           data_options_parse(&given.data, request, &query.shown_rows, error);
+}
+
+static Document *analyse(const Model *model, const Request *request, GError **error)
+{
+    query.selection = request->selection;
+    return analyse_sharing(model, &query, error);
+}
+
+static int run(const Command *command, char **words)
+{
+    static const View view = {
+        .options = options, .prepare = prepare, .analyse = analyse, .record_option = DATA_OPTION};
+    return view_run(command, &view, words);
+}
+
+const Command sharing_command = {
+    .name = "sharing",
+    .summary = "false and true sharing of cache lines between threads",
+    .usage = VIEW_USAGE,
+    .description =
+        "Finds the cache lines that one thread writes and another uses, whatever the "
+        "schedule, and says what would help. A trace must have been recorded with " DATA_OPTION ".",
+    .examples = "  vgt sharing -- ./program\n"
+                "  vgt record --data=yes -o run.vgt -- ./program\n"
+                "  vgt sharing run.vgt --object=counters\n",
+    .run = run,
+};
