@@ -180,7 +180,7 @@ static void enter_image(Builder *builder, const Event *event)
         builder->spent = (VgtCosts){0};
         if (fork->is_known)
             lane_add_arrow(&builder->lanes->thread_lanes[builder->running], fork->lane, fork->time,
-                           fork->time);
+                           fork->time, 0);
     }
     builder->image = event->image;
     builder->place = g_new(ImagePlace, 1);
@@ -207,7 +207,9 @@ static void add_wait(Builder *builder, const Event *event, guint thread)
         lanes_thread_index(builder->lanes, image_thread_at(event->image, event->record.wait.waker));
     uint64_t woken = builder->threads[waker].since;
     wakers_find(builder->wakers, event, block.start, &woken);
-    lane_add_arrow(&builder->lanes->thread_lanes[thread], waker, woken, builder->now);
+    lane_add_arrow(
+        &builder->lanes->thread_lanes[thread], waker, woken, builder->now,
+        page_stacks_index(builder->lanes->tables.stacks, event->image, event->record.wait.waker));
 }
 
 static void add_syscall(Builder *builder, const Event *event, guint thread)
@@ -235,7 +237,7 @@ static void add_started_thread(Builder *builder, const Event *event, guint creat
         id_map_find(&event->image->stream->threads.ids, event->record.thread_start.thread);
     guint thread = lanes_thread_index(builder->lanes, event->image->threads[index]);
     start_thread(builder, thread);
-    lane_add_arrow(&builder->lanes->thread_lanes[thread], creator, builder->now, builder->now);
+    lane_add_arrow(&builder->lanes->thread_lanes[thread], creator, builder->now, builder->now, 0);
 }
 
 static void add_mark(Builder *builder, const Event *event, guint thread)

@@ -52,7 +52,8 @@ static bool write_summary(const PageRun *run, Document *report, FILE *out, GErro
 bool page_write(const PageRequest *request, FILE *out, GError **error)
 {
     static Section *const sections[] = {write_timeline,  write_startup, write_flame_graphs,
-                                        write_functions, write_lines,   write_comparison};
+                                        write_functions, write_lines,   write_memory,
+                                        write_comparison};
     const Model *model = request->run.model;
     g_autoptr(Document) report = analyse_report(model, error);
     if (!report)

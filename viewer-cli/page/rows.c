@@ -57,11 +57,12 @@ bool lane_add(Lane *lane, RowTables *tables, RowKind kind, guint depth, Block bl
     return true;
 }
 
-void lane_add_arrow(Lane *lane, guint from_lane, uint64_t from, uint64_t to)
+void lane_add_arrow(Lane *lane, guint from_lane, uint64_t from, uint64_t to, guint stack)
 {
     series_add(&lane->arrow_lane, from_lane);
     series_add(&lane->arrow_from, from);
     series_add(&lane->arrow_to, to);
+    series_add(&lane->arrow_stack, stack);
 }
 
 static json_t *take_row(Row *row, const char *kind, guint depth, size_t id, PagePart *part)
@@ -96,5 +97,6 @@ json_t *lane_take(Lane *lane, PagePart *part, json_t *details, PagePart *details
     }
     return json_pack("{s:o,s:o}", "rows", rows, "arrows",
                      PART_TAKE_SERIES(part, {"lane", &lane->arrow_lane},
-                                      {"from", &lane->arrow_from}, {"to", &lane->arrow_to}));
+                                      {"from", &lane->arrow_from}, {"to", &lane->arrow_to},
+                                      {"stack", &lane->arrow_stack}));
 }

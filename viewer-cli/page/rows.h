@@ -53,14 +53,15 @@ typedef struct {
 /* The rows of a thread, or of a process as a whole. A zeroed one is empty. */
 typedef struct {
     GPtrArray *rows[ROW_KIND_COUNT]; /* by depth */
-    Series arrow_lane, arrow_from, arrow_to;
+    Series arrow_lane, arrow_from, arrow_to, arrow_stack;
 } Lane;
 
 /* Returns false if the block did not get a place of its own. */
 bool lane_add(Lane *lane, RowTables *tables, RowKind kind, guint depth, Block block);
 
-/* An arrow from another thread's lane. They come in order of `to`. */
-void lane_add_arrow(Lane *lane, guint from_lane, uint64_t from, uint64_t to);
+/* An arrow from another thread's lane. They come in order of `to`. `stack` is that thread's, or 0.
+ */
+void lane_add_arrow(Lane *lane, guint from_lane, uint64_t from, uint64_t to, guint stack);
 
 /* Empties the lane. Adds to the list `details` what only a click or a search needs, for each row.
  */

@@ -9,7 +9,7 @@
 typedef bool Section(const PageRequest *request, FILE *out, GError **error);
 
 Section write_timeline, write_startup, write_flame_graphs, write_functions, write_lines,
-    write_comparison;
+    write_memory, write_comparison;
 
 void write_run(const Model *model, const Document *report, FILE *out);
 

@@ -7,7 +7,7 @@ const MOST_ARROWS = 80;
 
 /**
  * @param {Scene} scene
- * @param {ThreadLane} thread
+ * @param {Lane} thread
  * @param {number} index
  */
 function paintArrow({ surface, viewport, lanes }, thread, index) {
@@ -37,7 +37,7 @@ function paintArrow({ surface, viewport, lanes }, thread, index) {
 
 /**
  * The arrows that end in a stretch of time, as a range of indexes.
- * @param {ThreadLane} thread
+ * @param {Lane} thread
  * @param {number} from
  * @param {number} to
  */
@@ -85,7 +85,7 @@ export function paintArrows(scene, bands) {
   });
   if (selection?.row.kind === "state") {
     const end = selection.row.end[selection.index];
-    paintRange(arrowsEnding(/** @type {ThreadLane} */ (selection.row.lane), end, end));
+    paintRange(arrowsEnding(selection.row.lane, end, end));
   }
   return count <= MOST_ARROWS ? 0 : count;
 }

@@ -26,7 +26,7 @@ const WIDTH_CHOICES = [
 function changeColour(before, after) {
   if (before === after) return SAME_HUE;
   const strength = Math.sqrt(Math.abs(after - before) / Math.max(before, after));
-  return blend(SAME_HUE, after > before ? MORE_HUE : LESS_HUE, 0.15 + 0.85 * strength);
+  return blend(SAME_HUE, after > before ? MORE_HUE : LESS_HUE, strength);
 }
 
 /**
@@ -47,7 +47,7 @@ function changeSource({ tree, noun }, widths) {
     width: tree[widths].inclusive,
     ownWidth: tree[widths].self,
     name,
-    label: (node) => (change(node) ? `${spellChange(change(node))} ${name(node)}` : name(node)),
+    label: (node) => (change(node) ? `${name(node)} ${spellChange(change(node))}` : name(node)),
     colour: (node) => changeColour(tree.old.inclusive[node], tree.new.inclusive[node]),
     describe: (node) => [
       name(node),

@@ -30,18 +30,19 @@ function ownInstructions({ row, index }) {
 }
 
 /**
+ * Who ended a wait, if that was a thread.
  * @param {Scene} scene
  * @param {BlockRef} pick
  */
 function wakerOf({ lanes }, { row, index }) {
-  if (row.tone[index] !== TONES.waiting || row.count[index] > 1) return "";
-  const { thread, first, next } = arrowsEnding(
-    /** @type {ThreadLane} */ (row.lane),
-    row.end[index],
-    row.end[index],
-  );
-  if (first === next) return "";
-  return `${threadTitle(lanes.threads[thread.arrows.lane[next - 1]])}, at ${spellCount(thread.arrows.from[next - 1])}`;
+  if (row.tone[index] !== TONES.waiting || row.count[index] > 1) return undefined;
+  const { first, next } = arrowsEnding(row.lane, row.end[index], row.end[index]);
+  if (first === next) return undefined;
+  const { lane, from, stack } = row.lane.arrows;
+  return {
+    text: `${threadTitle(lanes.threads[lane[next - 1]])}, at ${spellCount(from[next - 1])}`,
+    stack: stack[next - 1],
+  };
 }
 
 /**
@@ -68,7 +69,7 @@ export async function blockTooltip(scene, pick) {
       : blockText(scene, await loadPart("details"), pick);
   const length = `${spellAmount(row.length[index], "instruction")} (${spellShare(row.length[index], scene.lanes.end)})`;
   return [
-    label,
+    text.startsWith(`${label} `) ? "" : label,
     text !== label ? text : "",
     row.length[index] > 1 ? length : `at ${spellCount(row.end[index])}`,
   ].filter(Boolean);
@@ -107,7 +108,7 @@ function factsColumn(scene, details, pick) {
         `${spellAmount(row.length[index], "instruction")} (${spellShare(row.length[index], scene.lanes.end)})`,
       ],
       ["This thread ran", own === row.length[index] ? "" : `${spellCount(own)} of them`],
-      ["Woken by", wakerOf(scene, pick)],
+      ["Woken by", wakerOf(scene, pick)?.text ?? ""],
     ]),
     row.kind === "call" &&
       functionLink(row.label[index], "All calls, callers and callees", "action"),
@@ -171,8 +172,9 @@ function eventCosts(run, details, { row, index }) {
  * @param {Run} run
  * @param {Parts["details"]["stacks"]} stacks
  * @param {number} stack
+ * @param {string} heading
  */
-function stackColumn(run, stacks, stack) {
+function stackColumn(run, stacks, stack, heading) {
   const items = [];
   let line = "";
   for (let at = stack; at; at = stacks.parent[at]) {
@@ -194,10 +196,7 @@ function stackColumn(run, stacks, stack) {
   return element(
     "div",
     {},
-    items.length > 0 && [
-      element("h3", {}, "Stack, innermost first"),
-      element("ol", { class: "frames" }, items),
-    ],
+    items.length > 0 && [element("h3", {}, heading), element("ol", { class: "frames" }, items)],
   );
 }
 
@@ -215,6 +214,12 @@ export async function blockDetails(scene, pick) {
   return [
     factsColumn(scene, details, pick),
     element("div", {}, costs),
-    stackColumn(scene.run, details.stacks, stack),
+    stackColumn(scene.run, details.stacks, stack, "Stack, innermost first"),
+    stackColumn(
+      scene.run,
+      details.stacks,
+      wakerOf(scene, pick)?.stack ?? 0,
+      "Stack of the thread that ended the wait",
+    ),
   ];
 }

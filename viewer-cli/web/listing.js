@@ -5,8 +5,6 @@ import { spellCount } from "./numbers.js";
 import { hasPart, loadPart } from "./parts.js";
 import { numberCell, paneCard, shareCell } from "./tables.js";
 
-const LINES_BEFORE = 2;
-
 /**
  * @param {Parts["lines"]} lines
  * @param {number} extent
@@ -22,11 +20,7 @@ function listingRows({ files, costs, extents }, extent, metric, whole) {
   for (let at = cost.file.indexOf(file); cost.file[at] === file; at++)
     costed.set(cost.line[at], at);
   const numbers = [...new Set([...costed.keys(), ...Object.keys(text).map(Number)])]
-    .filter(
-      (line) =>
-        (line >= first && line <= last) ||
-        (line < first && line >= first - LINES_BEFORE && !costed.has(line)),
-    )
+    .filter((line) => (line >= first && line <= last) || (line === first - 1 && !costed.has(line)))
     .sort((a, b) => a - b);
   return numbers.flatMap((line, i) => {
     const at = costed.get(line);
@@ -36,7 +30,7 @@ function listingRows({ files, costs, extents }, extent, metric, whole) {
       at === undefined
         ? element("td", { colspan: "3" })
         : [
-            shareCell(cost.self[at], whole),
+            numberCell({ text: spellCount(cost.self[at]) }),
             shareCell(cost.inclusive[at], whole),
             numberCell({ text: cost.calls[at] ? spellCount(cost.calls[at]) : "" }),
           ],

@@ -82,7 +82,7 @@ interface Lane {
   number: number;
   name: string;
   rows: Row[];
-  arrows: { lane: Series; from: Series; to: Series };
+  arrows: { lane: Series; from: Series; to: Series; stack: Series };
 }
 
 interface ThreadLane extends Lane {
