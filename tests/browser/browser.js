@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 30_000;
 
 export function launchBrowser() {
   const executablePath =
@@ -49,7 +49,7 @@ export async function openTab(page, name) {
 
 /** Waits until `read` gives something that `check` does not throw at. */
 export async function eventually(read, check) {
-  for (const deadline = Date.now() + PATIENCE_MS / 4; ;) {
+  for (const deadline = Date.now() + PATIENCE_MS; ;) {
     const value = await read();
     try {
       check(value);

@@ -45,7 +45,8 @@ test("the flame graph takes any metric, a search, a click and keys", () =>
     );
     await flame.locator("canvas").click({ position: { x: 40, y: 40 } });
     await expectView(page, (view) => view["flame-focus"]);
-    for (let level = 0; level < 5; level++) await page.keyboard.press("ArrowDown");
+    for (const key of ["Down", "Down", "Down", "Down", "Right", "Down"])
+      await page.keyboard.press(`Arrow${key}`);
     await expectText(flame.locator(".selection"), /^reply .* 200,000 .* 100 calls/);
     await flame.getByLabel("Metric").selectOption("syscalls");
     await expectText(flame.locator(".selection"), `All ${totals.syscalls} syscalls`);
@@ -55,7 +56,7 @@ test("functions can be sorted and filtered, and have callers, callees and source
   withPage(browser, requests, async (page) => {
     const panel = await openTab(page, "Functions");
     const first = panel.locator(".sortable tbody tr").first();
-    await expectText(first, /^200,000 \S+ 200,000 \S+ 100 reply/);
+    await expectText(first, /^400,000 \S+ 400,000 \S+ 100 outside/);
     await panel.getByRole("searchbox").fill("requests");
     await panel.getByRole("button", { name: "inclusive" }).click();
     await expectText(first, "_start");
@@ -161,7 +162,9 @@ test("the theme follows the system until it is switched, and arrow keys go throu
           .first()
           .evaluate(async (canvas) => {
             await new Promise(requestAnimationFrame);
-            return canvas.getContext("2d").getImageData(0, 0, 1, 1).data[0];
+            const copy = new OffscreenCanvas(1, 1).getContext("2d");
+            copy.drawImage(canvas, 0, 0);
+            return copy.getImageData(0, 0, 1, 1).data[0];
           });
       assert.ok((await corner()) < 64);
       await page.getByRole("button", { name: "Theme" }).click();

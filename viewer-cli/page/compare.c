@@ -1,7 +1,6 @@
 /* Two runs: the document of `vgt diff`, and their paired tree for a differential flame graph. */
 #include "analysis/diff/breakdowns.h"
 #include "analysis/diff/diff.h"
-#include "output/fit.h"
 #include "output/numbers.h"
 #include "page/documents.h"
 #include "page/flame.h"
@@ -67,7 +66,7 @@ static json_t *tree_to_json(const PairedTree *tree, PagePart *part)
         const PairedNode *node = PAIRED_NODE(tree, i);
         if (!is_kept(widths, i))
             continue;
-        g_autofree char *brief = drop_templates(i ? node->match->name : "", 0);
+        g_autofree char *brief = brief_name(i ? node->match->name : "");
         kept_as[i] = parent.count;
         series_add(&parent, kept_as[node->parent]);
         series_add(&name, strings_index(&names, brief));

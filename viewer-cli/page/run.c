@@ -5,8 +5,14 @@
 #include "page/sections.h"
 
 enum {
-    TITLE_WIDTH = 60
+    TITLE_WIDTH = 60,
+    LONGEST_WHOLE_NAME = 40
 };
+
+char *brief_name(const char *name)
+{
+    return text_width(name) > LONGEST_WHOLE_NAME ? drop_templates(name, 0) : g_strdup(name);
+}
 
 static uint64_t total_of(const Model *model, const Metric *metric)
 {
@@ -58,7 +64,7 @@ static json_t *functions_to_json(const Model *model, Strings *object_names, Page
     Series objects = {0};
     for (guint i = 0; i < model->symbols->functions->len; i++) {
         const Function *function = model->symbols->functions->pdata[i];
-        g_autofree char *brief = drop_templates(function_name(function), 0);
+        g_autofree char *brief = brief_name(function_name(function));
         json_array_append_new(names, json_string(function_name(function)));
         json_array_append_new(briefs, json_string(brief));
         json_array_append_new(signatures, json_string(function_signature(function)));

@@ -13,6 +13,9 @@ Section write_timeline, write_startup, write_flame_graphs, write_functions, writ
 
 void write_run(const Model *model, const Document *report, FILE *out);
 
+/* A long name without its template arguments. The caller frees it. */
+char *brief_name(const char *name);
+
 /* The metrics of which the run has any, as `const Metric *`. */
 GPtrArray *page_metrics(const Model *model);
 

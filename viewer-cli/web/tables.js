@@ -10,7 +10,7 @@ import { spellCount, spellShare } from "./numbers.js";
 export function numberCell({ text, share, ratio = 0 }) {
   const bar =
     share && element("span", { class: "share", style: `--share: ${100 * ratio}%` }, share);
-  return element("td", { class: "number" }, text, bar);
+  return element("td", { class: "number" }, text, bar && [" ", bar]);
 }
 
 /**
