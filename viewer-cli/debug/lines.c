@@ -6,119 +6,48 @@
 #include "debug/die_names.h"
 #include "debug/scopes.h"
 
-/* Distinct values, in order of id. */
-typedef struct {
-    GPtrArray *list;
-    GHashTable *set;
-} Pool;
-
 struct DebugLines {
+    Dwarf *dwarf;
     Scopes *scopes;
     DieNames *die_names;
-    GStringChunk *names;
-    Pool sources, functions, places;
+    DebugPlaces *places;
     GHashTable *source_of_entry;    /* by the address of the name in a unit's table of files */
     GHashTable *function_of_origin; /* by the entry's address */
 };
 
-static guint hash_source(gconstpointer source)
-{
-    return g_str_hash(((const DebugSource *)source)->path);
-}
-
-static gboolean sources_equal(gconstpointer a, gconstpointer b)
-{
-    return g_str_equal(((const DebugSource *)a)->path, ((const DebugSource *)b)->path);
-}
-
-static guint hash_function(gconstpointer function)
-{
-    return g_direct_hash(((const DebugFunction *)function)->name);
-}
-
-static gboolean functions_equal(gconstpointer a, gconstpointer b)
-{
-    const DebugFunction *left = a, *right = b;
-    return left->name == right->name && left->source == right->source && left->line == right->line;
-}
-
-static guint hash_place(gconstpointer data)
-{
-    const DebugPlace *place = data;
-    return ((g_direct_hash(place->function) * 31 + g_direct_hash(place->inlined_at)) * 8191 +
-            place->line) *
-               127 +
-           place->column;
-}
-
-static gboolean places_equal(gconstpointer a, gconstpointer b)
-{
-    const DebugPlace *left = a, *right = b;
-    return left->function == right->function && left->source == right->source &&
-           left->line == right->line && left->column == right->column &&
-           left->inlined_at == right->inlined_at;
-}
-
-static void free_source(gpointer source)
-{
-    g_free(((DebugSource *)source)->path);
-    g_free(source);
-}
-
-static Pool pool_new(GHashFunc hash, GEqualFunc equal, GDestroyNotify free_value)
-{
-    return (Pool){g_ptr_array_new_with_free_func(free_value), g_hash_table_new(hash, equal)};
-}
-
-static void pool_clear(Pool *pool)
-{
-    g_hash_table_unref(pool->set);
-    g_ptr_array_unref(pool->list);
-}
-
-/* Every pooled type starts with its id. */
-static void *pool_intern(Pool *pool, const void *value, size_t size)
-{
-    guint *kept = g_hash_table_lookup(pool->set, value);
-    if (!kept) {
-        kept = g_memdup2(value, size);
-        g_ptr_array_add(pool->list, kept);
-        *kept = pool->list->len;
-        g_hash_table_add(pool->set, kept);
-    }
-    return kept;
-}
-
 DebugLines *debug_lines_new(DebugFile *file)
 {
-    Dwarf *dwarf = debug_file_dwarf(file);
+    Dwarf *dwarf = debug_file_dwarf(file)
+                       ? dwarf_begin_elf(debug_file_symbols(file), DWARF_C_READ, NULL)
+                       : NULL;
     if (!dwarf)
         return NULL;
     DebugLines *lines = g_new(DebugLines, 1);
-    *lines = (DebugLines){.scopes = scopes_new(dwarf),
+    *lines = (DebugLines){.dwarf = dwarf,
+                          .scopes = scopes_new(dwarf),
                           .die_names = die_names_new(),
-                          .names = g_string_chunk_new(1 << 16),
-                          .sources = pool_new(hash_source, sources_equal, free_source),
-                          .functions = pool_new(hash_function, functions_equal, g_free),
-                          .places = pool_new(hash_place, places_equal, g_free),
+                          .places = debug_places_new(),
                           .source_of_entry = g_hash_table_new(NULL, NULL),
                           .function_of_origin = g_hash_table_new(NULL, NULL)};
     return lines;
 }
 
-void debug_lines_free(DebugLines *lines)
+DebugPlaces *debug_lines_finish(DebugLines *lines)
 {
-    if (!lines)
-        return;
+    DebugPlaces *places = lines->places;
     g_hash_table_unref(lines->function_of_origin);
     g_hash_table_unref(lines->source_of_entry);
-    pool_clear(&lines->places);
-    pool_clear(&lines->functions);
-    pool_clear(&lines->sources);
-    g_string_chunk_free(lines->names);
     die_names_free(lines->die_names);
     scopes_free(lines->scopes);
+    dwarf_end(lines->dwarf);
     g_free(lines);
+    return places;
+}
+
+void debug_lines_free(DebugLines *lines)
+{
+    if (lines)
+        debug_places_free(debug_lines_finish(lines));
 }
 
 /* A build that hides its folder leaves relative paths, and they stay so. */
@@ -137,13 +66,11 @@ static char *whole_path(Dwarf_Die *unit, const char *name)
 
 static const DebugSource *source_named(DebugLines *lines, Dwarf_Die *unit, const char *name)
 {
-    DebugSource *source = name ? g_hash_table_lookup(lines->source_of_entry, name) : NULL;
+    const DebugSource *source = name ? g_hash_table_lookup(lines->source_of_entry, name) : NULL;
     if (name && !source) {
-        DebugSource wanted = {.path = whole_path(unit, name)};
-        source = pool_intern(&lines->sources, &wanted, sizeof wanted);
-        if (source->path != wanted.path)
-            g_free(wanted.path);
-        g_hash_table_insert(lines->source_of_entry, (gpointer)name, source);
+        g_autofree char *path = whole_path(unit, name);
+        source = debug_places_source(lines->places, path);
+        g_hash_table_insert(lines->source_of_entry, (gpointer)name, (gpointer)source);
     }
     return source;
 }
@@ -173,14 +100,14 @@ static guint number_attribute(Dwarf_Die *die, unsigned name)
 static const DebugFunction *function_of(DebugLines *lines, const Scope *scope)
 {
     Dwarf_Die origin = die_origin(scope->die);
-    DebugFunction *function = g_hash_table_lookup(lines->function_of_origin, origin.addr);
+    const DebugFunction *function = g_hash_table_lookup(lines->function_of_origin, origin.addr);
     if (!function) {
         g_autofree char *name = die_names_spell(lines->die_names, &origin);
-        DebugFunction wanted = {.name = g_string_chunk_insert_const(lines->names, name),
+        DebugFunction wanted = {.name = name,
                                 .source = source_attribute(lines, &origin, DW_AT_decl_file),
                                 .line = number_attribute(&origin, DW_AT_decl_line)};
-        function = pool_intern(&lines->functions, &wanted, sizeof wanted);
-        g_hash_table_insert(lines->function_of_origin, origin.addr, function);
+        function = debug_places_function(lines->places, wanted);
+        g_hash_table_insert(lines->function_of_origin, origin.addr, (gpointer)function);
     }
     return function;
 }
@@ -199,7 +126,7 @@ static const DebugPlace *place_in(DebugLines *lines, const Scope *scope, const D
         place.line = scope->function->line;
         place.column = 0;
     }
-    return place.source ? pool_intern(&lines->places, &place, sizeof place) : NULL;
+    return place.source ? debug_places_place(lines->places, place) : NULL;
 }
 
 static const Scope *innermost_scope(DebugLines *lines, Scope *unit, uint64_t address)
@@ -236,24 +163,8 @@ const DebugPlace *debug_lines_at(DebugLines *lines, uint64_t address)
     return place_in(lines, innermost_scope(lines, unit, address), source, line, column);
 }
 
-const DebugPlace *debug_place_outermost(const DebugPlace *place)
+uint64_t debug_lines_unit_at(DebugLines *lines, uint64_t address)
 {
-    while (place && place->inlined_at)
-        place = place->inlined_at;
-    return place;
-}
-
-const GPtrArray *debug_lines_sources(const DebugLines *lines)
-{
-    return lines->sources.list;
-}
-
-const GPtrArray *debug_lines_functions(const DebugLines *lines)
-{
-    return lines->functions.list;
-}
-
-const GPtrArray *debug_lines_places(const DebugLines *lines)
-{
-    return lines->places.list;
+    Scope *unit = scopes_unit_at(lines->scopes, address);
+    return unit ? dwarf_dieoffset(&unit->die) : 0;
 }

@@ -13,7 +13,8 @@ typedef struct {
 } Range;
 
 struct Scopes {
-    GArray *units;
+    Dwarf *dwarf;
+    GArray *units; /* NULL until they are read */
     GPtrArray *all;
     uint64_t code_start; /* linkers put what they discard below this */
 };
@@ -129,8 +130,22 @@ static bool can_hold_functions(int tag)
            tag == DW_TAG_enumeration_type;
 }
 
+/* Clang writes no .debug_aranges, so each unit is asked. */
+static void read_units(Scopes *scopes)
+{
+    scopes->units = ranges_new();
+    Dwarf_Die die;
+    for (Dwarf_CU *unit = NULL;
+         dwarf_get_units(scopes->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
+        if (die.addr)
+            add_ranges(scopes, scopes->units, &die);
+    sort_and_clip(scopes->units);
+}
+
 Scope *scopes_unit_at(Scopes *scopes, uint64_t address)
 {
+    if (!scopes->units)
+        read_units(scopes);
     return find(scopes->units, address);
 }
 
@@ -167,20 +182,14 @@ static uint64_t lowest_code_address(Elf *elf)
 Scopes *scopes_new(Dwarf *dwarf)
 {
     Scopes *scopes = g_new(Scopes, 1);
-    *scopes = (Scopes){ranges_new(), g_ptr_array_new_with_free_func(free_scope),
+    *scopes = (Scopes){dwarf, NULL, g_ptr_array_new_with_free_func(free_scope),
                        lowest_code_address(dwarf_getelf(dwarf))};
-    /* Clang writes no .debug_aranges, so each unit is asked. */
-    Dwarf_Die die;
-    for (Dwarf_CU *unit = NULL; dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
-        if (die.addr)
-            add_ranges(scopes, scopes->units, &die);
-    sort_and_clip(scopes->units);
     return scopes;
 }
 
 void scopes_free(Scopes *scopes)
 {
-    g_array_unref(scopes->units);
+    g_clear_pointer(&scopes->units, g_array_unref);
     g_ptr_array_unref(scopes->all);
     g_free(scopes);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "debug/lines.h"
+#include "debug/batch.h"
 #include "debug/regular_file.h"
 
 /* An object that has DWARF, or needs a fingerprint for lack of a build id. */
@@ -145,14 +145,14 @@ static void put(RecordSink sink, VgtRecord record)
     sink.add(sink.target, &record);
 }
 
-static void write_definitions(const DebugLines *lines, uint64_t built, RecordSink sink)
+static void write_definitions(const DebugPlaces *found, uint64_t built, RecordSink sink)
 {
-    for (guint i = 0; i < debug_lines_sources(lines)->len; i++)
-        put(sink, file_record(debug_lines_sources(lines)->pdata[i], built));
-    for (guint i = 0; i < debug_lines_functions(lines)->len; i++)
-        put(sink, function_record(debug_lines_functions(lines)->pdata[i]));
-    for (guint i = 0; i < debug_lines_places(lines)->len; i++)
-        put(sink, place_record(debug_lines_places(lines)->pdata[i]));
+    for (guint i = 0; i < found->sources.list->len; i++)
+        put(sink, file_record(found->sources.list->pdata[i], built));
+    for (guint i = 0; i < found->functions.list->len; i++)
+        put(sink, function_record(found->functions.list->pdata[i]));
+    for (guint i = 0; i < found->places.list->len; i++)
+        put(sink, place_record(found->places.list->pdata[i]));
 }
 
 static void write_object(const UsedObject *object, RecordSink sink)
@@ -162,16 +162,13 @@ static void write_object(const UsedObject *object, RecordSink sink)
     put(sink, (VgtRecord){.kind = VGT_RECORD_SOURCE_OBJECT,
                           .source_object = {bytes_of(object->name), bytes_of(object->build_id),
                                             fingerprint}});
-    g_autoptr(DebugLines) lines = debug_lines_new(object->file);
-    if (!lines)
+    if (!debug_file_dwarf(object->file))
         return;
     g_autoptr(GArray) addresses = sorted_integer_keys(object->addresses);
     g_autofree guint *places = g_new(guint, addresses->len);
-    for (guint i = 0; i < addresses->len; i++) {
-        const DebugPlace *place = debug_lines_at(lines, g_array_index(addresses, uint64_t, i));
-        places[i] = place ? place->id : 0;
-    }
-    write_definitions(lines, debug_file_modified(object->file), sink);
+    g_autoptr(DebugPlaces) found =
+        debug_batch_locate(object->file, (const uint64_t *)addresses->data, addresses->len, places);
+    write_definitions(found, debug_file_modified(object->file), sink);
     for (guint i = 0; i < addresses->len; i++)
         if (places[i] != (i ? places[i - 1] : 0))
             put(sink,

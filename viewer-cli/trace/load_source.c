@@ -1,6 +1,6 @@
 #include "trace/load_source.h"
 
-#include "debug/lines.h"
+#include "debug/places.h"
 #include "trace/cursor.h"
 
 enum {

@@ -25,9 +25,15 @@ static NumberText spell_speed_up(uint64_t cost, uint64_t total)
 void find_line(Document *document, const Selection *selection, const LineCost *line, uint64_t total)
 {
     g_autofree char *function = function_in_prose(line->function);
-    g_autofree char *place =
-        line->location ? location_text(line->location) : g_strdup("Code without lines");
     g_autofree char *where = selection_describe(selection);
+    if (!line->location) {
+        document_remark(document, REMARK_FINDING,
+                        "%s, which has no source lines, has %s of the %s %s%s.", function,
+                        spell_share(line->self, total).text, spell_count(total).text,
+                        selection->metric->noun, where);
+        return;
+    }
+    g_autofree char *place = location_text(line->location);
     g_autofree char *gain = line->inclusive < total
                                 ? g_strdup_printf(" Removing it would give a speed-up of %s.",
                                                   spell_speed_up(line->inclusive, total).text)
