@@ -171,16 +171,21 @@ static void add_calls(Uses *uses, const Steps *steps)
             sake[id_map_find(&stream->paths.ids, step->path)] =
                 number_of(uses, step->library->file) + 1;
     }
-    gsize last_pair = 0;
     for (uint32_t index = 1; index <= stream->paths.ids.count; index++) {
         const TracePath *path = STREAM_PATH(stream, index);
         if (!sake[index])
             sake[index] = path->call ? sake[path->parent] : 1;
         guint callee = file_of[STREAM_CALL(stream, path->call)->callee];
         gsize pair = (gsize)sake[index] << 32 | callee;
-        if (callee && pair != last_pair && g_hash_table_add(uses->calls, GSIZE_TO_POINTER(pair)))
-            g_array_append_val(uses->callees->pdata[sake[index] - 1], callee);
-        last_pair = pair;
+        if (!callee || g_hash_table_contains(uses->calls, GSIZE_TO_POINTER(pair)))
+            continue;
+        /* A forked child also names paths that only its parent ran. */
+        VgtCosts costs;
+        cost_table_get(stream->path_costs, index, &costs);
+        if (costs_are_zero(&costs))
+            continue;
+        g_hash_table_add(uses->calls, GSIZE_TO_POINTER(pair));
+        g_array_append_val(uses->callees->pdata[sake[index] - 1], callee);
     }
 }
 
