@@ -7,10 +7,13 @@
 #include <string.h>
 
 #include "analysis/events.h"
+#include "analysis/graph/calls.h"
 #include "analysis/neighbours.h"
 #include "analysis/repeat.h"
 #include "analysis/report.h"
 #include "analysis/tree.h"
+#include "export/dot.h"
+#include "export/export.h"
 #include "viewer_synthetic.h"
 
 enum {
@@ -117,6 +120,10 @@ static GBytes *damaged_trace(void)
         g_autoptr(GBytes) streams = run_encode(run, 1 + roll(20));
         return mutate_chunk(roll(2) ? seal_bytes(streams, NULL) : g_bytes_ref(streams));
     }
+    /* Slices that need not nest. */
+    for (guint left = roll(5); left > 0; left--)
+        script_put(run->pdata[0],
+                   RECORD(SLICE, slice, 2 + roll(6), roll(3), 500 + roll(1500), roll(500)));
     for (guint left = 1 + roll(MAX_MUTATIONS); left > 0; left--) {
         const Script *script = run->pdata[roll(2) ? 0 : roll(run->len)];
         if (script->records->len)
@@ -171,6 +178,51 @@ static void check_views(const Model *model)
     check_document(analyse_events(model, &events, NULL));
 }
 
+static void check_export(const Model *model)
+{
+    Exporter *const exporters[] = {export_chrome,    export_speedscope, export_speedscope_timeline,
+                                   export_callgrind, export_cachegrind, export_massif,
+                                   export_pprof,     export_xml,        export_folded};
+    Exporter *write = exporters[roll(G_N_ELEMENTS(exporters))];
+    g_autoptr(Document) document = document_new("export");
+    g_autofree char *text = NULL;
+    size_t size;
+    Export job = {model,    selection_of_everything(),   roll(2), roll(12),
+                  document, open_memstream(&text, &size)};
+    bool is_whole = write(&job, NULL);
+    fclose(job.out);
+    g_assert_true(write == export_pprof || g_utf8_validate(text, size, NULL));
+    if (write == export_folded)
+        g_assert_cmpuint(sum_of_folded(text), ==, model->totals.of[VGT_INSTRUCTIONS]);
+    if (is_whole && *text == '{') {
+        json_t *json = json_loads(text, JSON_DECODE_INT_AS_REAL, NULL);
+        g_assert_nonnull(json);
+        json_decref(json);
+    }
+}
+
+static void check_graph(const Model *model)
+{
+    g_autoptr(Model) old = roll(4) ? NULL : load_run(sample_run());
+    Selection all = selection_of_everything();
+    CallGraphQuery query = {model,
+                            all,
+                            old,
+                            all,
+                            roll(2) ? "main" : NULL,
+                            roll(8),
+                            old ? COLOUR_BY_COST : roll(COLOUR_BY_SIGNATURE + 1),
+                            roll(2)};
+    g_autoptr(Diagram) diagram = analyse_call_graph(&query, NULL);
+    g_autofree char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (diagram)
+        write_dot(diagram, out);
+    fclose(out);
+    g_assert_true(g_utf8_validate(text, size, NULL));
+}
+
 static char *report_of(const Model *model)
 {
     return render_to_string(analyse_report(model, NULL), render_json, 0);
@@ -214,6 +266,8 @@ int main(int argc, char **argv)
         g_assert_true(!model != !error);
         if (model) {
             check_views(model);
+            check_export(model);
+            check_graph(model);
             check_sealing(trace, model);
             check_comparison(trace);
             opened++;

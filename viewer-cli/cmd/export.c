@@ -35,6 +35,7 @@ static const Target targets[] = {
     {"folded", export_folded, BY_STACK, "flamegraph.pl"},
     {"callgrind", export_callgrind, BY_PLACE, "kcachegrind or callgrind_annotate"},
     {"cachegrind", export_cachegrind, BY_PLACE, "cg_annotate"},
+    {"massif", export_massif, NEEDS_TIMELINE, "ms_print or massif-visualizer"},
     {"pprof", export_pprof, BY_STACK | IS_BINARY, "pprof or `go tool pprof`"},
     {"chrome", export_chrome, TAKES_THREAD | NEEDS_TIMELINE,
      "Perfetto, where 1 us stands for 1 instruction"},

@@ -5,6 +5,7 @@
  * not nest with calls, so they get tracks of their own, which the format also calls threads. */
 #include "analysis/event_text.h"
 #include "export/common.h"
+#include "export/event_file.h"
 #include "export/lanes.h"
 #include "model/printable.h"
 #include "trace/cursor.h"
@@ -30,11 +31,10 @@ typedef struct {
 typedef struct {
     const Export *job;
     uint64_t *fork_times; /* by process number */
-    const char *separator;
-    uint64_t first_track, flow_count; /* tracks are numbered through all processes */
+    EventFile file;
+    uint64_t flow_count;
 
     const Process *process;
-    uint64_t origin; /* where the process's time 0 is drawn */
     ThreadState *threads;
     GHashTable *latest_on_path; /* a path's id to the time of the last event on it */
     VgtPhase phase;
@@ -47,70 +47,21 @@ static guint thread_track(const Thread *thread, guint kind)
     return (thread->number - 1) * TRACKS_PER_THREAD + kind;
 }
 
-/* Leaves the event open for more keys. `type` is what the format calls its phase. */
-static void begin_event(Writer *writer, const char *type, guint track, const char *category,
-                        const char *name, uint64_t time)
-{
-    FILE *out = writer->job->out;
-    fputs_unlocked(writer->separator, out);
-    writer->separator = ",\n";
-    put_json_string(out, "{\"ph\":", type);
-    put_number(out, ",\"pid\":", writer->process->number);
-    put_number(out, ",\"tid\":", writer->first_track + track);
-    put_json_string(out, ",\"cat\":", category);
-    put_json_string(out, ",\"name\":", name);
-    put_number(out, ",\"ts\":", writer->origin + time);
-}
-
-/* Ends the event with one argument, or with none if `key` is NULL. */
-static void end_event(Writer *writer, const char *key, const char *text)
-{
-    FILE *out = writer->job->out;
-    fputs_unlocked(",\"args\":{", out);
-    if (key) {
-        put_json_string(out, "", key);
-        put_json_string(out, ":", text);
-    }
-    fputs_unlocked("}}", out);
-}
-
-static void end_with_number(Writer *writer, const char *key, uint64_t number)
-{
-    put_json_string(writer->job->out, ",\"args\":{", key);
-    put_number(writer->job->out, ":", number);
-    fputs_unlocked("}}", writer->job->out);
-}
-
-static void begin_span(Writer *writer, guint track, const char *category, const char *name,
-                       uint64_t start, uint64_t end)
-{
-    begin_event(writer, "X", track, category, name, start);
-    put_number(writer->job->out, ",\"dur\":", end - MIN(start, end));
-}
-
-static void name_track(Writer *writer, guint track, const char *name)
-{
-    begin_event(writer, "M", track, "__metadata", "thread_name", 0);
-    end_event(writer, "name", name);
-    begin_event(writer, "M", track, "__metadata", "thread_sort_index", 0);
-    end_with_number(writer, "sort_index", track);
-}
-
 static void write_lane(Writer *writer, const Lane *lane)
 {
     guint track = thread_track(lane->thread, TRACK_CALLS);
     g_autofree char *name = describe_thread(lane->thread);
-    name_track(writer, track, name);
+    name_track(&writer->file, track, name);
     for (guint i = 0; i < lane->calls->len; i++) {
         const LaneCall *call = &g_array_index(lane->calls, LaneCall, i);
-        begin_span(writer, track, "call", export_function_name(writer->job, call->function),
+        begin_span(&writer->file, track, "call", export_function_name(writer->job, call->function),
                    call->start, call->end);
-        end_event(writer, "object", call->function->object->name);
+        end_event(&writer->file, "object", call->function->object->name);
     }
     for (guint i = 0; i < lane->turns->len && writer->process->thread_count > 1; i++) {
         const Turn *turn = &g_array_index(lane->turns, Turn, i);
-        begin_span(writer, TRACK_TURNS, "turn", name, turn->start, turn->end);
-        end_event(writer, NULL, NULL);
+        begin_span(&writer->file, TRACK_TURNS, "turn", name, turn->start, turn->end);
+        end_event(&writer->file, NULL, NULL);
     }
 }
 
@@ -132,19 +83,29 @@ static void write_counters(Writer *writer, const GArray *samples)
             continue;
         for (size_t row = 0; row < G_N_ELEMENTS(counters); row++) {
             double count = after->of[counters[row].metric] - before->of[counters[row].metric];
-            begin_event(writer, "C", TRACK_PHASES, "counter", counters[row].name, start);
-            end_with_number(writer, "per million instructions", 1e6 * count / (end - start));
+            begin_event(&writer->file, "C", TRACK_PHASES, "counter", counters[row].name, start);
+            end_with_number(&writer->file, "per million instructions",
+                            MIN(1e6 * count / (end - start), G_MAXUINT32));
         }
         before = after;
+    }
+}
+
+static void write_heap(Writer *writer, const GArray *levels)
+{
+    for (guint i = 0; i < levels->len; i++) {
+        const HeapLevel *level = &g_array_index(levels, HeapLevel, i);
+        begin_event(&writer->file, "C", TRACK_PHASES, "counter", "live heap", level->time);
+        end_with_number(&writer->file, "bytes", level->bytes);
     }
 }
 
 static void end_phase(Writer *writer, uint64_t time)
 {
     if (writer->phase != VGT_PHASE_COUNT && time > writer->phase_start) {
-        begin_span(writer, TRACK_PHASES, "phase", phase_name(writer->phase), writer->phase_start,
-                   time);
-        end_event(writer, NULL, NULL);
+        begin_span(&writer->file, TRACK_PHASES, "phase", phase_name(writer->phase),
+                   writer->phase_start, time);
+        end_event(&writer->file, NULL, NULL);
         writer->phase_start = time;
     }
 }
@@ -170,9 +131,9 @@ static void end_syscall(Writer *writer, const Thread *thread, uint64_t time)
     if (!state->syscall_category)
         return;
     g_string_printf(writer->text, "%s()", state->syscall_name);
-    begin_span(writer, thread_track(thread, TRACK_CALLS), state->syscall_category,
+    begin_span(&writer->file, thread_track(thread, TRACK_CALLS), state->syscall_category,
                writer->text->str, state->syscall_start, time);
-    end_event(writer, "text", state->syscall_text->str);
+    end_event(&writer->file, "text", state->syscall_text->str);
     state->syscall_category = NULL;
 }
 
@@ -182,15 +143,15 @@ static void begin_region(Writer *writer, const Event *event, uint64_t time)
     guint track = thread_track(event->thread, TRACK_REGIONS);
     if (!state->has_region_track) {
         g_string_printf(writer->text, "regions of thread %u", event->thread->number);
-        name_track(writer, track, writer->text->str);
+        name_track(&writer->file, track, writer->text->str);
         state->has_region_track = true;
     }
     state->open_regions++;
-    begin_event(writer, "B", track, "region", event_name(event), time);
+    begin_event(&writer->file, "B", track, "region", event_name(event), time);
     if (event->record.region_begin.has_request)
-        end_with_number(writer, "request", event->record.region_begin.request);
+        end_with_number(&writer->file, "request", event->record.region_begin.request);
     else
-        end_event(writer, NULL, NULL);
+        end_event(&writer->file, NULL, NULL);
 }
 
 static void end_region(Writer *writer, const Thread *thread, uint64_t time)
@@ -198,16 +159,16 @@ static void end_region(Writer *writer, const Thread *thread, uint64_t time)
     if (!state_of(writer, thread)->open_regions)
         return;
     state_of(writer, thread)->open_regions--;
-    begin_event(writer, "E", thread_track(thread, TRACK_REGIONS), "region", "", time);
-    end_event(writer, NULL, NULL);
+    begin_event(&writer->file, "E", thread_track(thread, TRACK_REGIONS), "region", "", time);
+    end_event(&writer->file, NULL, NULL);
 }
 
 static void write_flow_end(Writer *writer, const char *type, const Thread *thread, uint64_t time)
 {
-    begin_event(writer, type, thread_track(thread, TRACK_CALLS), "wake", "wakes",
+    begin_event(&writer->file, type, thread_track(thread, TRACK_CALLS), "wake", "wakes",
                 time - MIN(time, 1));
     put_number(writer->job->out, ",\"bp\":\"e\",\"id\":", writer->flow_count);
-    end_event(writer, NULL, NULL);
+    end_event(&writer->file, NULL, NULL);
 }
 
 /* An arrow from the syscall that ended a wait to the one that waited. */
@@ -232,11 +193,11 @@ static void write_instant(Writer *writer, const Event *event, uint64_t time)
                                 ? printable(record->mark.name.data, record->mark.name.size)
                                 : NULL;
     g_string_printf(writer->text, "%s%s%s", kind, name ? " " : "", name ? name : "");
-    begin_event(writer, "I", thread_track(event->thread, TRACK_CALLS), kind,
+    begin_event(&writer->file, "I", thread_track(event->thread, TRACK_CALLS), kind,
                 mark ? mark : writer->text->str, time);
     fputs_unlocked(",\"s\":\"t\"", writer->job->out);
     event_append_text(g_string_truncate(writer->text, 0), writer->job->model, event);
-    end_event(writer, "text", writer->text->str);
+    end_event(&writer->file, "text", writer->text->str);
 }
 
 static void write_thread_event(Writer *writer, const Event *event, uint64_t time)
@@ -279,7 +240,7 @@ static void write_events(Writer *writer)
         uint64_t time = event->time.of[VGT_INSTRUCTIONS];
         if (event->record.kind == VGT_RECORD_FORK)
             writer->fork_times[model_process_of(model, event->record.fork.child_stream)->number] =
-                writer->origin + time;
+                writer->file.origin + time;
         if (event->record.kind == VGT_RECORD_PHASE) {
             end_phase(writer, time);
             writer->phase = event->phase;
@@ -304,7 +265,7 @@ static void end_process(Writer *writer, const Lanes *lanes)
     }
     g_free(writer->threads);
     g_hash_table_remove_all(writer->latest_on_path);
-    writer->first_track += TRACK_CALLS + TRACKS_PER_THREAD * lanes->lanes->len;
+    writer->file.first_track += TRACK_CALLS + TRACKS_PER_THREAD * lanes->lanes->len;
 }
 
 static void write_process(const Process *process, const Lanes *lanes, void *data)
@@ -314,15 +275,16 @@ static void write_process(const Process *process, const Lanes *lanes, void *data
     if (!image)
         return;
     writer->process = process;
-    writer->origin = writer->fork_times[process->number];
+    writer->file.process = process->number;
+    writer->file.origin = writer->fork_times[process->number];
     writer->phase = VGT_PHASE_COUNT;
     writer->phase_start = 0;
     writer->threads = g_new0(ThreadState, lanes->lanes->len);
-    begin_event(writer, "M", TRACK_PHASES, "__metadata", "process_name", 0);
-    end_event(writer, "name", image->command);
-    name_track(writer, TRACK_PHASES, "phases");
+    begin_event(&writer->file, "M", TRACK_PHASES, "__metadata", "process_name", 0);
+    end_event(&writer->file, "name", image->command);
+    name_track(&writer->file, TRACK_PHASES, "phases");
     if (process->thread_count > 1)
-        name_track(writer, TRACK_TURNS, "running");
+        name_track(&writer->file, TRACK_TURNS, "running");
     for (guint i = 0; i < lanes->lanes->len; i++) {
         const Lane *lane = &g_array_index(lanes->lanes, Lane, i);
         writer->threads[i].syscall_text = g_string_new(NULL);
@@ -331,6 +293,7 @@ static void write_process(const Process *process, const Lanes *lanes, void *data
     }
     write_events(writer);
     write_counters(writer, lanes->samples);
+    write_heap(writer, lanes->heap);
     end_process(writer, lanes);
 }
 
@@ -342,8 +305,7 @@ bool export_chrome(const Export *job, GError **error)
     /* Perfetto takes the thread whose id is the process's for its main one, so they stay apart. */
     Writer writer = {.job = job,
                      .fork_times = fork_times,
-                     .separator = "\n",
-                     .first_track = job->model->processes->len + 1,
+                     .file = {job->out, "\n", .first_track = job->model->processes->len + 1},
                      .latest_on_path = latest_on_path,
                      .text = text};
     fputs("{\"traceEvents\":[", job->out);

@@ -1,5 +1,6 @@
 #include "export/lanes.h"
 
+#include "model/heap.h"
 #include "model/slices.h"
 #include "model/timeline.h"
 #include "output/numbers.h"
@@ -19,6 +20,21 @@ static void add_turn(const Lanes *lanes, const Thread *thread, uint64_t start, u
     Lane *lane = lane_of(lanes, thread);
     Turn turn = {start, end, lane_own_time(lane, start)};
     g_array_append_val(lane->turns, turn);
+}
+
+static bool add_heap(const Lanes *lanes, const Model *model, const Image *image, uint64_t base,
+                     GError **error)
+{
+    g_autoptr(Heap) heap = heap_load(model, image, error);
+    if (!heap)
+        return false;
+    const Ledger *ledger = &heap->ledgers[VGT_LEDGER_HEAP];
+    for (guint i = 0; heap->allocator_seen && i < ledger->snapshots->len; i++) {
+        HeapLevel level = {base + LEDGER_SNAPSHOT(ledger, i)->time,
+                           LEDGER_SNAPSHOT(ledger, i)->bytes};
+        g_array_append_val(lanes->heap, level);
+    }
+    return true;
 }
 
 static bool add_image(Lanes *lanes, const Model *model, const Image *image, const VgtCosts *before,
@@ -42,7 +58,7 @@ static bool add_image(Lanes *lanes, const Model *model, const Image *image, cons
     for (guint i = 0; i < slices->resolutions->len; i++)
         lanes->shortest =
             MAX(lanes->shortest, g_array_index(slices->resolutions, Resolution, i).shortest);
-    return true;
+    return add_heap(lanes, model, image, base, error);
 }
 
 static bool add_events(Lanes *lanes, const Model *model, const Process *process, GError **error)
@@ -86,6 +102,7 @@ static bool load(Lanes *lanes, const Model *model, const Process *process, GErro
 {
     g_array_set_size(lanes->lanes, 0);
     g_array_set_size(lanes->samples, 0);
+    g_array_set_size(lanes->heap, 0);
     for (guint i = 0; i < process->thread_count; i++) {
         Lane lane = {NULL, g_array_new(FALSE, FALSE, sizeof(Turn)),
                      g_array_new(FALSE, FALSE, sizeof(LaneCall))};
@@ -102,8 +119,9 @@ bool lanes_walk(const Export *job, LanesVisitor *visit, void *data, GError **err
 {
     g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(Lane));
     g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(VgtCosts));
+    g_autoptr(GArray) heap = g_array_new(FALSE, FALSE, sizeof(HeapLevel));
     g_array_set_clear_func(list, clear_lane);
-    Lanes lanes = {list, samples, 0};
+    Lanes lanes = {list, samples, heap, 0};
     for (guint i = 0; i < job->model->processes->len && !ferror(job->out); i++) {
         const Process *process = job->model->processes->pdata[i];
         if (!selection_has_process(&job->selection, process))

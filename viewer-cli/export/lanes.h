@@ -23,8 +23,13 @@ typedef struct {
 } Lane;
 
 typedef struct {
+    uint64_t time, bytes;
+} HeapLevel;
+
+typedef struct {
     GArray *lanes;     /* by the thread's number less 1 */
     GArray *samples;   /* VgtCosts, the totals so far, in order */
+    GArray *heap;      /* HeapLevels, in order, where the allocator could be seen */
     uint64_t shortest; /* every call so far that lasted so long is there; 0 if none was recorded */
 } Lanes;
 

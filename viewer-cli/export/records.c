@@ -36,20 +36,27 @@ static void write_record(FILE *out, const VgtRecord *record)
     fputc('\n', out);
 }
 
+static bool write_stream(const TraceFile *file, uint64_t stream, FILE *out, GError **error)
+{
+    fprintf(out, "stream %" PRIu64 "\n", stream);
+    for (VgtSection section = 0; section < VGT_SECTION_END; section++) {
+        g_autoptr(RecordCursor) cursor = record_cursor_new(file, stream, section);
+        for (VgtRecord record; !ferror(out) && record_cursor_next(cursor, &record);)
+            write_record(out, &record);
+        if (!record_cursor_check(cursor, error))
+            return false;
+    }
+    return true;
+}
+
 bool export_records(const TraceFile *file, FILE *out, GError **error)
 {
     const GArray *streams = trace_file_streams(file);
-    for (guint i = 0; i < streams->len; i++) {
-        uint64_t stream = g_array_index(streams, uint64_t, i);
-        fprintf(out, "stream %" PRIu64 "\n", stream);
-        for (VgtSection section = 0; section < VGT_SECTION_END; section++) {
-            g_autoptr(RecordCursor) cursor = record_cursor_new(file, stream, section);
-            for (VgtRecord record; !ferror(out) && record_cursor_next(cursor, &record);)
-                write_record(out, &record);
-            if (!record_cursor_check(cursor, error))
-                return false;
-        }
-    }
+    for (guint i = 0; i < streams->len; i++)
+        if (!write_stream(file, g_array_index(streams, uint64_t, i), out, error))
+            return false;
+    if (!write_stream(file, TRACE_WHOLE_RUN, out, error))
+        return false;
     if (trace_file_is_torn(file))
         fputs("cut short: part of the file is lost or torn\n", out);
     return true;

@@ -103,8 +103,7 @@ bool export_xml(const Export *job, GError **error)
                 process ? &((const Process *)model->processes->pdata[process - 1])->costs
                         : &model->totals);
     fputc('\n', job->out);
-    if (trace_file_chunks(model->file, TRACE_WHOLE_RUN, VGT_SECTION_SOURCE) &&
-        !write_stream(job, TRACE_WHOLE_RUN, 0, error))
+    if (!write_stream(job, TRACE_WHOLE_RUN, 0, error))
         return false;
     for (guint i = 0; i < model->images->len; i++) {
         const Image *image = model->images->pdata[i];

@@ -5,6 +5,7 @@
 #include "analysis/diff/stable_names.h"
 #include "analysis/find_function.h"
 #include "analysis/graph/prune.h"
+#include "analysis/signatures/classes.h"
 #include "model/printable.h"
 #include "model/programs.h"
 #include "output/fit.h"
@@ -19,6 +20,7 @@ typedef struct {
     const CallGraphQuery *query;
     Diagram *diagram;
     const Weights *weights;
+    const char *const *classes;         /* by function; NULL unless they give the colours */
     uint64_t total;                     /* of the selection, with or without a focus */
     uint64_t largest_self, largest_arc; /* by growth */
 } Drawing;
@@ -90,6 +92,21 @@ static void name_briefly(Diagram *diagram, DiagramNode *node, const char *name)
     node->scope = diagram_text(diagram, "%s", scope);
 }
 
+static void show_class(Diagram *diagram, DiagramNode *node, const char *class)
+{
+    static const char *const names[TINT_COUNT] = {
+        [TINT_LOW] = "low", [TINT_MEDIUM] = "medium", [TINT_HIGH] = "high"};
+    node->tint = TINT_NONE;
+    node->strength = 1;
+    if (!class)
+        return;
+    for (Tint tint = TINT_LOW; tint <= TINT_HIGH; tint++)
+        if (g_str_equal(class, names[tint]))
+            node->tint = tint;
+    node->figures = diagram_text(diagram, "%s\nsignature: %s", node->figures, class);
+    diagram->legend[node->tint] = diagram_text(diagram, "%s signature", class);
+}
+
 static void add_node(const Drawing *drawing, const Vertex *vertex)
 {
     Diagram *diagram = drawing->diagram;
@@ -117,6 +134,8 @@ static void add_node(const Drawing *drawing, const Vertex *vertex)
             *function->object->name ? diagram_category(diagram, function->object->name) : TINT_NONE;
         node.strength = 1;
     }
+    if (drawing->classes)
+        show_class(diagram, &node, drawing->classes[function->index]);
     g_array_append_val(diagram->nodes, node);
 }
 
@@ -194,7 +213,8 @@ static int compare_sizes(gconstpointer a, gconstpointer b)
 }
 
 /* The costliest come first, so that they get the colours if those run out. */
-static Diagram *draw(const CallGraphQuery *query, const Weights *weights, const bool *kept)
+static Diagram *draw(const CallGraphQuery *query, const Weights *weights, const bool *kept,
+                     const char *const *classes)
 {
     Diagram *diagram = diagram_new(selection_command(&query->selection, query->model));
     g_autoptr(GPtrArray) order = g_ptr_array_new();
@@ -202,8 +222,8 @@ static Diagram *draw(const CallGraphQuery *query, const Weights *weights, const 
         if (kept[i])
             g_ptr_array_add(order, &weights->vertices[i]);
     g_ptr_array_sort(order, compare_sizes);
-    Drawing drawing = {query, diagram, weights, selection_total(&query->selection, query->model),
-                       0,     0};
+    Drawing drawing = {
+        query, diagram, weights, classes, selection_total(&query->selection, query->model), 0, 0};
     if (weights->arcs->len)
         drawing.largest_arc = magnitude(growth(g_array_index(weights->arcs, Arc, 0).cost));
     g_autofree guint *node_of = g_new0(guint, weights->vertex_count);
@@ -238,14 +258,18 @@ static bool *find_own_code(const WeighedRun runs[RUN_COUNT], const Weights *weig
 }
 
 static Diagram *prune_and_draw(const CallGraphQuery *query, const WeighedRun runs[RUN_COUNT],
-                               guint vertex_count)
+                               guint vertex_count, GError **error)
 {
+    g_autofree const char **classes = NULL;
+    if (query->colouring == COLOUR_BY_SIGNATURE &&
+        !(classes = model_class_names(query->model, &query->selection, error)))
+        return NULL;
     g_auto(Weights) all = weigh_calls(runs, vertex_count, NULL);
     g_autofree bool *is_own = find_own_code(runs, &all);
     g_autofree bool *kept = choose_vertices(&all, is_own, query->most_nodes);
     g_auto(Weights) weights = weigh_calls(runs, vertex_count, kept);
     prune_arcs(&weights, query->most_nodes == 0);
-    return draw(query, &weights, kept);
+    return draw(query, &weights, kept, classes);
 }
 
 /* Without a comparison, each function is a vertex. */
@@ -287,5 +311,5 @@ Diagram *analyse_call_graph(const CallGraphQuery *query, GError **error)
     if (query->focus && !focus)
         return NULL;
     runs[BEFORE].focus = runs[AFTER].focus = focus;
-    return prune_and_draw(query, runs, count);
+    return prune_and_draw(query, runs, count, error);
 }

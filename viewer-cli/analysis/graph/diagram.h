@@ -10,6 +10,9 @@ typedef enum {
     TINT_COST,
     TINT_WORSE,
     TINT_BETTER,
+    TINT_LOW,
+    TINT_MEDIUM,
+    TINT_HIGH,
     TINT_FIRST_CATEGORY,
     TINT_COUNT = TINT_FIRST_CATEGORY + 7
 } Tint;
@@ -46,7 +49,7 @@ Diagram *diagram_new(const char *command);
 void diagram_free(Diagram *diagram);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diagram, diagram_free)
 
-/* The result lives as long as the graph. */
+/* The result lives as long as the diagram. */
 const char *diagram_text(Diagram *diagram, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 #define diagram_caption(diagram, ...) \

@@ -1,0 +1,8 @@
+EXPORT_PROBES = export/tangle export/tangle_changed
+PROBES += $(EXPORT_PROBES)
+
+$(OUT)/export:
+	mkdir -p $@
+$(OUT)/export/tangle_changed: DEFINES = -DCHANGED
+$(addprefix $(OUT)/,$(EXPORT_PROBES)): $(HERE)export/tangle.c $(HERE)probe.h | $(OUT)/export
+	$(CC) $(FLAGS) $(DEFINES) -I$(HERE) -o $@ $<
