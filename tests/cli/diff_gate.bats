@@ -76,6 +76,26 @@ EOF
     assert_status 2 'in the new run' "$old" "$(version -g -DUNVERIFIED)" --limit=instructions=1%,function=verify
 }
 
+@test "a limit on a function that is inlined at one of its calls needs debug information" {
+    cat >halves.c <<'EOF'
+static volatile int sink;
+static inline void work(void) { for (int i = 0; i < 1000; i++) sink += i; }
+static void (*volatile by_pointer)(void) = work;
+__attribute__((noinline)) void first(void) { by_pointer(); sink++; }
+__attribute__((noinline)) void second(void) { CALL(); sink++; }
+int main(void) { first(); second(); }
+EOF
+    for debug in -g0 -g; do
+        cc -O2 $debug -DCALL=by_pointer -o old halves.c
+        cc -O2 $debug -DCALL=work -o new halves.c
+        trace "old$debug" -- ./old
+        trace "new$debug" -- ./new
+    done
+    assert_status 2 'inline work into second' old-g0.vgt new-g0.vgt --limit=instructions=1%,function=work
+    assert_status 0 'kept' old-g.vgt new-g.vgt --limit=instructions=1%,function=work
+    assert_status 0 'kept' new-g.vgt old-g.vgt --limit=instructions=1%,function=work
+}
+
 @test "metrics that cannot be compared cannot be gated on" {
     compile program
     trace old -- ./program
@@ -129,6 +149,11 @@ EOF
     assert_status 2 'same.vgt: the new folder lacks it' old new --limit=instructions=1%
     : >new/same.vgt
     assert_status 2 'new/same.vgt' old new --limit=instructions=1%
+    rm {old,new}/same.vgt
+    mkdir old/deep new/deep
+    mv old/slower.vgt old/deep/run
+    mv new/slower.vgt new/deep/run
+    assert_status 1 'deep/run: main > advance' old new --limit=instructions=0
     mkdir empty
     assert_status 2 'no pair' empty new --limit=instructions=1%
 }
@@ -166,7 +191,7 @@ for suite in junitparser.JUnitXml.fromstring(sys.stdin.buffer.read()):
         "[] ['Failure'] ['Error']"
     trace odd -- "$PROBES/odd_names"
     run -0 "$VGT" diff "$old" odd.vgt --format=markdown --by=function --rows=0
-    assert_contains "$output" '| \</script\>\<script\>alert(1)\</script\> |'
+    assert_contains "$output" '| \</script>\<script>alert(1)\</script> |'
     "$VGT" diff "$old" odd.vgt --format=xml | xmllint --noout -
 }
 
@@ -205,7 +230,7 @@ start_project() {
     run -0 ../perf-gate.sh HEAD~ 3>&-
     commit regression -DLABELS
     run -1 ../perf-gate.sh HEAD~ 3>&-
-    assert_contains "$(head -n 1 perf/summary.md)" 'small.vgt: main \> audit \> make\_label'
+    assert_contains "$(head -n 1 perf/summary.md)" 'small.vgt: main > audit > make_label'
     assert_equal "$(xmllint --xpath 'string(/testsuites/@failures)' perf/junit.xml)" 2
 }
 

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "analysis/sound_run.h"
 #include "cmd/destination.h"
 #include "cmd/view.h"
 
@@ -24,10 +25,10 @@ static bool prepare(Request *request, GError **error)
 
 static bool write_output(const Model *model, const Request *request G_GNUC_UNUSED, GError **error)
 {
-    const Process *first = model->processes->pdata[0];
-    if (!model->complete || first->ending != ENDING_EXITED)
-        return set_error(error, "the run %s, so nothing could be judged against it",
-                         model->complete ? "crashed or went on untraced" : "is cut short");
+    if (!check_run_is_sound(model, "the run", error)) {
+        g_prefix_error(error, "nothing could be judged against this baseline, because ");
+        return false;
+    }
     /* All is read before anything is written, since the output may be the trace itself. */
     g_autoptr(GBytes) baseline = make_baseline(model, error);
     FILE *out = baseline ? destination_open(output, error) : NULL;

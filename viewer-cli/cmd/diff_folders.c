@@ -36,17 +36,25 @@ static int compare_names(gconstpointer a, gconstpointer b, gpointer data G_GNUC_
     return strcmp(a, b);
 }
 
-static bool list_traces(const char *folder, GTree *names, GError **error)
+/* Names are relative to `top`. Hidden folders and links to folders are passed over. */
+static bool list_traces(const char *top, const char *inside, GTree *names, GError **error)
 {
+    g_autofree char *folder = g_build_filename(top, inside, NULL);
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     if (!entries) {
-        set_errno_error(error, "cannot open");
+        set_errno_error(error, "cannot open the folder");
         return blame_file(error, folder);
     }
-    for (const char *name; (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (is_trace(path, name))
-            g_tree_insert(names, g_strdup(name), printable_string(name));
+    for (const char *entry; (entry = g_dir_read_name(entries));) {
+        g_autofree char *name = g_build_filename(inside, entry, NULL);
+        g_autofree char *path = g_build_filename(top, name, NULL);
+        if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
+            if (is_trace(path, entry))
+                g_tree_insert(names, g_strdup(name), printable_string(name));
+        } else if (*entry != '.' && !g_file_test(path, G_FILE_TEST_IS_SYMLINK) &&
+                   !list_traces(top, name, names, error)) {
+            return false;
+        }
     }
     return true;
 }
@@ -68,7 +76,7 @@ static void add_to_suite(Suite *suite, const char *name, const char *old, const 
 Document *diff_folders(const char *old, const char *new, const DiffQuery *query, GError **error)
 {
     g_autoptr(GTree) names = g_tree_new_full(compare_names, NULL, g_free, g_free);
-    if (!list_traces(old, names, error) || !list_traces(new, names, error))
+    if (!list_traces(old, "", names, error) || !list_traces(new, "", names, error))
         return NULL;
     g_autoptr(Suite) suite = suite_new(query);
     g_autoptr(GHashTable) subjects = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);

@@ -9,12 +9,21 @@ enum {
     NAME_WIDTH = 80
 };
 
+/* The rest is left alone, so that "main > read_line" reads well as it stands too. */
+static bool could_be_markup(const char *text, const char *at)
+{
+    if (*at == '_')
+        return at == text || !g_ascii_isalnum(at[-1]) || !g_ascii_isalnum(at[1]);
+    if (*at == '>' || *at == '#')
+        return at == text;
+    return strchr("\\`*[]<|&~$", *at) || g_str_has_prefix(at, "://");
+}
+
 /* Names from a program must not become markup, links, mentions or mathematics. */
 static void write_escaped(const char *text, FILE *out)
 {
     for (const char *at = text; *at; at++) {
-        bool starts_link = g_str_has_prefix(at, "://");
-        if (starts_link || strchr("\\`*_[]<>|&~#$", *at))
+        if (could_be_markup(text, at))
             fputc('\\', out);
         fputc(*at, out);
         if (*at == '@')

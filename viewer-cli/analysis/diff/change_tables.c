@@ -93,11 +93,15 @@ static void show_cause(Table *table, const Explanation *explanation, const Cause
     table_add(table, cause->per_call ? CHANGE_VALUE(cause->per_call) : NO_VALUE);
 }
 
+/* The two parts take room from the path, so they are shown only where both matter. */
 static bool is_any_split(const GArray *causes)
 {
-    for (guint i = 0; i < causes->len; i++)
-        if (g_array_index(causes, Cause, i).more_calls && g_array_index(causes, Cause, i).per_call)
+    for (guint i = 0; i < causes->len; i++) {
+        const Cause *cause = &g_array_index(causes, Cause, i);
+        uint64_t lesser = MIN(magnitude(cause->more_calls), magnitude(cause->per_call));
+        if (lesser > magnitude(cause->change) / 10)
             return true;
+    }
     return false;
 }
 

@@ -1,10 +1,10 @@
 #include "analysis/diff/conditions.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <string.h>
 
 #include "analysis/common.h"
+#include "analysis/sound_run.h"
 #include "model/names.h"
 #include "model/printable.h"
 #include "output/numbers.h"
@@ -215,47 +215,31 @@ bool check_comparable(const Comparison *comparison, const Metric *metric, GError
 
 /* ---- Endings ---- */
 
-/* Any other signal may be how a parent tells its child to stop. */
-static bool is_crash(uint64_t signal)
+static uint64_t exit_status(const Process *process)
 {
-    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
-           signal == SIGABRT || signal == SIGTRAP || signal == SIGSYS || signal == SIGXCPU ||
-           signal == SIGXFSZ;
+    return process_last_image(process)->stream->end.exit.status;
 }
 
-static const VgtRecord *end_of(const Process *process)
+/* A sound run may have children that fail or go untraced too. */
+static guint count_mishaps(const Model *model)
 {
-    return &process_last_image(process)->stream->end;
-}
-
-/* Counts the children that failed or went untraced, which a sound run may have too. */
-static bool check_run(const Model *model, const char *name, guint *mishaps, GError **error)
-{
-    if (!model->complete)
-        return set_error(error, "the %s run is cut short", name);
+    guint mishaps = 0;
     for (guint i = 0; i < model->processes->len; i++) {
         const Process *process = model->processes->pdata[i];
-        if (process->ending == ENDING_KILLED && (i == 0 || is_crash(end_of(process)->exit.signal)))
-            return set_error(error, "%s %s run crashed: it was killed by %s",
-                             i ? "a child process of the" : "the", name,
-                             signal_name(end_of(process)->exit.signal));
-        if (process->ending == ENDING_UNTRACED && i == 0)
-            return set_error(error, "the %s run went on untraced: %s", name,
-                             untraced_reason(end_of(process)->exec.kind));
-        *mishaps += process->ending != ENDING_EXITED || end_of(process)->exit.status != 0;
+        mishaps += process->ending != ENDING_EXITED || exit_status(process) != 0;
     }
-    return true;
+    return mishaps;
 }
 
 bool check_endings(const Comparison *comparison, GError **error)
 {
-    guint mishaps[SIDE_COUNT] = {0};
-    uint64_t statuses[SIDE_COUNT];
-    for (Side side = OLD; side < SIDE_COUNT; side++) {
-        if (!check_run(comparison->models[side], side_names[side], &mishaps[side], error))
-            return false;
-        statuses[side] = end_of(comparison->models[side]->processes->pdata[0])->exit.status;
-    }
+    const Model *old = comparison->models[OLD], *new = comparison->models[NEW];
+    if (!check_run_is_sound(old, "the old run", error) ||
+        !check_run_is_sound(new, "the new run", error))
+        return false;
+    uint64_t statuses[SIDE_COUNT] = {exit_status(old->processes->pdata[0]),
+                                     exit_status(new->processes->pdata[0])};
+    guint mishaps[SIDE_COUNT] = {count_mishaps(old), count_mishaps(new)};
     if (statuses[OLD] != statuses[NEW])
         return set_error(error,
                          "the old run exited with status %" PRIu64 " and the new one with %" PRIu64,

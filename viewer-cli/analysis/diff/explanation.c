@@ -139,6 +139,9 @@ char *cause_path_text(const Explanation *explanation, const Cause *cause)
 
 static void append_particulars(GString *text, const Explanation *explanation, const Cause *cause)
 {
+    static const char *const places[OWNER_COUNT] = {[OWNER_ALLOCATOR] = "in the allocator",
+                                                    [OWNER_LOADER] = "in the loader",
+                                                    [OWNER_SYSTEM] = "in a system library"};
     g_autoptr(GPtrArray) parts = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     const Location *location = cause_location(explanation, cause);
     Owner owner = charged_owner(node_of(explanation, cause)->owner, explanation->metric);
@@ -152,10 +155,8 @@ static void append_particulars(GString *text, const Explanation *explanation, co
         g_ptr_array_add(parts, g_strdup_printf("%s times", spell_count(cause->calls[NEW]).text));
     if (cause->paths > 1)
         g_ptr_array_add(parts, g_strdup_printf("on %s paths", spell_count(cause->paths).text));
-    if (owner != OWNER_PROGRAM)
-        g_ptr_array_add(parts, g_strdup_printf("in %s", owner == OWNER_SYSTEM   ? "a system library"
-                                                        : owner == OWNER_LOADER ? "the loader"
-                                                                                : "the allocator"));
+    if (owner != OWNER_PROGRAM && cause->kind == CAUSE_PER_CALL)
+        g_ptr_array_add(parts, g_strdup(places[owner]));
     g_autofree char *joined = g_strjoinv(", ", (char **)parts->pdata);
     if (*joined)
         g_string_append_printf(text, " (%s)", joined);

@@ -19,6 +19,40 @@ static void clear_judgement(gpointer data)
     g_free(judgement->reason);
 }
 
+/* Whether a rebuilt function of the scope could be inlined with nothing to say so. */
+static bool may_be_inlined_unseen(const Scope *scope, const Match *match)
+{
+    const Module *module = match->module;
+    return module->rebuilt && !(module->has_lines[OLD] && module->has_lines[NEW]) &&
+           match->functions[NEW] &&
+           scope->selections[NEW].within_functions[match->functions[NEW]->index];
+}
+
+/* A function's figure is whole only if all the paths that have the function show it. */
+static bool check_function_is_seen(const Scope *scope, GError **error)
+{
+    const Comparison *comparison = scope->comparison;
+    if (!has_all_paths(comparison))
+        return set_error(error,
+                         "a run outgrew --max-paths, so a function's cost is only a lower bound");
+    bool is_in_doubt = false;
+    for (guint i = 0; i < comparison->matches->len; i++)
+        is_in_doubt |= may_be_inlined_unseen(scope, comparison->matches->pdata[i]);
+    if (!is_in_doubt)
+        return true;
+    g_autoptr(Scope) everything =
+        scope_new(comparison, &(Focus){.selection = selection_of_everything()}, NULL, NULL);
+    g_autoptr(PairedTree) tree = paired_tree_new(everything, metrics);
+    for (guint i = 0; i < tree->inlinings->len; i++) {
+        const Inlining *inlining = &g_array_index(tree->inlinings, Inlining, i);
+        if (may_be_inlined_unseen(scope, inlining->callee))
+            return set_error(
+                error, "only the %s build seems to inline %s into %s; build both with -g",
+                side_names[inlining->side], inlining->callee->name, inlining->caller->name);
+    }
+    return true;
+}
+
 static Scope *measurable_scope(const Comparison *comparison, const Limit *limit, bool *is_absent,
                                GError **error)
 {
@@ -27,10 +61,8 @@ static Scope *measurable_scope(const Comparison *comparison, const Limit *limit,
     g_autoptr(Scope) scope = scope_new(comparison, &limit->focus, is_absent, error);
     if (!scope || !check_comparable(comparison, limit->focus.selection.metric, error))
         return NULL;
-    if (scope->selections[NEW].within_functions && !has_all_paths(comparison)) {
-        set_error(error, "a run outgrew --max-paths, so a function's cost is only a lower bound");
+    if (scope->selections[NEW].within_functions && !check_function_is_seen(scope, error))
         return NULL;
-    }
     return g_steal_pointer(&scope);
 }
 

@@ -121,7 +121,9 @@ static bool dissolve_inlined_children(TreeBuilder *builder, uint32_t caller, GAr
             continue;
         Body body = body_of(builder, child);
         if (was_inlined(builder, &body)) {
-            builder_note_inlining(builder, PAIRED_NODE(tree, child), other_side(body.side));
+            /* An inlined frame comes and goes as the compiler attributes its instructions. */
+            if (!PAIRED_NODE(tree, child)->inlined)
+                builder_note_inlining(builder, PAIRED_NODE(tree, child), other_side(body.side));
             builder_dissolve(builder, child);
             any = true;
         }

@@ -93,9 +93,9 @@ static const struct {
  * must stand between thousands, or a decimal comma would make a limit of 0,5% ten times as wide. */
 static bool set_most(Limit *limit, const char *text, GError **error)
 {
-    g_autoptr(GRegex) form =
-        g_regex_new("^\\+?(?=\\.?\\d)([1-9]\\d{0,2}(?:,\\d{3})+|\\d*)(?:(?:\\.(\\d{1,9}))? *(%))?$",
-                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) form = g_regex_new(
+        "^\\+?(?=\\.?\\d)([1-9]\\d{0,2}(?:,\\d{3})+|\\d*)(?:(?:\\.(\\d{1,9}))? *(%))?\\z",
+        G_REGEX_RAW, 0, NULL);
     g_auto(GStrv) parts = g_regex_split(form, text, 0);
     bool good = g_regex_match(form, text, 0, NULL);
     g_autoptr(GString) digits = g_string_new(good ? parts[1] : NULL);
@@ -149,7 +149,7 @@ static bool set_selector(Limit *limit, const char *name, const char *text, GErro
 static bool parse_option(GArray *limits, const char *text, const Focus *defaults, GError **error)
 {
     /* Names and numbers may have commas of their own. */
-    g_autoptr(GRegex) key = g_regex_new("(?:^|,) *(\\w+) *=", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) key = g_regex_new("(?:^|,) *([A-Za-z0-9_]+) *=", G_REGEX_RAW, 0, NULL);
     g_auto(GStrv) parts = g_regex_split(key, text, 0);
     if (g_strv_length(parts) < 3 || *parts[0])
         return set_error(error, "write METRIC=N or METRIC=N%%, as in instructions=1%%");

@@ -98,6 +98,14 @@ static void finish_nodes(TreeBuilder *builder)
     }
 }
 
+static bool has_rebuilt_module(const Comparison *comparison)
+{
+    for (guint i = 0; i < comparison->modules->len; i++)
+        if (((const Module *)comparison->modules->pdata[i])->rebuilt)
+            return true;
+    return false;
+}
+
 PairedTree *paired_tree_new(const Scope *scope, const Metric *metric)
 {
     const Comparison *comparison = scope->comparison;
@@ -118,7 +126,8 @@ PairedTree *paired_tree_new(const Scope *scope, const Metric *metric)
         scope_walk(scope, side, enter, leave, &walk);
         g_free(walk.open);
     }
-    undo_inlining(&builder);
+    if (has_rebuilt_module(comparison))
+        undo_inlining(&builder);
     if (builder.is_rearranged) {
         g_autoptr(GArray) nodes = tree->nodes;
         tree->nodes = reordered(nodes);

@@ -156,7 +156,8 @@ static int evidence_for(const Suspect *old, const Suspect *new)
            (own && whole && old->inclusive > old->instructions) +
            (bytes && bytes == new->match->bytes[NEW]) +
            2 * share_most_callees(old->callees, new->callees) +
-           2 * have_one_last_word(old->match, new->match);
+           2 * have_one_last_word(old->match, new->match) -
+           (!whole && !old->callees != !new->callees);
 }
 
 /* ---- Pairing ---- */
