@@ -279,6 +279,8 @@ static uint64_t obscurity(const ElfFile *elf, const Symbol *symbol)
     uint64_t underscores = 0;
     while (underscores < name.size && underscores < 3 && name.data[underscores] == '_')
         underscores++;
+    /* glibc gives this the body of pthread_spin_unlock, which runs far more often. */
+    underscores += bytes_equal_text(name, "pthread_spin_init");
     return (uint64_t)!symbol->size << 40 | (uint64_t)symbol->indirect << 36 | underscores << 32 |
            (uint32_t)name.size;
 }

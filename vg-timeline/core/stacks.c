@@ -667,6 +667,11 @@ void stacks_change_root(Path *root, bool just_called)
     top->path->calls += moved_calls;
 }
 
+uint64_t stacks_return_slot(void)
+{
+    return top->slot;
+}
+
 uint64_t stacks_return_address(void)
 {
     return top->return_address;

@@ -70,6 +70,8 @@ void stacks_change_root(Path *root, bool just_called);
 void stacks_restart(uint64_t ip);
 /* Where the innermost call will return to, or 0. */
 uint64_t stacks_return_address(void);
+/* Where that address lies, or UINT64_MAX. */
+uint64_t stacks_return_slot(void);
 
 /* Control transfers. `sp` is the stack pointer afterwards. */
 void stacks_call(Call *call, uint64_t sp);

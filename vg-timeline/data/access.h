@@ -24,7 +24,8 @@ static inline bool place_holds(const DataPlace *place, uint64_t address)
  * found, for the module that is named. */
 typedef struct Accessor {
     uint8_t bytes;
-    uint8_t kind; /* a VgtAccessKind */
+    uint8_t kind;        /* a VgtAccessKind */
+    bool uses_own_frame; /* of its function, when last seen by lines.c */
     uint32_t id;
     const struct Extent *extent; /* places.c */
     struct Tally *tally;         /* tallies.c */

@@ -1,7 +1,9 @@
 #include "data/bounces.h"
 
+#include "data/data_objects.h"
+
 typedef struct {
-    uint64_t reads, writes;
+    uint64_t accesses, writes;
     uint64_t used_mask, written_mask;
 } Traffic;
 
@@ -17,39 +19,46 @@ typedef struct {
     bool thread_done;
 } Entry;
 
-static const Traffic anywhere = {.used_mask = UINT64_MAX, .written_mask = UINT64_MAX};
-
 static uint64_t lesser(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
 }
 
-/* Adds the uses whose bytes clash with those of `other`. */
-static void add_traffic(Traffic *sum, const Party *party, const Traffic *other)
+/* Adds the uses of any of the bytes in `mask`. */
+static void add_traffic(Traffic *sum, const Party *party, uint64_t mask)
 {
     for (const Use *use = party->uses; use; use = use->next) {
-        bool writes = use->accessor->kind != VGT_ACCESS_READ;
-        if (!(use->mask & (writes ? other->used_mask : other->written_mask)))
+        if (!(use->mask & mask))
             continue;
-        *(writes ? &sum->writes : &sum->reads) += use->count;
+        sum->accesses += use->count;
         sum->used_mask |= use->mask;
-        sum->written_mask |= writes ? use->mask : 0;
+        if (use->accessor->kind != VGT_ACCESS_READ) {
+            sum->writes += use->count;
+            sum->written_mask |= use->mask;
+        }
     }
 }
 
 uint64_t party_accesses(const Party *party)
 {
     Traffic traffic = {0};
-    add_traffic(&traffic, party, &anywhere);
-    return traffic.reads + traffic.writes;
+    add_traffic(&traffic, party, UINT64_MAX);
+    return traffic.accesses;
+}
+
+/* Two blocks that never existed together, or two frames, which only took turns at the address. */
+static bool never_meet(const Party *one, const Party *other)
+{
+    bool are_frames = one->object->kind == VGT_DATA_FRAME && other->object->kind == VGT_DATA_FRAME;
+    return one->born > other->died || other->born > one->died ||
+           (are_frames && one->object->function != other->object->function);
 }
 
 static bool contend(const Entry *a, const Entry *b)
 {
     const Party *one = a->party, *other = b->party;
-    return (a->traffic.writes || b->traffic.writes) && one->born <= other->died &&
-           other->born <= one->died && !order_precedes(one->span, other->span) &&
-           !order_precedes(other->span, one->span);
+    return (a->traffic.writes || b->traffic.writes) && !never_meet(one, other) &&
+           !order_precedes(one->span, other->span) && !order_precedes(other->span, one->span);
 }
 
 static void take_sides(Entry *entries, Entry *end, const Strand *strand)
@@ -69,28 +78,23 @@ static void take_sides(Entry *entries, Entry *end, const Strand *strand)
     }
 }
 
-static Traffic traffic_of(const Entry *entries, const Entry *end, unsigned side,
-                          const Traffic *other)
+static Traffic traffic_of(const Entry *entries, const Entry *end, unsigned side, uint64_t mask)
 {
     Traffic sum = {0};
     for (const Entry *entry = entries; entry < end; entry++)
         if (entry->side == side)
-            add_traffic(&sum, entry->party, other);
+            add_traffic(&sum, entry->party, mask);
     return sum;
-}
-
-static uint64_t fetches(Traffic own, Traffic rivals)
-{
-    return lesser(own.reads + own.writes, rivals.writes + lesser(own.writes, rivals.reads));
 }
 
 static void add_thread(Bounces *bounces, const Entry *entries, const Entry *end)
 {
-    Traffic own = traffic_of(entries, end, OWN, &anywhere);
-    Traffic rivals = traffic_of(entries, end, RIVAL, &anywhere);
-    bounces->all += fetches(own, rivals);
+    Traffic own = traffic_of(entries, end, OWN, UINT64_MAX);
+    Traffic rivals = traffic_of(entries, end, RIVAL, UINT64_MAX);
+    bounces->all += lesser(own.accesses, rivals.writes);
     bounces->over_common_bytes +=
-        fetches(traffic_of(entries, end, OWN, &rivals), traffic_of(entries, end, RIVAL, &own));
+        lesser(traffic_of(entries, end, OWN, rivals.written_mask).accesses,
+               traffic_of(entries, end, RIVAL, own.used_mask).writes);
 }
 
 static void list_parties(Bounces *bounces, const Entry *entries, const Entry *end)
@@ -118,7 +122,7 @@ void bounces_estimate(const Party *line, Bounces *bounces)
         return;
     for (const Party *party = line; party; party = party->next, end++) {
         *end = (Entry){.party = party};
-        add_traffic(&end->traffic, party, &anywhere);
+        add_traffic(&end->traffic, party, UINT64_MAX);
         writes += end->traffic.writes;
     }
     for (const Entry *entry = entries; writes && entry < end; entry++)

@@ -1,7 +1,7 @@
 /* How often a cache line could move between threads, from what each did to it and in no order.
  *
- * A thread must fetch the line at an access that follows another's write, and at a write that
- * follows another's read. The estimate is for the schedule in which that happens most. */
+ * A thread must fetch the line at each access that follows another's write. The estimate is for the
+ * schedule in which that happens most. */
 #ifndef VGT_DATA_BOUNCES_H
 #define VGT_DATA_BOUNCES_H
 

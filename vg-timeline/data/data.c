@@ -120,7 +120,7 @@ static void block_died(uint64_t address, uint64_t bytes)
 
 static void remap(Addr address, SizeT bytes, Path *path)
 {
-    if (!options.data)
+    if (!options.data || !threads_active())
         return;
     lines_settle_range(address, bytes);
     tallies_forget_homes(address, bytes);

@@ -1,12 +1,14 @@
 #include "data/lines.h"
 
 #include "core/pages.h"
+#include "data/data_objects.h"
 #include "data/findings.h"
 #include "data/places.h"
 
 enum {
     PAGE_LINES = PAGE_BYTES / VGT_SHARED_LINE_BYTES,
-    /* Past this many instructions in a party, the least busy one loses its name. */
+    /* Past this many instructions in a party, the least busy one loses its name, or is forgotten if
+     * it only used its own frame. */
     MAX_NAMED_USES = 16,
     /* A line is pruned when its past weighs this much. A party that the running span follows weighs
      * 1, and one whose block is gone weighs more, since blocks come and go far more often. */
@@ -43,22 +45,53 @@ static Party **line_at(uint64_t address)
     return &page->lines[address % PAGE_BYTES / VGT_SHARED_LINE_BYTES];
 }
 
+static void drop_use(Use **link)
+{
+    Use *use = *link;
+    *link = use->next;
+    *use = (Use){.next = free_uses};
+    free_uses = use;
+}
+
 static void drop_party(Party **link)
 {
     Party *party = *link;
     *link = party->next;
-    for (Use *use = party->uses, *next; use; use = next) {
-        next = use->next;
-        *use = (Use){.next = free_uses};
-        free_uses = use;
-    }
+    while (party->uses)
+        drop_use(&party->uses);
     host_free(party, sizeof *party);
 }
 
+/* Of any function, if that is NULL. */
+static bool has_shared_frame(const Party *line, const Function *function)
+{
+    for (; line; line = line->next)
+        if (line->object->kind == VGT_DATA_FRAME &&
+            (!function || line->object->function == function))
+            return true;
+    return false;
+}
+
+/* A stack's owner uses the line for other frames, before and after the one that it shares. */
+static void drop_private_frames(Party *line)
+{
+    for (Party *party = line; party; party = party->next)
+        for (Use **link = &party->uses; *link;) {
+            const Accessor *accessor = (*link)->accessor;
+            if (accessor->uses_own_frame && party->object->kind != VGT_DATA_FRAME &&
+                !has_shared_frame(line, accessor->function))
+                drop_use(link);
+            else
+                link = &(*link)->next;
+        }
+}
+
 /* False if the line bounces too seldom to be a finding. */
-static bool report(const Party *line, uint64_t address)
+static bool report(Party *line, uint64_t address)
 {
     static Bounces bounces;
+    if (has_shared_frame(line, NULL))
+        drop_private_frames(line);
     bounces_estimate(line, &bounces);
     if (bounces.all < VGT_FEWEST_BOUNCES)
         return false;
@@ -98,14 +131,14 @@ static void make_room(Party **line, uint64_t address, const Span *span)
 static Party *party_for(const DataPlace *place, uint64_t address, const Span *span)
 {
     Party **line = line_at(address), **link = line, *party;
-    while ((party = *link) && (party->span != span || party->born != place->born ||
-                               (!place->born && party->object != place->object)))
+    DataPlace narrow = places_narrow_to_frame(place, address);
+    while ((party = *link) &&
+           (party->span != span || party->born != place->born || party->object != narrow.object))
         link = &party->next;
     if (party) {
         *link = party->next;
     } else {
         make_room(line, address, span);
-        DataPlace narrow = places_narrow_to_frame(place, address);
         party = host_alloc(sizeof *party);
         *party = (Party){NULL, NULL, span, narrow.object, narrow.origin, place->born, STILL_ALIVE};
     }
@@ -135,10 +168,12 @@ static Use *use_for(Party *party, Accessor *accessor)
     }
     if (named < MAX_NAMED_USES)
         return new_use(party, accessor);
-    unsigned kind = least->accessor->kind;
-    Use *sum = rest[kind] ?: new_use(party, &unnamed[kind]);
-    sum->mask |= least->mask;
-    sum->count += least->count;
+    if (!least->accessor->uses_own_frame) {
+        unsigned kind = least->accessor->kind;
+        Use *sum = rest[kind] ?: new_use(party, &unnamed[kind]);
+        sum->mask |= least->mask;
+        sum->count += least->count;
+    }
     *least = (Use){.next = least->next, .accessor = accessor};
     return least;
 }
@@ -149,6 +184,7 @@ static void use_line(Accessor *accessor, const DataPlace *place, uint64_t addres
     Use *use = use_for(party_for(place, address, span), accessor);
     use->mask |= line_mask(address, bytes);
     use->count++;
+    accessor->uses_own_frame = places_in_running_frame(place, address);
     accessor->last.use = use;
     accessor->last.span = span;
     accessor->last.object = place->object;
@@ -171,7 +207,7 @@ static void end_part_of_line(Party **line, const DataPlace *place)
     while (*line) {
         Party *party = *line;
         bool ends = party->born == place->born;
-        if (ends && 2 * party_accesses(party) < VGT_FEWEST_BOUNCES) {
+        if (ends && 2 * party_accesses(party) <= VGT_FEWEST_BOUNCES) {
             drop_party(line);
             continue;
         }

@@ -60,9 +60,20 @@ const DataPlace *places_look_up(Accessor *accessor, uint64_t address)
     return &allocator;
 }
 
+static const ThreadStacks *owner_of(const DataPlace *place)
+{
+    return place->born ? ((const Extent *)place)->owner : NULL;
+}
+
+bool places_in_running_frame(const DataPlace *place, uint64_t address)
+{
+    return owner_of(place) && place_holds(place, stacks_return_slot()) &&
+           address <= stacks_return_slot();
+}
+
 DataPlace places_narrow_to_frame(const DataPlace *place, uint64_t address)
 {
-    const ThreadStacks *owner = place->born ? ((const Extent *)place)->owner : NULL;
+    const ThreadStacks *owner = owner_of(place);
     if (!owner || owner == &threads_active()->stacks)
         return *place;
     /* Of frames that share a slot, the innermost is the one whose locals are there. */
@@ -157,6 +168,9 @@ void places_remap(uint64_t address, uint64_t bytes, Path *path)
 {
     background_version++;
     variables_unmap(address, bytes);
-    range_map_set(&mapping_objects, address, bytes,
-                  path ? data_object_allocated(VGT_DATA_MAPPING, path, bytes)->id : 0);
+    const DataObject *object = !path ? NULL
+                               : heap_in_allocator()
+                                   ? data_object_of_kind(VGT_DATA_ALLOCATOR)
+                                   : data_object_allocated(VGT_DATA_MAPPING, path, bytes);
+    range_map_set(&mapping_objects, address, bytes, object ? object->id : 0);
 }

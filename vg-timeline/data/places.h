@@ -27,6 +27,9 @@ static inline const DataPlace *places_find(Accessor *accessor, uint64_t address)
     return places_look_up(accessor, address);
 }
 
+/* Whether the address is in the running function's own frame. */
+bool places_in_running_frame(const DataPlace *place, uint64_t address);
+
 /* For an address on the stack of a thread that is not running, the frame that holds it. For any
  * other, the place as it is. */
 DataPlace places_narrow_to_frame(const DataPlace *place, uint64_t address);

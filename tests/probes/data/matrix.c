@@ -1,8 +1,8 @@
 /* Sums a matrix of 512 by 512 doubles by rows, then by columns, and walks a list. Usage: matrix
  *
- * Right result, with the default D1: sum_rows has a stride of 8 and 32,768 cold misses, one for each
- * line. sum_columns has a stride of 4,096 and misses at all 262,144 accesses. The list's 1,000 nodes
- * come from one line, and sum_list reads each one's `weight` and `next` once.
+ * Right result, with the default D1: sum_rows has a stride of 8 and 32,768 cold misses, one for
+ * each line. sum_columns has a stride of 4,096 and misses at all 262,144 accesses. The list's 1,000
+ * nodes come from one line, and sum_list reads each one's `weight` and `next` once.
  */
 #include "../probe.h"
 

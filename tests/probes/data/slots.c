@@ -82,7 +82,7 @@ static void *fight(void *unused)
 static void *sweep(void *bytes)
 {
     for (size_t i = 0; i < (size_t)bytes; i += LINE)
-        (void)big[i];
+        CHECK(!big[i]);
     return NULL;
 }
 

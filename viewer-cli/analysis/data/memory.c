@@ -241,7 +241,7 @@ static void find_leader(const Memory *memory, const Row *object, const GPtrArray
     g_autofree char *name = data_part_name(object->leader->object, "");
     g_autofree char *place = code_place_in_prose(line->place);
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s has %s of the %s %s. %s of its share are in %s", name,
+    g_string_printf(text, "%s has %s of the %s %s. %s of those are in %s", name,
                     spell_share(object->cost, memory->total).text, spell_count(memory->total).text,
                     memory_metrics[memory->query->metric].noun,
                     spell_share(line->cost, object->cost).text, place);

@@ -4,6 +4,10 @@
 
 #include "model/entry_points.h"
 
+enum {
+    TELLING_DIVISOR = 50
+};
+
 static void add_number(GArray *numbers, guint number)
 {
     guint at = numbers->len;
@@ -60,13 +64,13 @@ GArray *shared_ranges_of(const Model *model, const DataProfile *profile, const S
     return ranges;
 }
 
-GArray *shared_threads(const GArray *ranges)
+GArray *shared_threads(const GArray *ranges, uint64_t least)
 {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < ranges->len; i++) {
-        const GArray *threads = g_array_index(ranges, SharedRange, i).threads;
-        for (guint j = 0; j < threads->len; j++)
-            add_number(all, g_array_index(threads, guint, j));
+        const SharedRange *range = &g_array_index(ranges, SharedRange, i);
+        for (guint j = 0; range_weight(range) >= least && j < range->threads->len; j++)
+            add_number(all, g_array_index(range->threads, guint, j));
     }
     return all;
 }
@@ -113,6 +117,11 @@ static const SharedRange *most_changed(const GArray *ranges)
     return best;
 }
 
+uint64_t ranges_least_telling(const GArray *ranges)
+{
+    return range_changes(most_changed(ranges)) / TELLING_DIVISOR;
+}
+
 /* The busiest range that lies beside `writer` and that some other thread uses. May be `writer`. */
 static const SharedRange *victim_of(const GArray *ranges, const SharedRange *writer)
 {
@@ -120,7 +129,6 @@ static const SharedRange *victim_of(const GArray *ranges, const SharedRange *wri
     uint64_t most = 0;
     for (guint i = 0; i < ranges->len; i++) {
         const SharedRange *range = &g_array_index(ranges, SharedRange, i);
-        /* Between two writers a line bounces both ways. */
         uint64_t weight = MIN(range->reads, range_changes(writer)) + 2 * range_changes(range);
         bool same_thread = range->threads->len == 1 && writer->threads->len == 1 &&
                            *(guint *)range->threads->data == *(guint *)writer->threads->data;
@@ -197,12 +205,15 @@ char *sharing_advice(const SharedLine *line, const GArray *ranges, const GArray 
 {
     if (!line->is_true)
         return advise_on_false(ranges, remedy);
-    if (holds_lock(code)) {
-        *remedy = "finer_lock";
-        return g_strdup("The threads take the same lock, so padding will not end it: use a finer "
-                        "lock, one for each part of the data, or take it less often.");
-    }
-    *remedy = "per_thread";
-    return g_strdup("The threads use the same bytes, so padding will not end it: give each thread "
-                    "its own copy and combine them at the end, or write less often.");
+    bool is_lock = holds_lock(code);
+    *remedy = is_lock ? "finer_lock" : "per_thread";
+    return g_strconcat(
+        is_lock ? "They take the same lock, so padding will not end it: use a finer lock, one for "
+                  "each part of the data, or take it less often."
+                : "They use the same bytes, so padding will not end it: give each thread its own "
+                  "copy and combine them at the end, or write less often.",
+        line->true_bounces < line->bounces - line->bounces / 4
+            ? " Part of it is false sharing, which moving the other fields away would end."
+            : "",
+        NULL);
 }

@@ -16,12 +16,21 @@ static inline uint64_t range_changes(const SharedRange *range)
     return range->writes + range->atomics;
 }
 
+/* Between two writers a line bounces both ways. */
+static inline uint64_t range_weight(const SharedRange *range)
+{
+    return range->reads + 2 * range_changes(range);
+}
+
+/* Ranges that weigh less than this add nothing to the story. */
+uint64_t ranges_least_telling(const GArray *ranges);
+
 /* The SharedRanges in order of address. Unless `by_code`, they have no place. */
 GArray *shared_ranges_of(const Model *model, const DataProfile *profile, const SharedLine *line,
                          bool by_code);
 
-/* Of all ranges, as in one. */
-GArray *shared_threads(const GArray *ranges);
+/* Of all the ranges that have this weight or more. */
+GArray *shared_threads(const GArray *ranges, uint64_t least);
 
 /* "2-5, 8", and for a mask "0-7, 16-23". The caller frees both. */
 char *spell_threads(const GArray *threads);

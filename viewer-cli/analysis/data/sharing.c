@@ -185,7 +185,7 @@ static void add_line_table(const Sharing *sharing)
     for (guint i = 0; i < sharing->listed->len; i++) {
         const Listed *listed = &g_array_index(sharing->listed, Listed, i);
         const SharedLine *line = listed->line;
-        g_autoptr(GArray) threads = shared_threads(listed->ranges);
+        g_autoptr(GArray) threads = shared_threads(listed->ranges, 0);
         g_autofree char *thread_text = spell_threads(threads);
         table_add(table, text_value(kind_of(line)));
         table_add(table, COUNT_VALUE(line->bounces));
@@ -207,7 +207,7 @@ static void add_line_table(const Sharing *sharing)
 
 /* ---- Ranges, for both ---- */
 
-static Table *add_range_table(Document *document, const char *key)
+static Table *add_range_table(Document *document, const char *key, bool shows_atomics)
 {
     Table *table = document_add_table(document, key);
     table_add_column(table, "cache_line", NULL, 0);
@@ -219,7 +219,7 @@ static Table *add_range_table(Document *document, const char *key)
     table_add_column(table, NULL, NULL, COLUMN_RANK);
     table_add_column(table, "reads", "reads", COLUMN_SUMMED);
     table_add_column(table, "writes", "writes", COLUMN_SUMMED);
-    table_add_column(table, "atomics", "atomics", COLUMN_SUMMED);
+    table_add_column(table, "atomics", shows_atomics ? "atomics" : NULL, COLUMN_SUMMED);
     add_code_columns(table);
     return table;
 }
@@ -242,7 +242,7 @@ static void add_ranges(Table *table, const Listed *listed, guint index)
         table_add(table, text_value(bytes));
         table_add(table, text_value(field));
         table_add(table, text_value(threads));
-        table_add(table, COUNT_VALUE(range->reads + 2 * range_changes(range)));
+        table_add(table, COUNT_VALUE(range_weight(range)));
         table_add(table, COUNT_VALUE(range->reads));
         table_add(table, COUNT_VALUE(range->writes));
         table_add(table, COUNT_VALUE(range->atomics));
@@ -258,7 +258,10 @@ static char *title_of(const Listed *listed)
     const DataObject *object = listed->line->object;
     if (object->kind == VGT_DATA_FRAME && !g_str_equal(listed->name, object->name))
         return g_strdup_printf("%s on the %s", listed->name, object->name);
-    return data_part_name(object, "");
+    if (object->kind == VGT_DATA_HEAP)
+        return g_strdup_printf("%s%s%s", object->type ?: "", object->type ? " on the " : "the ",
+                               object->name);
+    return g_strdup(object->name);
 }
 
 static bool same_story(const Listed *a, const Listed *b)
@@ -305,9 +308,10 @@ static void add_overview(const Sharing *sharing)
 static void append_written_parts(GString *text, const Listed *listed)
 {
     g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func(g_free);
+    uint64_t least = ranges_least_telling(listed->ranges);
     for (guint i = 0; i < listed->ranges->len; i++) {
         const SharedRange *range = &g_array_index(listed->ranges, SharedRange, i);
-        if (!range_changes(range))
+        if (range_changes(range) <= least)
             continue;
         guint before = seen->len;
         add_once(seen, data_part_brief(range->use->object, range->use->field));
@@ -335,9 +339,15 @@ static void add_detail(const Sharing *sharing, const Listed *listed)
     g_string_append(text, ". Threads write ");
     append_written_parts(text, listed);
     g_string_append_printf(text, ". %s", listed->advice);
-    Table *table = add_range_table(sharing->document, NULL);
+    guint telling = 0;
+    uint64_t least = ranges_least_telling(listed->code), atomics = 0;
+    for (guint i = 0; i < listed->code->len; i++) {
+        telling += range_weight(&g_array_index(listed->code, SharedRange, i)) >= least;
+        atomics += g_array_index(listed->code, SharedRange, i).atomics;
+    }
+    Table *table = add_range_table(sharing->document, NULL, atomics);
     table->title = g_string_free(text, FALSE);
-    table->shown_rows = sharing->query->shown_rows;
+    table->shown_rows = MIN(sharing->query->shown_rows, telling);
     add_ranges(table, listed, 0);
 }
 
@@ -365,7 +375,8 @@ static void find_worst(const Sharing *sharing, bool is_true)
         if (listed->line->is_true != is_true)
             continue;
         g_autofree char *title = title_of(listed);
-        g_autoptr(GArray) threads = shared_threads(listed->ranges);
+        g_autoptr(GArray) threads =
+            shared_threads(listed->ranges, ranges_least_telling(listed->ranges));
         g_autofree char *thread_text = spell_threads(threads);
         document_remark(sharing->document, REMARK_FINDING,
                         "%s sharing in %s: threads %s use %s bytes of a cache line, which could "
@@ -439,7 +450,7 @@ Document *analyse_sharing(const Model *model, const SharingQuery *query, GError 
     add_overview(&sharing);
     add_details(&sharing);
     add_line_table(&sharing);
-    Table *ranges = add_range_table(sharing.document, "ranges");
+    Table *ranges = add_range_table(sharing.document, "ranges", true);
     ranges->is_for_programs = true;
     for (guint i = 0; i < listed->len; i++)
         add_ranges(ranges, &g_array_index(listed, Listed, i), i);
