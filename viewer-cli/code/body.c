@@ -4,7 +4,7 @@
 
 enum {
     MAX_PARTS = 4,
-    MAX_COPIES = 4, /* from register to register, on the way back to a constant */
+
     NEARBY_STEPS = 8
 };
 
@@ -266,48 +266,47 @@ bool body_pointer_from(const Body *body, guint step, Pointer *pointer)
             !binary->is_relocatable);
 }
 
-static bool trace_back(const Body *body, guint step, Register held, int copies, Pointer *pointer);
+/* A question about a register, as it is after a step. */
+typedef struct {
+    guint step;
+    Register held;
+} Question;
 
-static bool pointer_written_by(const Body *body, guint step, int copies, Pointer *pointer)
+/* False if the register may hold what the routine's caller left in it. */
+static bool ask_before(const Body *body, Question question, uint32_t *asked, GArray *pending)
 {
-    const Instruction *code = &body->steps[step].code;
-    if (code->operation == OP_MOVE && code->source.kind == OPERAND_REGISTER)
-        return copies < MAX_COPIES &&
-               trace_back(body, step, code->source.base, copies + 1, pointer);
-    return body_pointer_from(body, step, pointer);
-}
-
-static bool trace_back(const Body *body, guint step, Register held, int copies, Pointer *pointer)
-{
-    g_autofree bool *seen = g_new0(bool, body->count);
-    g_autofree guint *pending = g_new(guint, body->count + 1);
-    guint count = 0, writers = 0;
-    for (pending[count++] = step; count;) {
-        guint later = pending[--count];
-        if (later == body->entry || held >= REGISTER_COUNT)
-            return false;
-        FOR_EACH_LINK(earlier, &body->previous, later)
-        {
-            if (seen[*earlier])
-                continue;
-            seen[*earlier] = true;
-            Pointer found;
-            if (!(body->steps[*earlier].code.written >> held & 1))
-                pending[count++] = *earlier;
-            else if (!pointer_written_by(body, *earlier, copies, &found) ||
-                     (writers++ &&
-                      (found.symbol != pointer->symbol || found.address != pointer->address)))
-                return false;
-            else
-                *pointer = found;
-        }
+    if (question.step == body->entry || question.held >= REGISTER_COUNT)
+        return false;
+    FOR_EACH_LINK(earlier, &body->previous, question.step)
+    {
+        if (!(asked[*earlier] >> question.held & 1))
+            g_array_append_vals(pending, &(Question){*earlier, question.held}, 1);
+        asked[*earlier] |= 1U << question.held;
     }
-    return writers > 0;
+    return true;
 }
 
 bool body_pointer_in(const Body *body, guint step, Register held, Pointer *pointer)
 {
-    return trace_back(body, step, held, 0, pointer);
+    g_autofree uint32_t *asked = g_new0(uint32_t, body->count);
+    g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Question));
+    bool agrees = ask_before(body, (Question){step, held}, asked, pending), is_found = false;
+    for (guint i = 0; agrees && i < pending->len; i++) {
+        Question question = g_array_index(pending, Question, i);
+        const Instruction *code = &body->steps[question.step].code;
+        Pointer found;
+        if (!(code->written >> question.held & 1)) {
+            agrees = ask_before(body, question, asked, pending);
+        } else if (code->operation == OP_MOVE && code->source.kind == OPERAND_REGISTER) {
+            agrees = ask_before(body, (Question){question.step, code->source.base}, asked, pending);
+        } else if ((agrees = body_pointer_from(body, question.step, &found))) {
+            agrees =
+                !is_found || (found.symbol == pointer->symbol && found.address == pointer->address);
+            *pointer = found;
+            is_found = true;
+        }
+    }
+    return agrees && is_found;
 }
 
 const Step *body_condition_of(const Body *body, guint branch)

@@ -1,5 +1,5 @@
 RULES_C   = $(addprefix rules/,classes_O0 classes_O2 classes_static roles_O0 roles_O2 client)
-RULES_CXX = $(addprefix rules/,functors_O0 functors_O2)
+RULES_CXX = $(addprefix rules/,functors_O0 functors_O2 functors_bare)
 PROBES += $(RULES_C) $(RULES_CXX) $(if $(shell command -v rustc),rules/keys)
 PROBES += $(if $(shell command -v clang),rules/classes_clang)
 
@@ -23,3 +23,5 @@ $(OUT)/rules/libstore.so: rules/store.c | $(OUT)/rules
 	$(CC) $(FLAGS) -O2 -shared -fPIC -Wl,-soname,libstore.so -o $@ $<
 $(OUT)/rules/client: rules/client.c $(OUT)/rules/libstore.so
 	$(CC) $(FLAGS) -O2 -o $@ $< -L$(@D) -lstore -Wl,-rpath,'$$ORIGIN'
+$(OUT)/rules/functors_bare: $(OUT)/rules/functors_O2
+	strip --strip-debug -o $@ $<

@@ -187,7 +187,7 @@ void cost_graph_join(CostGraph *graph, GroupKind kind, guint one, guint other)
     *link_of(graph, kind, MAX(a, b)) = MIN(a, b);
 }
 
-GArray *cost_graph_matches(const CostGraph *graph, const Pattern *pattern)
+static GArray *find_matches(const CostGraph *graph, const Pattern *pattern)
 {
     GArray *matches = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < graph->functions->len; i++) {
@@ -216,11 +216,11 @@ static void blame_pattern(const CostGraph *graph, const Pattern *pattern, GError
 
 GArray *cost_graph_find(const CostGraph *graph, const Pattern *pattern, GError **error)
 {
-    g_autoptr(GArray) matches = cost_graph_matches(graph, pattern);
+    g_autoptr(GArray) matches = find_matches(graph, pattern);
     if (matches->len)
         return g_steal_pointer(&matches);
     g_autoptr(Pattern) scope = pattern_for_members(pattern);
-    g_autoptr(GArray) members = cost_graph_matches(graph, scope);
+    g_autoptr(GArray) members = find_matches(graph, scope);
     if (members->len)
         return g_steal_pointer(&members);
     blame_pattern(graph, pattern, error);

@@ -111,11 +111,8 @@ typedef enum {
 guint cost_graph_group(const CostGraph *graph, GroupKind kind, guint function);
 void cost_graph_join(CostGraph *graph, GroupKind kind, guint one, guint other);
 
-/* The indexes of the subjects that match. */
-GArray *cost_graph_matches(const CostGraph *graph, const Pattern *pattern);
-
-/* The same for what a user typed, which may also name a class or a namespace. If nothing matches,
- * the error offers near names. */
+/* The indexes of the subjects that match; or else of the members of a class or a namespace that
+ * does. If there are none, the error offers near names. */
 GArray *cost_graph_find(const CostGraph *graph, const Pattern *pattern, GError **error);
 
 /* NULL if unknown. */

@@ -215,12 +215,17 @@ static void add_notices(const Builder *builder, const Binary *binary)
                                         name));
 }
 
-/* Without symbols or libraries, nothing tells the allocator and the locks from other code. */
-static void mark_unseen(const Builder *builder, const Binary *binary, const GPtrArray *routines)
+/* Without symbols or libraries, nothing tells the allocator and the locks from other code. Go has
+ * its own of both. */
+static bool hides_entry_points(const Binary *binary)
 {
-    if (binary->needed->len || g_hash_table_size(binary->exports) || binary->separate_symbols ||
-        !elf_is_stripped(binary->functions))
-        return;
+    return elf_mentions_symbol(binary->functions, "runtime.mallocgc") ||
+           (!binary->needed->len && !binary->separate_symbols &&
+            elf_is_stripped(binary->functions) && !g_hash_table_size(binary->exports));
+}
+
+static void mark_unseen(const Builder *builder, const GPtrArray *routines)
+{
     for (guint i = 0; i < routines->len; i++)
         elf_names_routine(builder->names, routines->pdata[i])->unseen =
             1 << VGT_ALLOCS | 1 << VGT_LOCKS;
@@ -238,7 +243,8 @@ static void build(Builder *builder, const Binary *binary)
     while (builder->unread.length)
         read_routine(builder, g_queue_pop_head(&builder->unread));
     join_virtual_methods(builder->graph, builder->names, builder->program, binary);
-    mark_unseen(builder, binary, routines);
+    if (hides_entry_points(binary))
+        mark_unseen(builder, routines);
     add_notices(builder, binary);
 }
 

@@ -54,6 +54,20 @@ static bool is_in_loader(const TraceStream *stream, uint32_t function)
            VGT_OBJECT_LOADER;
 }
 
+/* A flag for pthread_once and the like may belong to an object, of which there can be many. So what
+ * they run is one-time work only if it did run once. */
+static bool is_one_time_call(const PathStep *step, const TraceCall *call, Known caller,
+                             Known callee)
+{
+    const TraceStream *stream = step->image->stream;
+    /* A loader without symbols is entered at a nameless function only to bind one. */
+    bool binds = !step->function->symbol && call->caller && is_in_loader(stream, call->callee) &&
+                 !is_in_loader(stream, call->caller);
+    return binds || callee == KNOWN_GUARDS_STATIC ||
+           (step->calls == 1 && (callee == KNOWN_RUNS_ONCE || callee == KNOWN_FILLS_CACHE ||
+                                 caller == KNOWN_RUNS_ARGUMENT_ONCE));
+}
+
 static Edge edge_to(const Builder *builder, const PathStep *step, const Frame *frame)
 {
     if (step->inlined)
@@ -62,16 +76,13 @@ static Edge edge_to(const Builder *builder, const PathStep *step, const Frame *f
     uint32_t index = STREAM_PATH(stream, step->path)->call;
     const TraceCall *call = STREAM_CALL(stream, index);
     const GraphFunction *caller = frame[-1].function;
-    Known known = frame->function->known;
+    Known of_caller = caller ? caller->known : KNOWN_NOT, of_callee = frame->function->known;
     uint64_t address = STREAM_FUNCTION(stream, call->caller)->offset + call->site;
     Edge edge = {(uint64_t)(caller ? caller->index : 0) << 32 ^ address, step->site, 0,
-                 builder->facts[index] | facts_of_call_to(known)};
-    /* A loader without symbols is entered at a nameless function only to bind one. */
-    bool binds = !step->function->symbol && call->caller && is_in_loader(stream, call->callee) &&
-                 !is_in_loader(stream, call->caller);
-    if (binds || (known == KNOWN_FILLS_CACHE && step->calls == 1))
+                 builder->facts[index] | (facts_of_call_to(of_callee) & ~EDGE_ONCE)};
+    if (is_one_time_call(step, call, of_caller, of_callee))
         edge.facts |= EDGE_ONCE;
-    if (caller && caller->known == KNOWN_ALLOCATES)
+    if (of_caller == KNOWN_ALLOCATES)
         edge.facts |= EDGE_RETURNED;
     return edge;
 }

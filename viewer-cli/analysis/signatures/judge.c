@@ -1,6 +1,7 @@
 #include "analysis/signatures/judge.h"
 
 #include "analysis/common.h"
+#include "analysis/diff/stable_names.h"
 #include "analysis/signatures/signature.h"
 
 #define APPLICATION(judgement, index) \
@@ -9,12 +10,28 @@
 
 /* ---- Which functions a rule is about ---- */
 
-static GArray *functions_in_role(const CostGraph *graph, FunctionRole role)
+/* What a run did in the system's libraries is not the user's to mend, so built-in rules leave their
+ * functions alone. The user's own that call them still answer for it. */
+static bool is_exempt(const CostGraph *graph, const Rule *rule, const GraphFunction *function)
+{
+    return rule->is_builtin && !graph->is_static &&
+           is_system_library(function->function->object->file);
+}
+
+static bool selects(const Rule *rule, const GraphFunction *function)
+{
+    return rule->pattern ? pattern_matches(rule->pattern, function->function, function->plain_names)
+                         : function->roles >> rule->role & 1;
+}
+
+static GArray *select_functions(const CostGraph *graph, const Rule *rule)
 {
     GArray *functions = g_array_new(FALSE, FALSE, sizeof(guint));
-    for (guint i = 0; i < graph->functions->len; i++)
-        if (GRAPH_FUNCTION(graph, i)->is_subject && GRAPH_FUNCTION(graph, i)->roles >> role & 1)
+    for (guint i = 0; i < graph->functions->len; i++) {
+        const GraphFunction *function = GRAPH_FUNCTION(graph, i);
+        if (function->is_subject && selects(rule, function) && !is_exempt(graph, rule, function))
             g_array_append_val(functions, i);
+    }
     return functions;
 }
 
@@ -64,10 +81,9 @@ static Application apply(const CostGraph *graph, const Rule *rule)
 {
     g_autoptr(GError) error = NULL;
     Application application = {.rule = rule,
-                               .functions = !rule->pattern ? functions_in_role(graph, rule->role)
-                                            : rule->is_builtin
-                                                ? cost_graph_matches(graph, rule->pattern)
-                                                : cost_graph_find(graph, rule->pattern, &error)};
+                               .functions = rule->pattern && !rule->is_builtin
+                                                ? cost_graph_find(graph, rule->pattern, &error)
+                                                : select_functions(graph, rule)};
     if (error)
         return (Application){rule, g_array_new(FALSE, FALSE, sizeof(guint)),
                              g_strdup(error->message)};

@@ -7,7 +7,8 @@
 
 enum {
     BUCKETS = 21, /* of whole complexities; 64 bits have 20 digits */
-    BAR_WIDTH = 24
+    BAR_WIDTH = 24,
+    SUGGESTED_NAME_BYTES = 40
 };
 
 static const struct {
@@ -22,6 +23,7 @@ typedef struct {
     const CostGraph *graph;
     const Signature *signatures;
     const Signature *whole; /* with the work that is set aside */
+    bool *is_own;           /* by function; filled in for the rows */
     GArray *rows;           /* indexes of functions */
 } Listing;
 
@@ -35,11 +37,19 @@ static double total_complexity(const Signature *signature)
     return total;
 }
 
+static bool is_own_code(const Listing *listing, guint function)
+{
+    const Location *definition = cost_graph_definition(GRAPH_FUNCTION(listing->graph, function));
+    return definition && !definition->file->is_system;
+}
+
 static int costliest_first(gconstpointer left, gconstpointer right, gpointer data)
 {
     const Listing *listing = data;
     guint one = *(const guint *)left, other = *(const guint *)right;
     const Signature *a = &listing->signatures[one], *b = &listing->signatures[other];
+    if (listing->is_own[one] != listing->is_own[other])
+        return largest_first(listing->is_own[one], listing->is_own[other]);
     if (a->class != b->class)
         return largest_first(a->class, b->class);
     double difference = total_complexity(b) - total_complexity(a);
@@ -57,6 +67,7 @@ static GArray *choose_rows(const Listing *listing, const SignaturesQuery *query,
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(guint));
     for (guint i = 0; i < matches->len; i++) {
         guint function = g_array_index(matches, guint, i);
+        listing->is_own[function] = is_own_code(listing, function);
         if (query->class == CLASS_COUNT || listing->signatures[function].class == query->class)
             g_array_append_val(rows, function);
     }
@@ -192,11 +203,19 @@ static void add_finding(Document *document, const Listing *listing)
                         spell_count(set_aside).text);
 }
 
-static void suggest_check(Document *document, const Listing *listing, const SignaturesQuery *query)
+static void suggest_check(Document *document, const Listing *listing)
 {
-    g_autofree char *word = shell_word(query->pattern ? pattern_text(query->pattern) : "NAME");
-    if (listing->rows->len)
+    for (guint i = 0; i < listing->rows->len; i++) {
+        const GraphFunction *function = GRAPH_FUNCTION(listing->graph, ROW(listing, i));
+        const char *name = function->plain_names[0];
+        if (listing->signatures[function->index].class == CLASS_LOW || *name == '_' ||
+            g_str_equal(name, "main") || strlen(name) > SUGGESTED_NAME_BYTES)
+            continue;
+        g_autofree char *word = shell_word(name);
         document_suggest(document, "why it is not low", "check --in=%s --class=low", word);
+        return;
+    }
+    document_suggest(document, "the built-in rules", "check");
 }
 
 Document *analyse_signatures(const CostGraph *graph, const SignaturesQuery *query, GError **error)
@@ -205,7 +224,8 @@ Document *analyse_signatures(const CostGraph *graph, const SignaturesQuery *quer
     everything.set_aside = 0;
     g_autofree Signature *signatures = cost_graph_signatures(graph, true, 0),
                          *whole = cost_graph_signatures(&everything, true, 0);
-    Listing listing = {graph, signatures, whole, NULL};
+    g_autofree bool *is_own = g_new0(bool, graph->functions->len);
+    Listing listing = {graph, signatures, whole, is_own, NULL};
     g_autoptr(GArray) rows = listing.rows = choose_rows(&listing, query, error);
     if (!rows)
         return NULL;
@@ -213,6 +233,8 @@ Document *analyse_signatures(const CostGraph *graph, const SignaturesQuery *quer
     add_finding(document, &listing);
     Table *table = document_add_table(document, "functions");
     table->shown_rows = query->shown_rows;
+    if (rows->len && is_own[ROW(&listing, 0)] && !is_own[ROW(&listing, rows->len - 1)])
+        table->title = g_strdup("The program's own functions first:");
     add_columns(table, graph->is_static);
     const Metric *cycles = metric_find("cycles", NULL);
     g_autofree bool *listed = g_new0(bool, graph->functions->len);
@@ -222,6 +244,6 @@ Document *analyse_signatures(const CostGraph *graph, const SignaturesQuery *quer
     }
     add_histogram(document, &listing);
     add_virtual_methods(document, graph, signatures, listed);
-    suggest_check(document, &listing, query);
+    suggest_check(document, &listing);
     return document;
 }

@@ -5,19 +5,13 @@
 #include "output/numbers.h"
 
 static const struct {
-    const char *noun, *act, *past, *present;
+    const char *noun, *act, *past;
 } words[DIMENSION_COUNT] = {
-    [DIMENSION_ALLOCS] = {"allocation", "allocate", "made", "make"},
-    [DIMENSION_LOCKS] = {"lock", "take a lock", "took", "take"},
-    [DIMENSION_SYSCALLS] = {"syscall", "make a syscall", "made", "make"},
-    [DIMENSION_UNKNOWN] = {"unknown call", "make a call that cannot be followed", "made", "make"},
+    [DIMENSION_ALLOCS] = {"allocation", "allocate", "made"},
+    [DIMENSION_LOCKS] = {"lock", "take a lock", "took"},
+    [DIMENSION_SYSCALLS] = {"syscall", "make a syscall", "made"},
+    [DIMENSION_UNKNOWN] = {"unknown call", "make a call that cannot be followed", "made"},
 };
-
-char *spell_amount(Dimension dimension, uint64_t count)
-{
-    return g_strdup_printf("%s %s%s", spell_count(count).text, words[dimension].noun,
-                           plural(count));
-}
 
 /* Whole from 100 up; below that, with up to four figures. */
 static NumberText spell_mean(double mean)
@@ -30,9 +24,9 @@ static NumberText spell_mean(double mean)
 
 static void append_deed(GString *text, const CostGraph *graph, Dimension dimension, uint64_t count)
 {
-    g_autofree char *amount = spell_amount(dimension, count);
     if (!graph->is_static)
-        g_string_append_printf(text, "%s %s", words[dimension].past, amount);
+        g_string_append_printf(text, "%s %s %s%s", words[dimension].past, spell_count(count).text,
+                               words[dimension].noun, plural(count));
     else if (count == 1)
         g_string_append_printf(text, "can %s", words[dimension].act);
     else
@@ -71,7 +65,8 @@ static void append_cause(GString *text, const CostGraph *graph, const Violation 
         g_string_append(text, ", which ");
         append_deed(text, graph, violation->dimension, violation->cause.count);
         if (!graph->is_static && violation->cause.count < violation->amount.count)
-            g_string_append_printf(text, " of its %s", spell_count(violation->amount.count).text);
+            g_string_append_printf(text, " (of %s in all)",
+                                   spell_count(violation->amount.count).text);
     }
 }
 

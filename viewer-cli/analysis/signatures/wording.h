@@ -7,10 +7,7 @@
 /* "A must be low but is high, because it calls B at file.c:12, which made 100 allocations." */
 char *describe_violation(const CostGraph *graph, const Violation *violation);
 
-/* "1 allocation", "20 syscalls". */
-char *spell_amount(Dimension dimension, uint64_t count);
-
-/* "class low, no locks" */
+/* "low, no locks" */
 char *describe_demands(const Rule *rule);
 
 #endif
