@@ -4,6 +4,14 @@
 
 #define CALLER_SAVED (((1U << REGISTER_STACK) - 1) | ~0U << REGISTER_FIRST_VECTOR)
 
+enum {
+    OPCODE_POP = 0x58,
+    OPCODE_ADD_BYTE = 0x83,
+    OPCODE_RETURN = 0xc3,
+    ADD_TO_STACK_POINTER = 0xc4, /* the byte after OPCODE_ADD_BYTE */
+    PREFIX_HIGH_REGISTER = 0x41
+};
+
 struct Decoder {
     csh handle;
     cs_insn *buffer;
@@ -132,6 +140,25 @@ static void find_writes(const Decoder *decoder, const cs_insn *raw, Instruction 
         instruction->written |= CALLER_SAVED;
         instruction->sets_flags = true;
     }
+}
+
+static bool is_pop(uint8_t byte)
+{
+    return (byte & ~7) == OPCODE_POP;
+}
+
+/* Each form has three bytes at least, so that an offset is unlikely to look like one. */
+bool has_epilogue(const uint8_t *bytes, size_t size)
+{
+    for (size_t at = 3; at < size; at++)
+        if (bytes[at] == OPCODE_RETURN &&
+            (at + 1 == size ||
+             (bytes[at - 3] == OPCODE_ADD_BYTE && bytes[at - 2] == ADD_TO_STACK_POINTER) ||
+             (is_pop(bytes[at - 1]) &&
+              (is_pop(bytes[at - 2]) || bytes[at - 2] == PREFIX_HIGH_REGISTER ||
+               bytes[at - 3] == ADD_TO_STACK_POINTER))))
+            return true;
+    return false;
 }
 
 Instruction decoder_read(Decoder *decoder, const uint8_t *bytes, size_t size, uint64_t address)

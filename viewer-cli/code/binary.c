@@ -69,11 +69,24 @@ static void read_exports(Binary *binary, Elf *elf)
     }
 }
 
-static void read_relocations(Binary *binary, const Section *section)
+static bool ranges_hold(const GArray *ranges, uint64_t address)
+{
+    for (guint i = 0; i < ranges->len; i++) {
+        const ElfRange *range = &g_array_index(ranges, ElfRange, i);
+        if (address - range->address < range->bytes)
+            return true;
+    }
+    return false;
+}
+
+/* Only those within `wanted`, unless that is NULL. */
+static void read_relocations(Binary *binary, const Section *section, const GArray *wanted)
 {
     Section symbols = section_of(section->elf, elf_getscn(section->elf, section->header.sh_link));
     GElf_Rela entry;
     for (int i = 0; gelf_getrela(section->data, i, &entry); i++) {
+        if (wanted && !ranges_hold(wanted, entry.r_offset))
+            continue;
         unsigned type = GELF_R_TYPE(entry.r_info);
         Pointer pointer = {NULL, entry.r_addend, type == R_X86_64_IRELATIVE};
         GElf_Sym symbol;
@@ -88,8 +101,10 @@ static void read_relocations(Binary *binary, const Section *section)
     }
 }
 
-static void read_sections(Binary *binary, Elf *elf)
+static void read_sections(Binary *binary, Elf *elf, BinaryDetail detail)
 {
+    g_autoptr(GArray) call_tables = g_array_new(FALSE, FALSE, sizeof(ElfRange));
+    g_autoptr(GArray) relocations = g_array_new(FALSE, FALSE, sizeof(Section));
     size_t names = 0;
     elf_getshdrstrndx(elf, &names);
     GElf_Shdr header;
@@ -106,11 +121,16 @@ static void read_sections(Binary *binary, Elf *elf)
         if (!(header.sh_flags & SHF_WRITE) || g_str_has_prefix(name, ".got") ||
             g_str_has_prefix(name, ".data.rel.ro"))
             g_array_append_val(binary->settled, range);
+        if (g_str_has_prefix(name, ".got"))
+            g_array_append_val(call_tables, range);
         if (header.sh_type == SHT_RELA) {
             Section section = section_of(elf, raw);
-            read_relocations(binary, &section);
+            g_array_append_val(relocations, section);
         }
     }
+    for (guint i = 0; i < relocations->len; i++)
+        read_relocations(binary, &g_array_index(relocations, Section, i),
+                         detail == BINARY_CALLS_ONLY ? call_tables : NULL);
 }
 
 static ElfFile *open_functions(Elf *elf)
@@ -120,7 +140,7 @@ static ElfFile *open_functions(Elf *elf)
     return elf_open((VgtBytes){(const uint8_t *)bytes, size});
 }
 
-Binary *binary_new(DebugFile *file, const char *path)
+Binary *binary_new(DebugFile *file, const char *path, BinaryDetail detail)
 {
     Elf *elf = file ? debug_file_elf(file) : NULL;
     GElf_Ehdr header;
@@ -145,8 +165,9 @@ Binary *binary_new(DebugFile *file, const char *path)
         binary->separate_symbols = open_functions(debug_file_symbols(file));
     elf_load_symbols(functions, binary->separate_symbols ?: functions);
     read_dynamic(binary, elf);
-    read_exports(binary, elf);
-    read_sections(binary, elf);
+    if (detail == BINARY_WHOLE)
+        read_exports(binary, elf);
+    read_sections(binary, elf, detail);
     return binary;
 }
 
@@ -170,16 +191,6 @@ const char *binary_name(const Binary *binary)
 {
     const char *slash = strrchr(binary->path, '/');
     return binary->soname ?: slash ? slash + 1 : binary->path;
-}
-
-static bool ranges_hold(const GArray *ranges, uint64_t address)
-{
-    for (guint i = 0; i < ranges->len; i++) {
-        const ElfRange *range = &g_array_index(ranges, ElfRange, i);
-        if (address - range->address < range->bytes)
-            return true;
-    }
-    return false;
 }
 
 bool binary_holds_code(const Binary *binary, uint64_t address)

@@ -29,8 +29,13 @@ typedef struct {
     GArray *code, *settled; /* ElfRanges; the program cannot change what is settled */
 } Binary;
 
+typedef enum {
+    BINARY_WHOLE,
+    BINARY_CALLS_ONLY /* without exports or the pointers in its data, which can be a million */
+} BinaryDetail;
+
 /* Takes over `file`. NULL unless it is a program or shared library for amd64. */
-Binary *binary_new(DebugFile *file, const char *path);
+Binary *binary_new(DebugFile *file, const char *path, BinaryDetail detail);
 void binary_free(Binary *binary);
 
 /* The name by which others need it. */

@@ -58,6 +58,10 @@ static bool *find_doomed(const Body *body)
 
 static bool has_return(const Program *program, const Routine *routine)
 {
+    size_t size = 0;
+    const uint8_t *bytes = debug_file_bytes_at(routine->binary->file, routine->start, &size);
+    if (has_epilogue(bytes, MIN(size, routine->end - routine->start)))
+        return true;
     for (uint64_t address = routine->start; address < routine->end;) {
         Instruction instruction = program_decode(program, routine->binary, address);
         if (instruction.operation == OP_RETURN || instruction.operation == OP_UNDECODED)

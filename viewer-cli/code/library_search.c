@@ -9,7 +9,7 @@
 
 static Binary *open_binary(const char *path)
 {
-    return binary_new(debug_file_open(path, NULL, DEBUG_SEARCH_SYSTEM), path);
+    return binary_new(debug_file_open(path, NULL, DEBUG_SEARCH_SYSTEM), path, BINARY_WHOLE);
 }
 
 /* `folders` may be NULL. $ORIGIN is the folder of `owner`. */

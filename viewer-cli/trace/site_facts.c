@@ -83,9 +83,10 @@ static ObjectState *open_object(const Survey *survey, uint32_t index)
 {
     ObjectState *state = &survey->objects[index];
     const TraceObject *object = STREAM_OBJECT(survey->stream, index);
-    Binary *binary = index && !state->is_opened && object->kind != VGT_OBJECT_LOADER
-                         ? binary_new(object_files_open(survey->files, object), "")
-                         : NULL;
+    Binary *binary =
+        index && !state->is_opened && object->kind != VGT_OBJECT_LOADER
+            ? binary_new(object_files_open(survey->files, object), "", BINARY_CALLS_ONLY)
+            : NULL;
     if (binary)
         *state = (ObjectState){true, program_new(binary),
                                g_hash_table_new_full(NULL, NULL, NULL, g_free),

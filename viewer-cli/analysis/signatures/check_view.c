@@ -285,9 +285,9 @@ static void add_summary(const Report *report, guint checked)
     guint broken = report->counts[KIND_BROKEN];
     document_set(document, "checked", COUNT_VALUE(checked));
     if (broken > 1)
-        document_remark(document, REMARK_FINDING,
-                        "That makes %s violations in %s checked function%s.",
-                        spell_count(broken).text, spell_count(checked).text, plural(checked));
+        document_remark(document, REMARK_FINDING, "%s violations in all; %s function%s checked.",
+                        spell_count(broken).text, spell_count(checked).text,
+                        checked == 1 ? " was" : "s were");
     else if (document_outcome(document) == OUTCOME_PASSED && checked)
         document_remark(document, REMARK_FINDING, "No rule is broken by the %s function%s checked.",
                         spell_count(checked).text, plural(checked));

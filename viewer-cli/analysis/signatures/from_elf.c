@@ -262,7 +262,8 @@ bool is_elf_file(const char *path)
 
 bool cost_graph_add_elf(CostGraph *graph, const char *path, const GPtrArray *models, GError **error)
 {
-    Binary *binary = binary_new(debug_file_open(path, NULL, DEBUG_SEARCH_SYSTEM), path);
+    Binary *binary =
+        binary_new(debug_file_open(path, NULL, DEBUG_SEARCH_SYSTEM), path, BINARY_WHOLE);
     if (!binary)
         return set_error(error, "this is no linked program or shared library for amd64");
     g_autoptr(Program) program = program_new(binary);

@@ -98,7 +98,7 @@ static Routine *routine_of(ObservedCalls *calls, const Function *function)
     if (!binary && object->build_id && !g_hash_table_contains(calls->binaries, object)) {
         Binary *opened =
             binary_new(debug_file_open(object->raw_file, object->build_id, DEBUG_SEARCH_SYSTEM),
-                       object->raw_file);
+                       object->raw_file, BINARY_WHOLE);
         g_hash_table_insert(calls->binaries, (gpointer)object, opened);
         if (opened) {
             program_add(calls->program, opened);

@@ -13,12 +13,16 @@ static const struct {
     [DIMENSION_UNKNOWN] = {"unknown call", "make a call that cannot be followed", "made"},
 };
 
-/* Whole from 100 up; below that, with up to four figures. */
+/* With a fraction only if it has one. */
 static NumberText spell_mean(double mean)
 {
-    NumberText text = spell_count((uint64_t)(mean + 0.5));
-    if (mean < 100)
-        g_ascii_formatd(text.text, sizeof text.text, "%.4g", mean);
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, mean < 1 ? "%.6f" : "%.2f", mean);
+    NumberText text = spell_count(g_ascii_strtoull(digits, NULL, 10));
+    char *fraction = strchrnul(digits, '.');
+    for (char *end = strchr(fraction, '\0'); end-- > fraction && strchr("0.", *end);)
+        *end = '\0';
+    g_strlcat(text.text, fraction, sizeof text.text);
     return text;
 }
 
