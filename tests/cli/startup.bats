@@ -5,7 +5,7 @@ load startup
 
 # For each name that the lifecycle probe prints: the name, and the innermost step that ran then.
 printed_steps() {
-    paste -d ' ' stdout <(startup '.steps as $steps | '"$(events 'map(.time)' --name=write)"'[] as $time
+    paste -d ' ' stdout <(startup '.steps as $steps | '"$(events 'map(.instructions)' --name=write)"'[] as $time
         | [$steps[] | select(.start <= $time and $time <= .end and .kind != "symbol_lookup")] | last
         | if . then "\(.kind)/\(.stage)" else "none" end') | paste -sd ' '
 }
@@ -181,7 +181,7 @@ line_of() {
     probe startup/nesting
     before_main=$(startup '.stages[0].instructions' --process=1)
     before_mark=$(startup '.stages[0].instructions' --process=1 --until=ready)
-    assert_equal "$before_mark" "$(events '.[0].time' --kind=mark)"
+    assert_equal "$before_mark" "$(events '.[0].instructions' --kind=mark)"
     assert_between $((before_mark - before_main)) 117000 200000
     assert_between "$(startup '.stages[1].instructions' --until=serve)" 200000 200020
     assert_equal "$(startup '.stages' --until=main)" "$(startup .stages)"

@@ -178,8 +178,9 @@ static void suggest_next(Document *document, const Audit *audit, const Rankings 
     g_autofree char *options =
         until ? g_strdup_printf("%s--until=%s ", selection, until) : g_strdup(selection);
     const GPtrArray *constructors = rankings->of[RANKING_CONSTRUCTORS].rows;
+    bool are_notable = is_notable(audit, &rankings->of[RANKING_CONSTRUCTORS].costs);
     const Function *costliest =
-        constructors->len ? ((const Ranked *)constructors->pdata[0])->first->function : NULL;
+        are_notable ? ((const Ranked *)constructors->pdata[0])->first->function : NULL;
     if (costliest && text_width(function_name(costliest)) <= NAME_WIDTH) {
         g_autofree char *word = shell_word(function_name(costliest));
         document_suggest(document, "a constructor", "tree %s--within=%s", selection, word);
