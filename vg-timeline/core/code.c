@@ -11,7 +11,7 @@ static Table sites_by_place, calls_by_ends, markers;
 /* For sites with many targets, such as an interpreter's. */
 static Call *recent_targets[RECENT_TARGETS];
 
-static VgtBytes copy_of(VgtBytes bytes)
+VgtBytes bytes_copy(VgtBytes bytes)
 {
     if (bytes.size)
         bytes.data = __builtin_memcpy(host_alloc(bytes.size), bytes.data, bytes.size);
@@ -23,8 +23,8 @@ Object *code_add_object(Object model)
     Object *object = pool_add(&objects, sizeof *object);
     *object = model;
     object->id = objects.last_id;
-    object->file = copy_of(model.file);
-    object->build_id = copy_of(model.build_id);
+    object->file = bytes_copy(model.file);
+    object->build_id = bytes_copy(model.build_id);
     return object;
 }
 
@@ -34,8 +34,8 @@ Function *code_add_function(Function model)
     *function = model;
     function->id = functions.last_id;
     function->forwards = model.kind == VGT_FUNCTION_PLT;
-    function->name = copy_of(model.name);
-    function->aliases = copy_of(model.aliases);
+    function->name = bytes_copy(model.name);
+    function->aliases = bytes_copy(model.aliases);
     return function;
 }
 

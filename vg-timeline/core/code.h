@@ -61,6 +61,9 @@ struct Call {
 /* Provided by the host. Never NULL. */
 Function *host_function_at(uint64_t address);
 
+/* A copy that is never freed. */
+VgtBytes bytes_copy(VgtBytes bytes);
+
 /* Each copies its model, with the bytes that it points to, and gives the copy an id. */
 Object *code_add_object(Object model);
 Function *code_add_function(Function model);

@@ -1,8 +1,7 @@
 #include "core/elf_file.h"
 
-#include <elf.h>
-
 #include "core/containers.h"
+#include "core/elf_parts.h"
 
 /* The pointer encodings that linkers use in unwind tables on amd64. */
 enum {
@@ -11,92 +10,12 @@ enum {
     EH_HEADER_BYTES = 12
 };
 
-/* Linkers make up to four: .plt, .plt.got, .plt.sec and .iplt. */
-enum {
-    MAX_PLTS = 8
-};
-
-typedef struct {
-    uint64_t start, size;
-    uint32_t name;
-    bool indirect; /* an ifunc: the code is its resolver, which has a better name of its own */
-} Symbol;
-
-/* Offsets from `unwind_base`, as in .eh_frame_hdr. */
-typedef struct {
-    int32_t start, description;
-} UnwindEntry;
-
-struct ElfFile {
-    VgtBytes file;
-    const Elf64_Phdr *segments;
-    const Elf64_Shdr *sections;
-    size_t segment_count, section_count;
-    VgtBytes section_names;
-    ElfRange plts[MAX_PLTS];
-    size_t plt_count;
-
-    const Elf64_Sym *raw_symbols;
-    size_t raw_symbol_count;
-    VgtBytes symbol_names;
-    Symbol *symbols; /* by address, one for each */
-    size_t symbol_count;
-    Symbol *aliases; /* by address: those that gave way to a better name */
-    size_t alias_count, alias_capacity;
-
-    VgtBytes frames; /* .eh_frame */
-    uint64_t frames_address;
-    const UnwindEntry *unwind; /* by address */
-    size_t unwind_count;
-    uint64_t unwind_base;
-    UnwindEntry *own_unwind;
-    size_t own_unwind_capacity;
-};
-
 bool bytes_equal_text(VgtBytes bytes, const char *text)
 {
     size_t i = 0;
     while (i < bytes.size && text[i] && bytes.data[i] == (uint8_t)text[i])
         i++;
     return i == bytes.size && !text[i];
-}
-
-/* Empty unless it lies within the file and is aligned. */
-static VgtBytes part_of(VgtBytes file, uint64_t offset, uint64_t size, unsigned alignment)
-{
-    if (offset > file.size || size > file.size - offset || offset % alignment)
-        return (VgtBytes){0};
-    return (VgtBytes){file.data + offset, size};
-}
-
-static VgtBytes contents_of(const ElfFile *elf, const Elf64_Shdr *section, unsigned alignment)
-{
-    if (!section || section->sh_type == SHT_NOBITS)
-        return (VgtBytes){0};
-    return part_of(elf->file, section->sh_offset, section->sh_size, alignment);
-}
-
-static VgtBytes string_at(VgtBytes strings, uint64_t offset, char terminator)
-{
-    if (offset >= strings.size)
-        return (VgtBytes){0};
-    size_t end = offset;
-    while (end < strings.size && strings.data[end] && strings.data[end] != (uint8_t)terminator)
-        end++;
-    return (VgtBytes){strings.data + offset, end - offset};
-}
-
-static VgtBytes section_name(const ElfFile *elf, const Elf64_Shdr *section)
-{
-    return string_at(elf->section_names, section->sh_name, 0);
-}
-
-static const Elf64_Shdr *section_named(const ElfFile *elf, const char *name)
-{
-    for (size_t i = 0; i < elf->section_count; i++)
-        if (bytes_equal_text(section_name(elf, &elf->sections[i]), name))
-            return &elf->sections[i];
-    return NULL;
 }
 
 static bool has_magic(VgtBytes file)
@@ -243,12 +162,6 @@ bool elf_is_stripped(const ElfFile *elf)
 VgtBytes elf_constants(const ElfFile *elf)
 {
     return contents_of(elf, section_named(elf, ".rodata"), 1);
-}
-
-/* Without any "@VERSION". */
-static VgtBytes symbol_name(const ElfFile *elf, uint32_t offset)
-{
-    return string_at(elf->symbol_names, offset, '@');
 }
 
 static bool names_code(const ElfFile *elf, const ElfFile *source, const Elf64_Sym *symbol)
@@ -472,111 +385,4 @@ ElfFunction elf_function_at(const ElfFile *elf, uint64_t address)
         function.name = symbol_name(elf, symbol->name);
     }
     return function;
-}
-
-ElfRange elf_extent(const ElfFile *elf)
-{
-    uint64_t start = UINT64_MAX, end = 0;
-    for (size_t i = 0; i < elf->segment_count; i++) {
-        const Elf64_Phdr *segment = &elf->segments[i];
-        if (segment->p_type != PT_LOAD)
-            continue;
-        if (segment->p_vaddr < start)
-            start = segment->p_vaddr;
-        if (segment->p_vaddr + segment->p_memsz > end)
-            end = segment->p_vaddr + segment->p_memsz;
-    }
-    return start < end ? (ElfRange){start, end - start} : (ElfRange){0};
-}
-
-/* The value of the `index`th dynamic entry with this tag, or 0. */
-static uint64_t dynamic_value(const ElfFile *elf, int64_t tag, size_t index)
-{
-    for (size_t i = 0; i < elf->segment_count; i++) {
-        const Elf64_Phdr *segment = &elf->segments[i];
-        if (segment->p_type != PT_DYNAMIC)
-            continue;
-        VgtBytes raw = part_of(elf->file, segment->p_offset, segment->p_filesz, 8);
-        const Elf64_Dyn *entries = (const Elf64_Dyn *)raw.data;
-        for (size_t at = 0; at < raw.size / sizeof *entries && entries[at].d_tag != DT_NULL; at++)
-            if (entries[at].d_tag == tag && !index--)
-                return entries[at].d_un.d_val;
-    }
-    return 0;
-}
-
-ElfRange elf_function_list(const ElfFile *elf, VgtStepList list)
-{
-    static const struct {
-        const char *section;
-        int64_t tag, size_tag;
-    } lists[] = {
-        [VGT_LIST_PREINIT_ARRAY] = {".preinit_array", DT_PREINIT_ARRAY, DT_PREINIT_ARRAYSZ},
-        [VGT_LIST_INIT] = {".init", DT_INIT, DT_NULL},
-        [VGT_LIST_INIT_ARRAY] = {".init_array", DT_INIT_ARRAY, DT_INIT_ARRAYSZ},
-        [VGT_LIST_FINI_ARRAY] = {".fini_array", DT_FINI_ARRAY, DT_FINI_ARRAYSZ},
-        [VGT_LIST_FINI] = {".fini", DT_FINI, DT_NULL},
-    };
-    /* The loader goes by the tags, which a linker option can point anywhere. A static program has
-     * only sections. */
-    ElfRange range = {dynamic_value(elf, lists[list].tag, 0),
-                      dynamic_value(elf, lists[list].size_tag, 0)};
-    const Elf64_Shdr *section = section_named(elf, lists[list].section);
-    if (!range.address && section)
-        range = (ElfRange){section->sh_addr, section->sh_size};
-    if (range.address && lists[list].size_tag == DT_NULL)
-        range.bytes = 1;
-    return range;
-}
-
-VgtBytes elf_dynamic_name(const ElfFile *elf, int64_t tag, size_t index)
-{
-    uint64_t name = dynamic_value(elf, tag, index);
-    VgtBytes names = contents_of(elf, section_named(elf, ".dynstr"), 1);
-    return name ? string_at(names, name, 0) : (VgtBytes){0};
-}
-
-void elf_visit_resolvers(const ElfFile *elf, void (*visit)(uint64_t address, void *data),
-                         void *data)
-{
-    VgtBytes raw = contents_of(elf, section_named(elf, ".dynsym"), 8);
-    const Elf64_Sym *symbols = (const Elf64_Sym *)raw.data;
-    for (size_t i = 0; i < raw.size / sizeof *symbols; i++)
-        if (ELF64_ST_TYPE(symbols[i].st_info) == STT_GNU_IFUNC && symbols[i].st_shndx != SHN_UNDEF)
-            visit(symbols[i].st_value, data);
-
-    for (size_t i = 0; i < elf->section_count; i++) {
-        if (elf->sections[i].sh_type != SHT_RELA)
-            continue;
-        raw = contents_of(elf, &elf->sections[i], 8);
-        const Elf64_Rela *relocations = (const Elf64_Rela *)raw.data;
-        /* Most of a large library's relocations are the relative ones, which come first. */
-        bool is_main_table = elf->sections[i].sh_addr == dynamic_value(elf, DT_RELA, 0);
-        for (size_t at = is_main_table ? dynamic_value(elf, DT_RELACOUNT, 0) : 0;
-             at < raw.size / sizeof *relocations; at++)
-            if (ELF64_R_TYPE(relocations[at].r_info) == R_X86_64_IRELATIVE)
-                visit((uint64_t)relocations[at].r_addend, data);
-    }
-}
-
-void elf_visit_data(const ElfFile *elf, void (*visit)(const ElfData *data, void *context),
-                    void *context)
-{
-    for (size_t i = 0; i < elf->section_count; i++) {
-        const Elf64_Shdr *section = &elf->sections[i];
-        if ((section->sh_flags & (SHF_ALLOC | SHF_TLS)) == SHF_ALLOC)
-            visit(
-                &(ElfData){{section->sh_addr, section->sh_size}, section_name(elf, section), true},
-                context);
-    }
-    for (size_t i = 0; i < elf->raw_symbol_count; i++) {
-        const Elf64_Sym *symbol = &elf->raw_symbols[i];
-        unsigned type = ELF64_ST_TYPE(symbol->st_info);
-        if ((type == STT_OBJECT || type == STT_NOTYPE) && symbol->st_shndx < elf->section_count &&
-            (elf->sections[symbol->st_shndx].sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC)
-            visit(&(ElfData){{symbol->st_value, symbol->st_size},
-                             symbol_name(elf, symbol->st_name),
-                             false},
-                  context);
-    }
 }

@@ -4,6 +4,10 @@
 #include "startup/steps.h"
 #include "tool/amd64.h"
 
+enum {
+    MAX_FORWARDS = 2 /* through the PLT, and through a lazy bind */
+};
+
 typedef struct {
     const char *name;
     VgtStepList list;
@@ -42,11 +46,6 @@ static Function **functions;
 static size_t function_count, function_capacity;
 static uint32_t exiting_thread;
 
-static UWord argument(int offset)
-{
-    return register_get(VG_(get_running_tid)(), offset);
-}
-
 static uint64_t key_of(Addr handler, UWord handler_argument)
 {
     return handler ^ (handler_argument << 32 | handler_argument >> 32);
@@ -67,8 +66,9 @@ static void enter_registrar(const void *data)
     /* What the C library registers as it starts only runs the destructors, which are steps. */
     if (!caller || registrar_of(caller) || function_is_named(caller, "__libc_start_main"))
         return;
-    Addr handler = argument(REGISTER_ARGUMENT0);
-    uint64_t key = key_of(handler, registrar->passes_argument ? argument(REGISTER_ARGUMENT1) : 0);
+    Addr handler = register_now(REGISTER_ARGUMENT0);
+    uint64_t key =
+        key_of(handler, registrar->passes_argument ? register_now(REGISTER_ARGUMENT1) : 0);
     Registration **latest = table_find(&pending, key);
     if (!latest)
         table_add(&pending, key, latest = host_alloc_for_good(sizeof(Registration *)));
@@ -89,16 +89,14 @@ Hook handlers_hook_at(Function *function, Addr address)
 static void name_after_target(Step *step)
 {
     const Call *call = step->call;
-    if (call->callee->forwards && call->last_forward)
-        call = call->last_forward;
-    if (call->callee->forwards && call->last_forward)
+    for (int hops = 0; hops < MAX_FORWARDS && call->callee->forwards && call->last_forward; hops++)
         call = call->last_forward;
     step->function = call->callee;
 }
 
 static void begin_registered(Function *function, Addr target)
 {
-    Registration **latest = table_find(&pending, key_of(target, argument(REGISTER_ARGUMENT0)));
+    Registration **latest = table_find(&pending, key_of(target, register_now(REGISTER_ARGUMENT0)));
     if (!latest || !*latest)
         latest = table_find(&pending, key_of(target, 0));
     Registration *registration = latest ? *latest : NULL;
@@ -147,8 +145,11 @@ void handlers_watched_entry(Function *function, Addr target)
 
 void handlers_note_object(const Object *object, const ElfFile *elf)
 {
-    sees_registrations |= object->kind == VGT_OBJECT_LOADER ||
-                          (object->kind == VGT_OBJECT_PROGRAM && elf_mentions_symbol(elf, "exit"));
+    /* A program that starts with other files has the C library's exported symbols. */
+    if (object->kind == VGT_OBJECT_PROGRAM)
+        sees_registrations |= elf_mentions_symbol(elf, "exit");
+    else
+        sees_registrations |= threads_phase() == VGT_PHASE_LOADER;
 }
 
 void handlers_note_function(Function *function, Addr address)

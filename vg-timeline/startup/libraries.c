@@ -32,13 +32,6 @@ Library *libraries_at(uint64_t address)
     return recent;
 }
 
-static VgtBytes copy_of(VgtBytes bytes)
-{
-    if (bytes.size)
-        bytes.data = VG_(memcpy)(host_alloc_for_good(bytes.size), bytes.data, bytes.size);
-    return bytes;
-}
-
 static VgtBytes needs_of(const ElfFile *elf)
 {
     static uint8_t names[MAX_NEEDS_BYTES];
@@ -69,9 +62,9 @@ void libraries_add(const ElfFile *elf, VgtObjectKind kind, VgtBytes file, uint64
                          .id = ++last_id,
                          .born = writer_generation,
                          .kind = kind,
-                         .file = copy_of(file),
-                         .soname = copy_of(elf_dynamic_name(elf, DT_SONAME, 0)),
-                         .needs = copy_of(needs_of(elf))};
+                         .file = bytes_copy(file),
+                         .soname = bytes_copy(elf_dynamic_name(elf, DT_SONAME, 0)),
+                         .needs = bytes_copy(needs_of(elf))};
     for (VgtStepList list = VGT_LIST_PREINIT_ARRAY; list <= VGT_LIST_FINI; list++)
         library->lists[list] = biased(elf_function_list(elf, list), bias);
     newest = library;

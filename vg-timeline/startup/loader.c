@@ -42,11 +42,6 @@ static Table resolvers;
 static Function *bound;
 static bool bound_was_watched;
 
-static UWord register_value(int offset)
-{
-    return register_get(VG_(get_running_tid)(), offset);
-}
-
 /* A handle from dlopen is a link_map too, in musl as in glibc. */
 static Library *library_of_map(Addr address)
 {
@@ -56,7 +51,7 @@ static Library *library_of_map(Addr address)
 
 static void take_returned_map(Step *step)
 {
-    step->library = library_of_map(register_value(REGISTER_SYSCALL_RESULT));
+    step->library = library_of_map(register_now(REGISTER_RESULT));
 }
 
 static void enter_loader_function(const void *data)
@@ -72,10 +67,10 @@ static void enter_loader_function(const void *data)
         return;
     Step step = {.kind = known->kind, .on_return = known->returns_map ? take_returned_map : NULL};
     if (known->map != NO_REGISTER)
-        step.library = library_of_map(register_value(known->map));
+        step.library = library_of_map(register_now(known->map));
     steps_begin(step, known->request == NO_REGISTER
                           ? (VgtBytes){0}
-                          : program_string(register_value(known->request), MAX_PATH_BYTES));
+                          : program_string(register_now(known->request), MAX_PATH_BYTES));
 }
 
 /* ---- ifunc resolvers ---- */
@@ -124,14 +119,14 @@ static void enter_resolver(const void *address)
 static void enter_trampoline(const void *unused)
 {
     Addr map = 0;
-    program_read(register_value(REGISTER_SP), &map, sizeof map);
+    program_read(register_now(REGISTER_SP), &map, sizeof map);
     steps_begin((Step){.kind = VGT_STEP_LAZY_BIND, .library = library_of_map(map)}, (VgtBytes){0});
 }
 
 /* Runs before each of the trampoline's later blocks. One follows the helper's return. */
 static void await_jump(const void *unused)
 {
-    Addr target = register_value(REGISTER_SYSCALL_RESULT);
+    Addr target = register_now(REGISTER_RESULT);
     if (!steps_current_is(VGT_STEP_LAZY_BIND) || steps_current()->function || !libraries_at(target))
         return;
     steps_current()->function = bound = host_function_at(target);

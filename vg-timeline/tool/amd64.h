@@ -19,6 +19,7 @@ enum {
     REGISTER_ARGUMENT0 = offsetof(VexGuestAMD64State, guest_RDI),
     REGISTER_ARGUMENT1 = offsetof(VexGuestAMD64State, guest_RSI),
     REGISTER_ARGUMENT2 = offsetof(VexGuestAMD64State, guest_RDX),
+    REGISTER_RESULT = offsetof(VexGuestAMD64State, guest_RAX),
     REGISTER_SYSCALL_NUMBER = offsetof(VexGuestAMD64State, guest_RAX),
     REGISTER_SYSCALL_RESULT = REGISTER_SYSCALL_NUMBER,
     REGISTER_THREAD_POINTER = offsetof(VexGuestAMD64State, guest_FS_CONST),
@@ -28,6 +29,13 @@ enum {
 extern const int syscall_argument_registers[6];
 
 UWord register_get(ThreadId tid, int offset);
+
+/* Of the running thread. */
+static inline UWord register_now(int offset)
+{
+    return register_get(VG_(get_running_tid)(), offset);
+}
+
 void register_set(ThreadId tid, int offset, UWord value);
 
 /* A syscall of the recorder's own. Errors are negative numbers. */

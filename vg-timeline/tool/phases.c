@@ -135,7 +135,7 @@ void phases_reach(Addr address)
     if (blocks_left_to_find_main) {
         look_for_main(address);
     } else if (hands_over_main(function, address)) {
-        main_address = register_get(VG_(get_running_tid)(), REGISTER_ARGUMENT0);
+        main_address = register_now(REGISTER_ARGUMENT0);
     } else if (address == initial.entry && !entry_reached) {
         entry_reached = true;
         blocks_left_to_find_main = has_c_library ? BLOCKS_TO_FIND_MAIN : 0;

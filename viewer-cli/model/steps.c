@@ -48,7 +48,7 @@ char *step_name(const Step *step)
         return g_strdup_printf("%s %s", step->library->name, step_list_name(step->list));
     if (step->function)
         return g_strdup(function_name(step->function));
-    if (step->request)
+    if (step->request && (step->kind == VGT_STEP_SEARCH || !step->library))
         return g_strdup(step->request);
     return g_strdup(step->library ? step->library->name : "[unknown]");
 }

@@ -143,9 +143,9 @@ char *describe_origin(StackFrame origin)
 
 void add_step_keys(Table *table)
 {
-    static const char *const keys[] = {"kind",    "stage",       "name",       "function", "offset",
-                                       "library", "list",        "position",   "file",     "line",
-                                       "origin",  "origin_file", "origin_line"};
+    static const char *const keys[] = {"kind",    "stage",   "name",        "function",   "offset",
+                                       "request", "library", "list",        "position",   "file",
+                                       "line",    "origin",  "origin_file", "origin_line"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         table_add_column(table, keys[i], NULL, 0);
 }
@@ -171,6 +171,7 @@ void add_step(Table *table, const Model *model, const Image *image, const Step *
     table_add(table, text_value(name));
     table_add(table, text_value(step->function ? function_name(step->function) : NULL));
     table_add(table, step->function ? INTEGER_VALUE(step->offset) : NO_VALUE);
+    table_add(table, text_value(step->request));
     table_add(table, text_value(step->library ? step->library->name : NULL));
     table_add(table, text_value(step_list_name(step->list)));
     table_add(table, step_list_is_array(step->list) ? INTEGER_VALUE(step->position) : NO_VALUE);
@@ -198,7 +199,7 @@ void add_step_phrases(GPtrArray *phrases, const Model *model, const Image *image
         add_place(phrases, step);
     const Location *definition = step->kind == VGT_STEP_IFUNC ? NULL : definition_of(model, step);
     if (definition)
-        phrases_add(phrases, "%s:%u", definition->file->name, definition->line);
+        g_ptr_array_add(phrases, location_text(definition));
     if (step->request && !step->library)
         phrases_add(phrases, "not loaded");
     StackFrame origin = step_origin(image, step);

@@ -39,8 +39,7 @@ static char *step_in_prose(const Step *step)
 {
     g_autofree char *whole = step_name(step);
     g_autofree char *name = fit_name(whole, NAME_WIDTH);
-    bool names_library =
-        !step->library || step->request || g_str_has_prefix(whole, step->library->name);
+    bool names_library = !step->library || g_str_has_prefix(whole, step->library->name);
     return names_library ? g_steal_pointer(&name)
                          : g_strdup_printf("%s in %s", name, step->library->name);
 }
