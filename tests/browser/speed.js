@@ -6,47 +6,41 @@ import { pathToFileURL } from "node:url";
 import { launchBrowser } from "./browser.js";
 import { makePage, recordProbe } from "./traces.js";
 
-const ZOOM_STEPS = 30;
+const ZOOM_STEPS = 25;
 
-/** Runs in the page. Reading a pixel makes the browser do the painting that it had put off. */
-function timeFrames() {
-  const request = requestAnimationFrame;
-  const frames = new Map();
-  globalThis.frameTimes = frames;
-  globalThis.requestAnimationFrame = (paint) =>
-    request((frame) => {
-      const start = performance.now();
-      paint(frame);
-      for (const canvas of document.querySelectorAll("canvas"))
-        canvas.getContext("2d", { willReadFrequently: true }).getImageData(0, 0, 1, 1);
-      frames.set(frame, (frames.get(frame) ?? 0) + performance.now() - start);
-      globalThis.openedAt ??= document.querySelector(".status")?.textContent
-        ? performance.now()
-        : undefined;
-    });
+/** Runs in the page. Copying the canvas makes the browser do the painting that it had put off. */
+async function pressAndPaint(key) {
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  await new Promise(requestAnimationFrame);
+  for (const canvas of document.querySelectorAll("canvas"))
+    (await createImageBitmap(canvas, 0, 0, 1, 1)).close();
 }
 
 async function measure(browser, file) {
   const page = await browser.newPage({ viewport: { width: 1920, height: 1080 } });
-  await page.addInitScript(timeFrames);
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  const milliseconds = async (metric) =>
+    1000 *
+    (await session.send("Performance.getMetrics")).metrics.find(({ name }) => name === metric)
+      .value;
+
   await page.goto(`${pathToFileURL(file)}#tab=timeline`);
-  await page.waitForFunction(() => globalThis.openedAt, undefined, { polling: 100 });
-  const { opened, frames } = await page.evaluate(async (steps) => {
-    globalThis.frameTimes.clear();
-    for (const key of ["w", "d", "s"].flatMap((key) => Array(steps).fill(key))) {
-      document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-      await new Promise(requestAnimationFrame);
-    }
-    return {
-      opened: globalThis.openedAt,
-      frames: [...globalThis.frameTimes.values()].sort((a, b) => a - b),
-    };
-  }, ZOOM_STEPS);
-  await page.close();
-  const [median, slowest] = [frames[frames.length >> 1], frames.at(-1)].map((ms) => ms.toFixed(1));
-  console.log(
-    `${file}: ${statSync(file).size} bytes, opens in ${opened.toFixed(0)} ms; of ${frames.length} frames the median takes ${median} ms, the slowest ${slowest} ms`,
+  const drawn = await page.waitForFunction(
+    () => document.querySelector(".status")?.textContent && performance.now(),
   );
+  const [wall, cpu] = [await drawn.jsonValue(), await milliseconds("ProcessTime")].map(Math.round);
+  const frames = [];
+  for (const key of ["w", "d", "s"].flatMap((key) => Array(ZOOM_STEPS).fill(key))) {
+    const before = await milliseconds("TaskDuration");
+    await page.evaluate(pressAndPaint, key);
+    frames.push((await milliseconds("TaskDuration")) - before);
+  }
+  await page.close();
+  frames.sort((a, b) => a - b);
+  const [median, slowest] = [frames[frames.length >> 1], frames.at(-1)].map((ms) => ms.toFixed(1));
+  console.log(`${file}: ${statSync(file).size} bytes; opens in ${wall} ms (${cpu} ms of CPU)`);
+  console.log(`  CPU time of a frame: median ${median} ms, slowest ${slowest} ms`);
 }
 
 const files = process.argv.slice(2);

@@ -106,6 +106,8 @@ static bool make_and_save(const PageRequest *request, const char *path, GError *
     progress_start("making the page");
     bool is_made = page_write(request, stream, error);
     progress_stop();
+    if (!is_made && !request->baseline.model)
+        g_prefix_error(error, "%s: ", request->run.name);
     return close_output(stream, is_made ? error : NULL) && is_made && save(path, page, size, error);
 }
 

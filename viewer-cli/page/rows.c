@@ -1,5 +1,11 @@
 #include "page/rows.h"
 
+const char *const row_kind_names[ROW_KIND_COUNT] = {
+#define X(identifier, name) name,
+    ROW_KINDS(X)
+#undef X
+};
+
 typedef struct {
     Series start, length, label, tone, count;
     Series text, stack, counters; /* texts and counters are numbered from 1, with 0 for none */
@@ -27,13 +33,13 @@ static void close_last(Row *row)
     series_add(&row->count, row->last_count);
 }
 
-static void add_details(Row *row, RowTables *tables, const Block *block)
+static void add_details(Row *row, RowTables *tables, RowKind kind, const Block *block)
 {
     series_add(&row->text, block->text ? 1 + strings_index(&tables->texts, block->text) : 0);
     series_add(&row->stack,
                block->path ? page_stacks_index(tables->stacks, block->image, block->path) : 0);
     series_add(&row->counters,
-               block->counters ? 1 + cost_series_add(&tables->counters, block->counters) : 0);
+               block->counters ? 1 + cost_series_add(&tables->counters[kind], block->counters) : 0);
 }
 
 bool lane_add(Lane *lane, RowTables *tables, RowKind kind, guint depth, Block block)
@@ -51,7 +57,7 @@ bool lane_add(Lane *lane, RowTables *tables, RowKind kind, guint depth, Block bl
         return false;
     }
     close_last(row);
-    add_details(row, tables, &block);
+    add_details(row, tables, kind, &block);
     row->last = block;
     row->last_count = 1;
     return true;
@@ -78,18 +84,13 @@ static json_t *take_row(Row *row, const char *kind, guint depth, size_t id, Page
 
 json_t *lane_take(Lane *lane, PagePart *part, json_t *details, PagePart *details_part)
 {
-    static const char *const kind_names[] = {
-#define X(identifier, name) name,
-        ROW_KINDS(X)
-#undef X
-    };
     json_t *rows = json_array();
     for (RowKind kind = 0; kind < ROW_KIND_COUNT; kind++) {
         g_autoptr(GPtrArray) of_kind = g_steal_pointer(&lane->rows[kind]);
         for (guint depth = 0; of_kind && depth < of_kind->len; depth++) {
             Row *row = of_kind->pdata[depth];
             json_array_append_new(
-                rows, take_row(row, kind_names[kind], depth, json_array_size(details), part));
+                rows, take_row(row, row_kind_names[kind], depth, json_array_size(details), part));
             json_array_append_new(details, PART_TAKE_SERIES(details_part, {"text", &row->text},
                                                             {"stack", &row->stack},
                                                             {"counters", &row->counters}));

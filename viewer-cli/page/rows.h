@@ -23,6 +23,8 @@ typedef enum {
     ROW_KIND_COUNT
 } RowKind;
 
+extern const char *const row_kind_names[ROW_KIND_COUNT];
+
 /* How a block differs from the others of its kind. web/blocks.js has the same numbers. */
 typedef enum {
     TONE_PLAIN,
@@ -36,7 +38,7 @@ typedef struct {
     uint64_t grain; /* neighbours that together span less become one block; calls never do */
     uint64_t merged_blocks;
     Strings labels, texts;
-    CostSeries counters;
+    CostSeries counters[ROW_KIND_COUNT]; /* apart, so that neighbours differ little */
     PageStacks *stacks;
 } RowTables;
 

@@ -1,4 +1,5 @@
 /* What every tab needs: the heading, the metrics, and the names of functions and objects. */
+#include "model/programs.h"
 #include "model/tally.h"
 #include "output/fit.h"
 #include "page/documents.h"
@@ -45,17 +46,20 @@ static json_t *metrics_to_json(const Model *model)
     return list;
 }
 
-/* The script gives its few colours to the first names. */
-static void name_costliest_objects(const Model *model, Strings *names)
+/* The script gives its few colours to the first names: the run's program, and then the costliest. */
+static void name_used_objects(const Model *model, Strings *names)
 {
-    Selection everything = selection_of_everything();
-    g_autoptr(GArray) rows = tally_objects(model, &everything);
+    Selection selection = selection_of_everything();
+    g_autoptr(GArray) rows = tally_objects(model, &selection);
     tally_sort_by_inclusive(rows);
-    for (guint i = 0; i < rows->len; i++) {
-        const Object *object =
-            model->symbols->objects->pdata[g_array_index(rows, TallyRow, i).index];
-        strings_index(names, object->name);
-    }
+    selection.process = 1;
+    g_autofree bool *is_program = find_programs(model, &selection);
+    for (int pass = 0; pass < 2; pass++)
+        for (guint i = 0; i < rows->len; i++) {
+            guint index = g_array_index(rows, TallyRow, i).index;
+            if (pass || is_program[index])
+                strings_index(names, ((const Object *)model->symbols->objects->pdata[index])->name);
+        }
 }
 
 static json_t *functions_to_json(const Model *model, Strings *object_names, PagePart *part)
@@ -78,7 +82,7 @@ void write_run(const Model *model, const Document *report, FILE *out)
 {
     PagePart part = {0};
     Strings object_names = {0};
-    name_costliest_objects(model, &object_names);
+    name_used_objects(model, &object_names);
     int used_objects = (int)json_array_size(object_names.list);
     json_t *functions = functions_to_json(model, &object_names, &part);
     g_autofree char *title =

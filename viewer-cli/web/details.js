@@ -161,11 +161,9 @@ function eventCosts(run, details, { row, index }) {
   const at = details.rows[row.id].counters[index] - 1;
   if (at < 0 || row.count[index] > 1) return [];
   const isInstant = row.kind === "syscall" || row.kind === "mark";
-  return costList(
-    run,
-    `Spent by the process ${isInstant ? "so far" : "meanwhile"}`,
-    (metric) => details.counters[metric]?.[at],
-  );
+  const spender =
+    row.kind === "step" ? "this step" : `the process ${isInstant ? "so far" : "meanwhile"}`;
+  return costList(run, `Spent by ${spender}`, (metric) => details.counters[row.kind][metric]?.[at]);
 }
 
 /**

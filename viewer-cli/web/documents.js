@@ -152,7 +152,7 @@ function documentCard(run, table) {
   return element(
     "div",
     { class: "card" },
-    title && element("h3", {}, title),
+    title && element(title.endsWith(".") ? "p" : "h3", {}, title),
     table.isRecord ? documentTiles(table) : documentGrid(run, table),
   );
 }

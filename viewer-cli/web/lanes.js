@@ -40,7 +40,11 @@ export class Lanes {
       this.#adopt(thread, processes[thread.process - 1]);
       this.#shown.set(
         thread,
-        threads.length === 1 ? Infinity : threads.length <= MOST_OPEN_THREADS ? callRows : 0,
+        threads.length === 1
+          ? Infinity
+          : threads.length <= MOST_OPEN_THREADS || thread === threads[0]
+            ? callRows
+            : 0,
       );
     }
     this.rows = processes.flatMap((process) =>

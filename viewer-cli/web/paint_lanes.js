@@ -3,7 +3,7 @@
 import { paintArrows } from "./arrows.js";
 import { TONES, blockEdges, paintRow } from "./blocks.js";
 import { theme } from "./colours.js";
-import { LANE_GAP } from "./lanes.js";
+import { LANE_GAP, threadTitle } from "./lanes.js";
 import { firstAtLeast, spellAmount, spellCount } from "./numbers.js";
 import { BOLD_FONT, FONT } from "./surface.js";
 import { paintTrack } from "./tracks.js";
@@ -45,6 +45,24 @@ function paintTitle({ surface, lanes }, band) {
     const ink = band.folds ? theme.ink : band.type === "deeper" ? theme.accent : theme.faint;
     surface.label(band.title, ink, INDENT, middle, GUTTER - INDENT - 6);
   }
+}
+
+/**
+ * Keeps a thread's name in sight while its calls scroll by.
+ * @param {Scene} scene
+ * @param {Band | undefined} band the topmost
+ */
+function pinThreadTitle({ surface }, band) {
+  if (band?.row?.kind !== "call") return;
+  const top = surface.box.scrollTop;
+  surface.rectangle(theme.paper, 0, top, GUTTER - 2, band.height);
+  surface.label(
+    threadTitle(band.lane),
+    theme.ink,
+    INDENT,
+    top + band.height / 2,
+    GUTTER - INDENT - 6,
+  );
 }
 
 /**
@@ -134,6 +152,7 @@ export function paintLanes(scene) {
       GUTTER,
     );
   }
+  pinThreadTitle(scene, bands[0]);
   context.save();
   context.beginPath();
   context.rect(GUTTER - 2, top, viewport.width + 6, surface.height);

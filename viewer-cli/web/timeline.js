@@ -14,7 +14,7 @@ import { Surface } from "./surface.js";
 import { ZOOM_STEP, listenToPointer, timelineKeys } from "./timeline_input.js";
 import { GUTTER, RIGHT_MARGIN, Viewport } from "./viewport.js";
 
-const SMALLEST_FOUND_PIXELS = 24;
+const SMALLEST_FOUND_PIXELS = 80;
 
 export class Timeline {
   /** @type {BlockRef | undefined} */

@@ -17,7 +17,7 @@ interface Parts {
   details: {
     rows: { text: Series; stack: Series; counters: Series }[];
     texts: string[];
-    counters: Costs;
+    counters: Record<Row["kind"], Costs>;
     stacks: { parent: Series; function: Series; site: Series; inlined: Series; sites: string[] };
   };
   /** By the function's index. */
@@ -54,7 +54,7 @@ interface Run {
   notices: string[];
   /** Those of which the run has any. */
   metrics: { name: string; noun: string; total: number }[];
-  /** Costliest first. */
+  /** The program first, and then the costliest. */
   objects: string[];
   /** How many of them have any cost. */
   usedObjects: number;
