@@ -11,6 +11,8 @@
 #include "analysis/neighbours.h"
 #include "analysis/repeat.h"
 #include "analysis/report.h"
+#include "analysis/source/annotate.h"
+#include "analysis/source/top_lines.h"
 #include "analysis/tree.h"
 #include "export/dot.h"
 #include "export/export.h"
@@ -18,7 +20,8 @@
 
 enum {
     DEFAULT_ROUNDS = 3000,
-    MAX_MUTATIONS = 3
+    MAX_MUTATIONS = 3,
+    SOURCE_PLACES = 8
 };
 
 static GRand *dice;
@@ -113,6 +116,31 @@ static GBytes *mutate_chunk(GBytes *trace)
     return g_bytes_new_take(data, size);
 }
 
+/* Lines with chains of inlined calls, drawn at random, over the start of `main`. */
+static Script *add_source(GPtrArray *run)
+{
+    Script *first = run->pdata[0];
+    uint64_t main_id = script_function(first, "main"), address = 0;
+    for (guint i = 0; i < first->records->len; i++) {
+        const VgtRecord *record = &g_array_index(first->records, VgtRecord, i);
+        if (record->kind == VGT_RECORD_FUNCTION && record->function.id == main_id)
+            address = record->function.offset;
+    }
+    Script *script = run_add_stream(run, TRACE_WHOLE_RUN, VGT_ORIGIN_FIRST, 0);
+    g_array_set_size(script->records, 0);
+    script_put(script, RECORD(SOURCE_OBJECT, source_object, BYTES("/bin/demo"), BYTES("\x12\x34")));
+    script_put(script, RECORD(SOURCE_FILE, source_file, BYTES("/nowhere/demo.c"), 1));
+    script_put(script, RECORD(SOURCE_FUNCTION, source_function, BYTES("main"), 1, 1));
+    script_put(script, RECORD(SOURCE_FUNCTION, source_function, BYTES("_ZN1a1bEv"), 1, 9));
+    for (guint place = 0; place < SOURCE_PLACES; place++)
+        script_put(script,
+                   RECORD(SOURCE_PLACE, source_place, 1 + roll(2), 1, roll(4), 0, roll(place + 1)));
+    for (guint i = 0; i < SOURCE_PLACES; i++, address += 1 + roll(6))
+        script_put(script,
+                   RECORD(SOURCE_ADDRESS, source_address, address, roll(SOURCE_PLACES + 1)));
+    return script;
+}
+
 static GBytes *damaged_trace(void)
 {
     g_autoptr(GPtrArray) run = sample_run();
@@ -124,6 +152,12 @@ static GBytes *damaged_trace(void)
     for (guint left = roll(5); left > 0; left--)
         script_put(run->pdata[0],
                    RECORD(SLICE, slice, 2 + roll(6), roll(3), 500 + roll(1500), roll(500)));
+    if (roll(4) == 0) {
+        const Script *source = add_source(run);
+        if (roll(2))
+            mutate_records(source->records);
+        return run_encode(run, 1 + roll(20));
+    }
     for (guint left = 1 + roll(MAX_MUTATIONS); left > 0; left--) {
         const Script *script = run->pdata[roll(2) ? 0 : roll(run->len)];
         if (script->records->len)
@@ -157,6 +191,23 @@ static uint64_t sum_of_folded(const char *folded)
     return sum;
 }
 
+static void check_lines(const Model *model, const Selection *selection)
+{
+    g_autoptr(GArray) lines = line_costs(model, selection, NULL);
+    uint64_t total = selection_total(selection, model), sum = 0;
+    for (guint i = 0; i < lines->len; i++) {
+        sum += g_array_index(lines, LineCost, i).self;
+        g_assert_cmpuint(g_array_index(lines, LineCost, i).inclusive, <=, total);
+    }
+    g_assert_cmpuint(sum, ==, total);
+    AnnotateQuery query = {.selection = *selection,
+                           .function = roll(2) ? "main" : NULL,
+                           .context = roll(3),
+                           .hottest = roll(3)};
+    check_document(
+        (roll(2) ? analyse_annotate_lines : analyse_annotate_instructions)(model, &query, NULL));
+}
+
 static void check_views(const Model *model)
 {
     Selection selection = selection_of_everything();
@@ -171,6 +222,8 @@ static void check_views(const Model *model)
     check_document(analyse_top_functions(model, &top));
     check_document(analyse_top_objects(model, &top));
     check_document(analyse_top_instructions(model, &top));
+    check_document(analyse_top_lines(model, &top));
+    check_lines(model, &selection);
     check_document(analyse_neighbours(model, &top, "main", NULL));
     check_document(
         analyse_tree(model, &(TreeQuery){selection, roll(2), 0.01 * roll(4) - 0.01, roll(4)}));
@@ -234,8 +287,10 @@ static void check_sealing(GBytes *trace, const Model *model)
     g_assert_nonnull(sealed);
     g_autoptr(Model) sealed_model = load_bytes(sealed, TRACE_DETAIL_PATH_COSTS, NULL);
     g_assert_nonnull(sealed_model);
-    /* Sealing drops torn chunks, and the notice about them. A stored digest is taken on trust. */
-    if (trace_file_is_torn(model->file) || trace_file_is_sealed(model->file))
+    /* Sealing drops torn chunks, and the notice about them. A stored digest is taken on trust.
+     * Source lines are looked up anew. */
+    if (trace_file_chunks(model->file, TRACE_WHOLE_RUN, VGT_SECTION_SOURCE)->len ||
+        trace_file_is_torn(model->file) || trace_file_is_sealed(model->file))
         return;
     g_autofree char *before = report_of(model);
     g_autofree char *after = report_of(sealed_model);

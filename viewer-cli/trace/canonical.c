@@ -218,6 +218,12 @@ static void copy_stream(const StreamPlace *place, void *data)
     g_autoptr(TraceStream) stream = place->stream;
     if (!stream)
         return;
+    if (copy->lines) {
+        line_finder_add_stream(copy->lines, stream);
+        /* Each stream before this one has left its digest. */
+        if (g_hash_table_size(copy->digests->of_stream) + 1 == trace_file_streams(copy->file)->len)
+            line_finder_start(copy->lines);
+    }
     bool has_wall_time = stream->image.image.wall_time;
     TraceDigest digest = write_stream(copy->writer, copy->file, stream, has_wall_time);
     if (has_wall_time) {
@@ -226,7 +232,6 @@ static void copy_stream(const StreamPlace *place, void *data)
         digest = write_stream(hasher, copy->file, stream, false);
     }
     if (copy->lines) {
-        line_finder_add_stream(copy->lines, stream);
         for (size_t i = 0; i < G_N_ELEMENTS(annex_writers); i++)
             annex_writers[i](copy->file, stream, copy->objects, trace_writer_sink(copy->writer));
     }

@@ -10,12 +10,17 @@ typedef struct {
     GBytes *name, *build_id;
     DebugFile *file;
     GHashTable *addresses; /* a set */
+    /* What the search gives; NULL without DWARF. */
+    DebugPlaces *found;
+    GArray *sorted;
+    guint *places; /* the id for each of `sorted` */
 } UsedObject;
 
 struct LineFinder {
     const ObjectFiles *files;
     GPtrArray *objects;
     GHashTable *by_key; /* NULL for any other object */
+    GThread *search;
 };
 
 static void free_object(gpointer data)
@@ -25,6 +30,9 @@ static void free_object(gpointer data)
     g_bytes_unref(object->build_id);
     debug_file_free(object->file);
     g_hash_table_unref(object->addresses);
+    g_clear_pointer(&object->found, debug_places_free);
+    g_clear_pointer(&object->sorted, g_array_unref);
+    g_free(object->places);
     g_free(object);
 }
 
@@ -32,12 +40,14 @@ LineFinder *line_finder_new(const ObjectFiles *files)
 {
     LineFinder *finder = g_new(LineFinder, 1);
     *finder = (LineFinder){files, g_ptr_array_new_with_free_func(free_object),
-                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), NULL};
     return finder;
 }
 
 void line_finder_free(LineFinder *finder)
 {
+    if (finder->search)
+        g_thread_join(finder->search);
     g_hash_table_unref(finder->by_key);
     g_ptr_array_unref(finder->objects);
     g_free(finder);
@@ -52,9 +62,11 @@ static UsedObject *intern_object(LineFinder *finder, const TraceObject *source)
     g_autoptr(DebugFile) file = object_files_open(finder->files, source);
     if (file && (debug_file_dwarf(file) || !source->build_id.size)) {
         object = g_new(UsedObject, 1);
-        *object = (UsedObject){g_bytes_new(source->file.data, source->file.size),
-                               g_bytes_new(source->build_id.data, source->build_id.size),
-                               g_steal_pointer(&file), g_hash_table_new(NULL, NULL)};
+        *object =
+            (UsedObject){.name = g_bytes_new(source->file.data, source->file.size),
+                         .build_id = g_bytes_new(source->build_id.data, source->build_id.size),
+                         .file = g_steal_pointer(&file),
+                         .addresses = g_hash_table_new(NULL, NULL)};
         g_ptr_array_add(finder->objects, object);
     }
     g_hash_table_insert(finder->by_key, g_steal_pointer(&key), object);
@@ -95,6 +107,27 @@ void line_finder_add_stream(LineFinder *finder, const TraceStream *stream)
              at += VGT_RUN_ENTRY_BYTES)
             start += run->instructions.data[at] & VGT_RUN_LENGTH_MASK;
     }
+}
+
+static gpointer search(gpointer data)
+{
+    const LineFinder *finder = data;
+    for (guint i = 0; i < finder->objects->len; i++) {
+        UsedObject *object = finder->objects->pdata[i];
+        if (object->found || !debug_file_dwarf(object->file))
+            continue;
+        object->sorted = sorted_integer_keys(object->addresses);
+        object->places = g_new(guint, object->sorted->len);
+        object->found = debug_batch_locate(object->file, (const uint64_t *)object->sorted->data,
+                                           object->sorted->len, object->places);
+    }
+    return NULL;
+}
+
+void line_finder_start(LineFinder *finder)
+{
+    if (finder->objects->len)
+        finder->search = g_thread_try_new("lines", search, finder, NULL);
 }
 
 static VgtBytes bytes_of(GBytes *bytes)
@@ -162,13 +195,11 @@ static void write_object(const UsedObject *object, RecordSink sink)
     put(sink, (VgtRecord){.kind = VGT_RECORD_SOURCE_OBJECT,
                           .source_object = {bytes_of(object->name), bytes_of(object->build_id),
                                             fingerprint}});
-    if (!debug_file_dwarf(object->file))
+    if (!object->found)
         return;
-    g_autoptr(GArray) addresses = sorted_integer_keys(object->addresses);
-    g_autofree guint *places = g_new(guint, addresses->len);
-    g_autoptr(DebugPlaces) found =
-        debug_batch_locate(object->file, (const uint64_t *)addresses->data, addresses->len, places);
-    write_definitions(found, debug_file_modified(object->file), sink);
+    const GArray *addresses = object->sorted;
+    const guint *places = object->places;
+    write_definitions(object->found, debug_file_modified(object->file), sink);
     for (guint i = 0; i < addresses->len; i++)
         if (places[i] != (i ? places[i - 1] : 0))
             put(sink,
@@ -176,8 +207,11 @@ static void write_object(const UsedObject *object, RecordSink sink)
                             .source_address = {g_array_index(addresses, uint64_t, i), places[i]}});
 }
 
-void line_finder_write(const LineFinder *finder, RecordSink sink)
+void line_finder_write(LineFinder *finder, RecordSink sink)
 {
+    if (finder->search)
+        g_thread_join(g_steal_pointer(&finder->search));
+    search(finder);
     for (guint i = 0; i < finder->objects->len; i++)
         write_object(finder->objects->pdata[i], sink);
 }

@@ -14,6 +14,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LineFinder, line_finder_free)
 /* Notes the stream's addresses. Needs TRACE_DETAIL_INSTRUCTION_COSTS. */
 void line_finder_add_stream(LineFinder *finder, const TraceStream *stream);
 
-void line_finder_write(const LineFinder *finder, RecordSink sink);
+/* May follow the last stream, so that the DWARF is read while the caller does other work. */
+void line_finder_start(LineFinder *finder);
+
+void line_finder_write(LineFinder *finder, RecordSink sink);
 
 #endif
