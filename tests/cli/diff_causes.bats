@@ -45,6 +45,7 @@ load diff
     assert_json '.causes[0] | [.path, .kind, .change]' '[["main","load","verify"],"vanished",-3000]'
     compare "$(version -g)" "$(version -g -DVERIFIED_LATER)"
     assert_json '[.causes[] | select(.change | fabs > 1)]' '[]'
+    assert_json .matches '[{"kind":"moved","old":"load > verify","new":"store > verify"}]'
 }
 
 @test "a worse stride is found though the instructions are the same" {

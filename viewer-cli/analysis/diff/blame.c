@@ -27,7 +27,9 @@ static double call_ratio_of(const PairedNode *node, double parents)
         return node->ran == 1 << NEW ? INFINITY : 0;
     bool is_counted =
         node->calls[OLD] && node->calls[NEW] && (!node->inlined || node->inlined == BOTH_SIDES);
-    return is_counted ? (double)node->calls[NEW] / (double)node->calls[OLD] : parents;
+    if (is_counted)
+        return (double)node->calls[NEW] / (double)node->calls[OLD];
+    return isinf(parents) ? 1 : parents;
 }
 
 static void look_down(const PairedNode *nodes, Blame *blames, uint32_t count)
@@ -61,7 +63,8 @@ static void split_changes(const PairedNode *nodes, Blame *blames, uint32_t count
                 part_of(change, (double)node->self[OLD] * (blame->call_ratio - 1) / (double)change);
         blame->per_call = change - by_calls;
         blame->more_calls += by_calls;
-        if (!blame->more_calls || above->call_ratio == 1)
+        bool has_moved_here = node->ran == BOTH_SIDES && nodes[node->parent].ran != BOTH_SIDES;
+        if (!blame->more_calls || above->call_ratio == 1 || has_moved_here)
             continue;
         double explained = above->call_ratio == blame->call_ratio
                                ? 1

@@ -150,6 +150,14 @@ static void add_inlining(Table *table, const Inlining *inlining)
         add_match(table, "outlined", inside, inlining->callee->name);
 }
 
+static void add_moved_call(Table *table, const MovedCall *call)
+{
+    g_autofree char *from =
+        g_strdup_printf("%s > %s", call->callers[OLD]->name, call->callee->name);
+    g_autofree char *to = g_strdup_printf("%s > %s", call->callers[NEW]->name, call->callee->name);
+    add_match(table, "moved", from, to);
+}
+
 static void add_inferred(Table *table, const Match *match)
 {
     const Function *old = match->functions[OLD], *new = match->functions[NEW];
@@ -178,4 +186,6 @@ void add_matches(Document *document, const Explanation *explanation, guint shown
         add_inferred(table, matches->pdata[i]);
     for (guint i = 0; i < explanation->tree->inlinings->len; i++)
         add_inlining(table, &g_array_index(explanation->tree->inlinings, Inlining, i));
+    for (guint i = 0; i < explanation->tree->moved_calls->len; i++)
+        add_moved_call(table, &g_array_index(explanation->tree->moved_calls, MovedCall, i));
 }

@@ -131,11 +131,12 @@ static bool dissolve_inlined_children(TreeBuilder *builder, uint32_t caller, GAr
     return any;
 }
 
-void undo_inlining(TreeBuilder *builder)
+void undo_inlining(TreeBuilder *builder, uint32_t top)
 {
     const PairedTree *tree = builder->tree;
     g_autoptr(GArray) bodies = g_array_new(FALSE, FALSE, sizeof(Body));
-    g_autoptr(GArray) pending = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(uint32_t)), 1);
+    g_autoptr(GArray) pending =
+        g_array_append_val(g_array_new(FALSE, FALSE, sizeof(uint32_t)), top);
     while (pending->len) {
         uint32_t caller = g_array_index(pending, uint32_t, pending->len - 1);
         g_array_remove_index(pending, pending->len - 1);

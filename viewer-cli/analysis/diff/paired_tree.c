@@ -113,7 +113,8 @@ PairedTree *paired_tree_new(const Scope *scope, const Metric *metric)
     *tree = (PairedTree){.comparison = comparison,
                          .metric = metric,
                          .nodes = g_array_new(FALSE, FALSE, sizeof(PairedNode)),
-                         .inlinings = g_array_new(FALSE, FALSE, sizeof(Inlining))};
+                         .inlinings = g_array_new(FALSE, FALSE, sizeof(Inlining)),
+                         .moved_calls = g_array_new(FALSE, FALSE, sizeof(MovedCall))};
     PairedNode root = {.match = match_of(comparison, NEW, comparison->models[NEW]->symbols->entry),
                        .ran = BOTH_SIDES};
     g_array_append_val(tree->nodes, root);
@@ -127,7 +128,8 @@ PairedTree *paired_tree_new(const Scope *scope, const Metric *metric)
         g_free(walk.open);
     }
     if (has_rebuilt_module(comparison))
-        undo_inlining(&builder);
+        undo_inlining(&builder, 0);
+    follow_moved_calls(&builder);
     if (builder.is_rearranged) {
         g_autoptr(GArray) nodes = tree->nodes;
         tree->nodes = reordered(nodes);
@@ -142,6 +144,7 @@ void paired_tree_free(PairedTree *tree)
         return;
     g_array_unref(tree->nodes);
     g_array_unref(tree->inlinings);
+    g_array_unref(tree->moved_calls);
     g_free(tree->regions[OLD]);
     g_free(tree->regions[NEW]);
     g_free(tree);

@@ -1,6 +1,7 @@
 /* The call paths of two runs as one tree, in one metric. Calls are merged as in model/call_tree.h,
  * and PLT stubs count as their callers. A function that one build inlined without debug information
- * to say so is taken as a part of its caller in both. */
+ * to say so is taken as a part of its caller in both. Work that moved to another path stands on
+ * its new path in both. */
 #ifndef VGT_ANALYSIS_DIFF_PAIRED_TREE_H
 #define VGT_ANALYSIS_DIFF_PAIRED_TREE_H
 
@@ -26,10 +27,15 @@ typedef struct {
 } Inlining;
 
 typedef struct {
+    const Match *callee, *callers[SIDE_COUNT];
+} MovedCall;
+
+typedef struct {
     const Comparison *comparison;
     const Metric *metric;
     GArray *nodes;     /* a parent comes before its children */
     GArray *inlinings; /* those that only one side has, each once */
+    GArray *moved_calls;
     uint64_t phases[VGT_PHASE_COUNT][SIDE_COUNT];
     uint64_t *regions[SIDE_COUNT]; /* self costs, by the index of a region in that side's model */
 } PairedTree;

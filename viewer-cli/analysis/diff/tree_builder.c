@@ -48,6 +48,14 @@ uint32_t builder_add_child(TreeBuilder *builder, uint32_t parent, const Match *m
     return child;
 }
 
+static void add_calls(PairedNode *to, const PairedNode *from)
+{
+    for (Side side = OLD; side < SIDE_COUNT; side++)
+        to->calls[side] += from->calls[side];
+    to->ran |= from->ran;
+    to->inlined |= from->inlined;
+}
+
 static void move_contents(TreeBuilder *builder, Move move, GArray *pending)
 {
     PairedNode *nodes = PAIRED_NODE(builder->tree, 0), *from = &nodes[move.from],
@@ -56,6 +64,7 @@ static void move_contents(TreeBuilder *builder, Move move, GArray *pending)
         to->self[side] += from->self[side];
         to->instructions[side] += from->instructions[side];
     }
+    from->ran = 0;
     for (uint32_t child = from->first_child, next; child; child = next) {
         const PairedNode *node = &nodes[child];
         next = node->next_sibling;
@@ -66,15 +75,12 @@ static void move_contents(TreeBuilder *builder, Move move, GArray *pending)
             link_child(builder, move.to, child);
             continue;
         }
-        for (Side side = OLD; side < SIDE_COUNT; side++)
-            nodes[twin].calls[side] += node->calls[side];
-        nodes[twin].ran |= node->ran;
-        nodes[twin].inlined |= node->inlined;
+        add_calls(&nodes[twin], node);
         g_array_append_vals(pending, &(Move){child, twin}, 1);
     }
 }
 
-void builder_dissolve(TreeBuilder *builder, uint32_t index)
+static void empty_into(TreeBuilder *builder, uint32_t index, uint32_t heir)
 {
     /* A copy moves, because the node itself may be wanted for a call further in. */
     PairedNode *node = PAIRED_NODE(builder->tree, index), copy = *node;
@@ -87,12 +93,23 @@ void builder_dissolve(TreeBuilder *builder, uint32_t index)
                          .next_sibling = copy.next_sibling,
                          .owner = copy.owner};
     g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Move));
-    g_array_append_vals(pending, &(Move){builder->tree->nodes->len, copy.parent}, 1);
+    g_array_append_vals(pending, &(Move){builder->tree->nodes->len, heir}, 1);
     g_array_append_val(builder->tree->nodes, copy);
     for (guint i = 0; i < pending->len; i++)
         move_contents(builder, g_array_index(pending, Move, i), pending);
     g_array_set_size(builder->tree->nodes, builder->tree->nodes->len - 1);
     builder->is_rearranged = true;
+}
+
+void builder_dissolve(TreeBuilder *builder, uint32_t node)
+{
+    empty_into(builder, node, PAIRED_NODE(builder->tree, node)->parent);
+}
+
+void builder_merge(TreeBuilder *builder, uint32_t node, uint32_t twin)
+{
+    add_calls(PAIRED_NODE(builder->tree, twin), PAIRED_NODE(builder->tree, node));
+    empty_into(builder, node, twin);
 }
 
 void builder_note_inlining(TreeBuilder *builder, const PairedNode *callee, Side side)
