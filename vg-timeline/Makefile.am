@@ -37,7 +37,7 @@ recorder_sources = \
 	tool/observers.c tool/observers.h core/regions.c core/regions.h \
 	tool/region_requests.c tool/region_requests.h \
 	tool/amd64.c tool/amd64.h tool/amd64_probes.c tool/caches.c tool/caches.h \
-	tool/exec_target.c tool/exec_target.h tool/instrument.c tool/instrument.h tool/ir.h \
+	tool/branches.c tool/branches.h tool/exec_target.c tool/exec_target.h tool/instrument.c tool/instrument.h tool/ir.h \
 	tool/main.c tool/objects.c tool/objects.h tool/options.c tool/options.h tool/phases.c \
 	tool/phases.h tool/probes.h tool/processes.c tool/processes.h tool/signals.c \
 	tool/signals.h tool/summary.c tool/summary.h tool/syscalls.c tool/syscalls.h tool/system.c \

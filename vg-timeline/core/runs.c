@@ -5,7 +5,7 @@ typedef struct {
 } Translation;
 
 typedef struct {
-    uint64_t of[VGT_STORED_METRIC_COUNT];
+    VgtCosts costs;
     Function *function;
     uint64_t address;
 } InstructionCosts;
@@ -135,10 +135,8 @@ uint64_t runs_address_of(const Instruction *instruction)
     return address;
 }
 
-void runs_spend_at(Function *function, uint64_t address, VgtMetric metric, uint64_t amount)
+VgtCosts *runs_costs_at(Function *function, uint64_t address)
 {
-    if (!amount)
-        return;
     uint64_t key = function->kind == VGT_FUNCTION_GENERATED
                        ? ~address
                        : pair_key(function->id, (uint32_t)address);
@@ -149,7 +147,13 @@ void runs_spend_at(Function *function, uint64_t address, VgtMetric metric, uint6
         costs->address = address;
         table_add(&costs_by_place, key, costs);
     }
-    costs->of[metric] += amount;
+    return &costs->costs;
+}
+
+void runs_spend_at(Function *function, uint64_t address, VgtMetric metric, uint64_t amount)
+{
+    if (amount)
+        runs_costs_at(function, address)->of[metric] += amount;
 }
 
 static void forget_misses(Instruction *instruction)
@@ -250,13 +254,11 @@ static void empty_instruction_costs(bool write)
         InstructionCosts *costs = pool_at(&instruction_costs, id, sizeof *costs);
         uint64_t any = 0;
         for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
-            any |= costs->of[metric];
+            any |= costs->costs.of[metric];
         if (!any)
             continue;
-        for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++) {
-            record.instruction_cost.costs.of[metric] = costs->of[metric];
-            costs->of[metric] = 0;
-        }
+        record.instruction_cost.costs = costs->costs;
+        costs->costs = (VgtCosts){0};
         if (write)
             write_instruction_cost(&record, costs->function, costs->address);
     }

@@ -52,7 +52,8 @@ VgtCosts runs_implied_costs(const Run *run, unsigned count);
 const Run *runs_run_of(const Instruction *instruction);
 uint64_t runs_address_of(const Instruction *instruction);
 
-/* Adds costs that no run implies to the instruction at `address`. */
+/* The costs that no run implies, of the instruction at `address`. They stay where they are. */
+VgtCosts *runs_costs_at(Function *function, uint64_t address);
 void runs_spend_at(Function *function, uint64_t address, VgtMetric metric, uint64_t amount);
 /* The same for all the misses of `instruction`, which it then forgets. */
 void runs_move_misses(Instruction *instruction, Function *function, uint64_t address);

@@ -6,22 +6,24 @@
 #include <stdint.h>
 
 /* X(identifier, name). `cycles` is derived from these by the viewer, and is not stored. */
-#define VGT_STORED_METRICS(X)                                              \
-    X(INSTRUCTIONS, "instructions")                                        \
-    X(READS, "reads")                                                      \
-    X(WRITES, "writes")                                                    \
-    X(I1_MISSES, "i1_misses")                                              \
-    X(D1_MISSES, "d1_misses")                                              \
-    X(LL_MISSES, "ll_misses")                                              \
-    X(SYSCALLS, "syscalls")                                                \
-    X(PAGES, "pages")                                                      \
-    X(REP_ITERATIONS, "rep_iterations")                                    \
-    X(SIGNALS, "signals")                                                  \
-    X(FILE_PAGES, "file_pages") /* the part of `pages` that maps a file */ \
-    X(ALLOCS, "allocs")                                                    \
-    X(ALLOC_BYTES, "alloc_bytes")                                          \
-    X(LOCKS, "locks")                                                      \
-    X(CONTENDED_LOCKS, "contended_locks") /* the part of `locks` that had to wait */
+#define VGT_STORED_METRICS(X)                                                        \
+    X(INSTRUCTIONS, "instructions")                                                  \
+    X(READS, "reads")                                                                \
+    X(WRITES, "writes")                                                              \
+    X(I1_MISSES, "i1_misses")                                                        \
+    X(D1_MISSES, "d1_misses")                                                        \
+    X(LL_MISSES, "ll_misses")                                                        \
+    X(SYSCALLS, "syscalls")                                                          \
+    X(PAGES, "pages")                                                                \
+    X(REP_ITERATIONS, "rep_iterations")                                              \
+    X(SIGNALS, "signals")                                                            \
+    X(FILE_PAGES, "file_pages") /* the part of `pages` that maps a file */           \
+    X(ALLOCS, "allocs")                                                              \
+    X(ALLOC_BYTES, "alloc_bytes")                                                    \
+    X(LOCKS, "locks")                                                                \
+    X(CONTENDED_LOCKS, "contended_locks") /* the part of `locks` that had to wait */ \
+    X(BRANCHES, "branches")                                                          \
+    X(MISPREDICTIONS, "mispredictions")
 
 typedef enum {
 #define X(identifier, name) VGT_##identifier,

@@ -14,6 +14,7 @@
 #include "data/data.h"
 #include "repeat/amd64_instructions.h"
 #include "tool/amd64.h"
+#include "tool/branches.h"
 #include "tool/caches.h"
 #include "tool/ir.h"
 #include "tool/observers.h"
@@ -338,6 +339,7 @@ static void before_side_exit(Builder *builder, const IRStmt *statement)
         before_possible_fault(builder);
         return;
     }
+    branches_add(builder->out, builder->place, kind, target, guard);
     if (stays_at_instruction(builder, kind, target)) {
         end_run(builder, NULL);
         return;
@@ -410,6 +412,7 @@ static void end_block(Builder *builder, const IRSB *in)
         probes_add(builder->out, (Probe){.kind = PROBE_ENTER}, NULL);
         probes_flush(builder->out);
     }
+    branches_add(builder->out, builder->place, in->jumpkind, in->next, NULL);
     /* A syscall belongs to the function that made it, even as its last instruction. */
     if (!stays && in->jumpkind != Ijk_Sys_syscall)
         transfers_add(builder->out, builder->place, in->jumpkind, in->next, NULL);

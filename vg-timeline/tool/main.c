@@ -6,6 +6,7 @@
 #include "config.h"
 #include "core/slices.h"
 #include "repeat/intercept.h"
+#include "tool/branches.h"
 #include "tool/caches.h"
 #include "tool/instrument.h"
 #include "tool/objects.h"
@@ -99,6 +100,7 @@ static void after_options(void)
     instrument_init();
     paths_set_limit(options.max_paths);
     caches_init();
+    branches_init();
     processes_init();
 }
 

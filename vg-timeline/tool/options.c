@@ -92,6 +92,7 @@ Bool options_parse(const HChar *argument)
     else
         return VG_STR_CLO(argument, "--vgtimeline-out-file", options.out_file) ||
                VG_BOOL_CLO(argument, "--wall-time", options.wall_time) ||
+               VG_BOOL_CLO(argument, "--branch-sim", options.branch_sim) ||
                VG_BOOL_CLO(argument, "--data", options.data) ||
                VG_BINT_CLO(argument, "--slices", options.slices, 0, HIGHEST_SLICES) ||
                VG_BINT_CLO(argument, "--max-paths", options.max_paths, 1, HIGHEST_MAX_PATHS) ||
@@ -110,6 +111,7 @@ void options_print_usage(void)
      "    --max-paths=<number>             call paths to keep apart in each process [%d]\n"
      "    --slices=<number>                calls to place in time before the shortest that\n"
      "                                     gets a place doubles [%d]\n"
+     "    --branch-sim=no|yes              count branches and mispredictions [no]\n"
      "    --data=no|yes                    add accesses by data object and by thread [no]\n"
      "    --seed=<number>                  also pin all randomness, the date, the CPU count\n"
      "                                     and pids. Secrets made under it are not secret.\n"

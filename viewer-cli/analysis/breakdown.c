@@ -52,8 +52,15 @@ void add_totals(Document *document, const Model *model)
     Table *totals = document_add_table(document, "totals");
     totals->is_record = true;
     for (const Metric *metric = metrics; metric->name; metric++) {
-        table_add_field(totals, metric->name, metric->name,
-                        COUNT_VALUE(metric_value(metric, &model->totals)));
+        Value total = metric_cell(model, metric, &model->totals);
+        if (total.type != VALUE_NONE)
+            table_add_field(totals, metric->name, metric->name, total);
+        bool is_first_of_kind =
+            g_str_equal(metric->name, "allocs") || g_str_equal(metric->name, "locks");
+        if (is_first_of_kind && metric_uses(metric, model->partly_unseen))
+            document_remark(document, REMARK_NOTE, "%s %s are not counted: %s.",
+                            total.type == VALUE_NONE ? "The program's" : "Some programs'",
+                            metric->noun, unseen_reason(metric));
         if (g_str_equal(metric->name, "ll_misses"))
             add_miss_rates(document, totals, &model->totals);
     }
@@ -69,7 +76,7 @@ void add_phases(Document *document, const Model *model)
     add_metric_columns(table, model, phase_metrics);
     for (VgtPhase phase = 0; phase < VGT_PHASE_COUNT; phase++) {
         table_add(table, text_value(phase_name(phase)));
-        add_metrics(table, &model->phases[phase]);
+        add_seen_metrics(table, model, &model->phases[phase]);
     }
 }
 
@@ -139,7 +146,7 @@ void add_processes(Document *document, const Model *model, const TraceDigests *d
         g_autofree char *digest = last ? process_digest(process, digests) : NULL;
         table_add(table, text_value(digest));
         add_ending(table, process);
-        add_metrics(table, &process->costs);
+        add_seen_metrics(table, model, &process->costs);
     }
 }
 
@@ -158,7 +165,7 @@ void add_threads(Document *document, const Model *model)
         table_add(table, INTEGER_VALUE(thread->process->number));
         table_add(table, INTEGER_VALUE(thread->number));
         table_add(table, text_value(thread->name));
-        add_metrics(table, &thread->costs);
+        add_seen_metrics(table, model, &thread->costs);
     }
 }
 

@@ -150,10 +150,22 @@ void add_line(Table *table, const Location *location)
         table_add(table, NO_VALUE);
 }
 
+Value metric_cell(const Model *model, const Metric *metric, const VgtCosts *costs)
+{
+    return metric_uses(metric, model->wholly_unseen) ? NO_VALUE
+                                                     : COUNT_VALUE(metric_value(metric, costs));
+}
+
 void add_metrics(Table *table, const VgtCosts *costs)
 {
     for (const Metric *metric = metrics; metric->name; metric++)
         table_add(table, COUNT_VALUE(metric_value(metric, costs)));
+}
+
+void add_seen_metrics(Table *table, const Model *model, const VgtCosts *costs)
+{
+    for (const Metric *metric = metrics; metric->name; metric++)
+        table_add(table, metric_cell(model, metric, costs));
 }
 
 char *describe_ending(const Process *process)

@@ -22,8 +22,12 @@ void add_function_label(Table *table, const char *label);
 void add_line_columns(Table *table);
 void add_line(Table *table, const Location *location);
 
+/* NO_VALUE if the run does not have the metric. */
+Value metric_cell(const Model *model, const Metric *metric, const VgtCosts *costs);
+
 /* Fills a cell for each metric. */
 void add_metrics(Table *table, const VgtCosts *costs);
+void add_seen_metrics(Table *table, const Model *model, const VgtCosts *costs);
 
 /* "and exited with status 0", or the like. The caller frees it. */
 char *describe_ending(const Process *process);

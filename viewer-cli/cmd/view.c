@@ -17,7 +17,7 @@ const GOptionEntry metric_options[] = {
         "metric", 'm', &given.metric, "METRIC",
         "instructions (the default), reads, writes, i1_misses, d1_misses, ll_misses, "
         "cycles, pages, file_pages, syscalls, rep_iterations, signals, allocs, alloc_bytes, locks, "
-        "contended_locks, or wall_nanoseconds for real time in syscalls"),
+        "contended_locks, branches, mispredictions, or wall_nanoseconds for real time in syscalls"),
     {0},
 };
 
@@ -124,8 +124,9 @@ static bool open_and_show(const Command *command, const View *view, const Argume
     Request request;
     if (!request_parse(&request, NULL, error) || (view->prepare && !view->prepare(&request, error)))
         return false;
-    if (arguments->program && request.selection.metric == &wall_metric)
-        g_ptr_array_insert(arguments->unknown_options, 0, g_strdup(WALL_TIME_OPTION));
+    if (arguments->program && request.selection.metric->option)
+        g_ptr_array_insert(arguments->unknown_options, 0,
+                           g_strdup(request.selection.metric->option));
     if (arguments->program && view->record_option)
         g_ptr_array_insert(arguments->unknown_options, 0, g_strdup(view->record_option));
     g_auto(Source) source = {0};

@@ -9,13 +9,14 @@ typedef struct {
     const char *name;
     const char *noun; /* for sentences, in the plural */
     VgtCosts weights;
+    const char *option; /* that the recorder needs for it; NULL if it is recorded by default */
 } Metric;
 
 /* Ended by a row without a name. The first is the default. */
 extern const Metric metrics[];
 
-/* Real time in syscalls and waits. It comes from events, and only if the recorder was given this
- * option, so it stands outside that table and has no weights. */
+/* Real time in syscalls and waits. It comes from events, so it stands outside that table and has no
+ * weights. */
 extern const Metric wall_metric;
 #define WALL_TIME_OPTION "--wall-time=yes"
 
