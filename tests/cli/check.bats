@@ -21,6 +21,14 @@ setup_file() {
     check_exiting 1 "$RULES/functors_O2" --in=KeyHash --deny=allocs
 }
 
+@test "a functor answers for the copies of a key that it takes by value" {
+    local build
+    for build in functors_O0 functors_O2; do
+        check_exiting 1 "$(trace_of $build)" --in=ByValue --deny=allocs
+        assert_equal "$(violations)" "ByValue::operator() allocs 100" $build
+    done
+}
+
 @test "clock_gettime breaks no rule against syscalls" {
     check_exiting 1 --in=low_clock --in=medium_syscall --deny=syscalls -- "$RULES/classes_O2"
     assert_equal "$(violations)" "medium_syscall syscalls 10"
@@ -50,8 +58,8 @@ setup_file() {
     local input
     for input in "$(trace_of functors_O0)" "$(trace_of functors_O2)" "$RULES"/functors_O{0,2}; do
         check_exiting 1 "$input"
-        assert_equal "$(checked '[.violations[] | "\(.function) \(.rule)"]')" \
-            '["KeyHash::operator() hash","Shorter::operator() comparison"]' "$input"
+        assert_equal "$(checked '[.violations[] | "\(.function) \(.rule)"] | sort')" \
+            '["ByValue::operator() hash","KeyHash::operator() hash","Shorter::operator() comparison"]' "$input"
         assert_equal "$(checked '[.virtual_methods[] | "\(.function) \(.class)"] | sort')" \
             '["Polygon::area medium","Square::area low"]' "$input"
     done

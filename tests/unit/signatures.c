@@ -30,7 +30,7 @@ static CostGraph *random_graph(const Rules *rules, GRand *random)
     guint count = g_rand_int_range(random, 2, MOST_FUNCTIONS);
     for (guint i = 0; i < count; i++) {
         g_autofree char *name = g_strdup_printf("f%u", i);
-        cost_graph_function(graph, function_named(graph, name), "");
+        cost_graph_function(graph, function_named(graph, name), NULL, "");
         cost_graph_add_node(graph, (Node){.function = i, .own = {i == 0}});
         Edge edges[MOST_CALLS];
         guint calls = i ? g_rand_int_range(random, 0, MOST_CALLS + 1) : 0;
@@ -84,7 +84,7 @@ TEST(counts_double_until_they_saturate_however_deep_the_calls)
     g_autoptr(Rules) rules = rules_new();
     g_autoptr(CostGraph) graph = cost_graph_new(rules, 0);
     graph->is_static = true;
-    cost_graph_function(graph, function_named(graph, "f"), "");
+    cost_graph_function(graph, function_named(graph, "f"), NULL, "");
     for (guint i = 0; i <= DEPTH; i++) {
         cost_graph_add_node(graph, (Node){.own = {i == DEPTH}});
         Edge twice[] = {{2 * i, NULL, i + 1, 0}, {2 * i + 1, NULL, i + 1, 0}};

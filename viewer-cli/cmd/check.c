@@ -1,3 +1,4 @@
+#include "analysis/signatures/roles.h"
 #include "analysis/signatures/views.h"
 #include "cmd/graph_source.h"
 #include "output/diagnostics.h"
@@ -85,6 +86,7 @@ static int run(const Command *command, char **words)
         !graph_source_prepare(&source, &error) || !gather_rules(source.rules, &error) ||
         !graph_source_open(&source, command, &arguments, &request, &error))
         return command_fail(error);
+    charge_arguments_to_functors(source.graph);
     return graph_source_show(&source, &request, analyse_check(source.graph, rows));
 }
 

@@ -8,6 +8,7 @@ typedef enum {
     KNOWN_ALLOCATES,
     KNOWN_FREES,
     KNOWN_LOCKS,
+    KNOWN_MAKES_SYSCALL,
     KNOWN_COSTS_NOTHING,    /* of what signatures count: it stays in the vDSO, for example */
     KNOWN_RETURNS_ARGUMENT, /* likewise, and its result is its first argument */
     /* All that these do is one-time work. */

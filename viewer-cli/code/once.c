@@ -171,7 +171,8 @@ static bool is_set_only_inside(const Body *body, const bool *inside, const bool 
             return true;
         if (writes(body, &step->code, variable)) {
             is_set |= inside[i];
-            is_reset |= outside[i] || (inside[i] && !changes(&step->code, variable));
+            is_reset |= outside[i] ||
+                        (inside[i] && !variable->is_member && !changes(&step->code, variable));
         }
     }
     for (guint i = 0, searched = 0; i < body->count && !is_set && !is_reset; i++)

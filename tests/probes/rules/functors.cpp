@@ -39,6 +39,14 @@ struct CleanHash {
     }
 };
 
+// Its callers make the copy.
+struct ByValue {
+    size_t operator()(std::string key) const
+    {
+        return mix(key);
+    }
+};
+
 static std::mutex mutex;
 
 // Only its use tells that it is a comparator.
@@ -125,9 +133,13 @@ int main()
         keys.push_back(std::to_string(i) + (i % 10 ? "" : " is followed by a long tail"));
     fill<KeyHash>(keys);
     fill<CleanHash>(keys);
+    fill<ByValue>(keys);
 
     std::vector<int> numbers = {result + 2, 1};
     std::sort(numbers.begin(), numbers.end(), Shorter());
+    // Two lambdas of one function, of which only the comparator must be low.
+    std::sort(numbers.begin(), numbers.end(), [](int left, int right) { return left > right; });
+    std::for_each(numbers.begin(), numbers.end(), [](int number) { sink = new int(number); });
 
     Shape *volatile shapes[] = {new Square, new Polygon};
     int total = 0;

@@ -129,8 +129,8 @@ static GPtrArray *path_of(const Violation *violation, bool with_lines)
 static const Location *place_of(const Violation *violation)
 {
     const GArray *hops = violation->cause.hops;
-    return (hops->len ? g_array_index(hops, Hop, 0).site : NULL)
-               ?: cost_graph_definition(violation->function);
+    const Location *site = hops->len ? g_array_index(hops, Hop, 0).site : NULL;
+    return site && !site->file->is_system ? site : violation->function->definition ?: site;
 }
 
 static void add_violation_row(Table *table, const CostGraph *graph, const Violation *violation,

@@ -13,7 +13,8 @@ const char **model_class_names(const Model *model, const Selection *selection, G
     const GPtrArray *functions = model->symbols->functions;
     const char **names = g_new(const char *, functions->len);
     for (guint i = 0; i < functions->len; i++) {
-        const GraphFunction *function = cost_graph_function(graph, functions->pdata[i], "");
+        const GraphFunction *function = cost_graph_function(
+            graph, functions->pdata[i], source_definition(model, functions->pdata[i]), "");
         names[i] = function->is_subject ? signature_class_name(&signatures[function->index]) : NULL;
     }
     return names;

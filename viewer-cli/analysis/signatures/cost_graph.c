@@ -95,7 +95,7 @@ static GraphFunction *new_function(CostGraph *graph, const Function *function,
                              .known = known_function(function->symbol),
                              .cycle = index,
                              .family = index};
-    added->host_of = role_of_callees(added->plain_names[0]);
+    added->host = find_host(added->plain_names[0]);
     g_ptr_array_add(graph->functions, added);
     apply_library(graph, added, library_name);
     for (guint i = 0; i < graph->rules->overrides->len; i++) {
@@ -114,12 +114,14 @@ static bool has_code(const Function *function)
 }
 
 GraphFunction *cost_graph_function(CostGraph *graph, const Function *function,
-                                   const char *library_name)
+                                   const Location *definition, const char *library_name)
 {
     const char *symbol = function->symbol ?: function->name;
     const char *suffix = function->symbol ? symbol_clone_suffix(symbol) : strchr(symbol, '\0');
     g_autofree char *base = g_strndup(symbol, suffix - symbol);
-    g_autofree char *key = g_strconcat(function->object->file, "\n", base, NULL);
+    /* The lambdas of one function may all have one name. */
+    guint line = definition && strchr(base, '{') ? definition->line : 0;
+    g_autofree char *key = g_strdup_printf("%s\n%s\n%u", function->object->file, base, line);
     GraphFunction *found = g_hash_table_lookup(graph->by_key, key);
     if (found && !*suffix && has_code(function)) {
         const Function *first = found->function;
@@ -139,6 +141,7 @@ GraphFunction *cost_graph_function(CostGraph *graph, const Function *function,
             library_name);
         g_hash_table_insert(graph->by_key, g_steal_pointer(&key), found);
     }
+    found->definition = found->definition ?: definition;
     return found;
 }
 
@@ -225,10 +228,4 @@ GArray *cost_graph_find(const CostGraph *graph, const Pattern *pattern, GError *
         return g_steal_pointer(&members);
     blame_pattern(graph, pattern, error);
     return NULL;
-}
-
-const Location *cost_graph_definition(const GraphFunction *function)
-{
-    return function->model ? source_definition(function->model, function->function)
-                           : function->definition;
 }

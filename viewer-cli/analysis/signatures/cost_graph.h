@@ -20,6 +20,8 @@ typedef enum {
     EDGES_SET_ASIDE = EDGE_ONCE | EDGE_FAILING | EDGE_TO_ALLOCATOR
 } EdgeFact;
 
+typedef struct Host Host;
+
 typedef struct {
     uint64_t site; /* tells call sites apart */
     const Location *location;
@@ -36,26 +38,26 @@ typedef struct {
 } Node;
 
 /* A function with all its clones, inlined copies and appearances in several traces. */
-typedef struct {
+typedef struct GraphFunction {
     guint index;
     const Function *function;
+    const Location *definition; /* may be NULL */
     char **plain_names;
     Known known;
-    bool is_subject;      /* it ran, or is in a file that was named: it is listed and checked */
-    unsigned roles;       /* a bit for each FunctionRole */
-    FunctionRole host_of; /* what the functions that it calls are used as */
-    guint cycle, family;  /* see cost_graph_group; a family implements one virtual method */
+    bool is_subject;  /* it ran, or is in a file that was named: it is listed and checked */
+    unsigned roles;   /* a bit for each FunctionRole */
+    const Host *host; /* NULL unless it is a library's function that calls functors */
+    struct GraphFunction *functor; /* the one that it calls; itself if there are several */
+    guint cycle, family; /* see cost_graph_group; a family implements one virtual method */
 
     unsigned declared; /* a bit for each dimension that an override or a library's file replaces */
     Amount declarations[DIMENSION_COUNT];
 
     /* From traces. */
-    const Model *model;
     uint64_t calls;
     VgtCosts costs;  /* of those calls, inclusive, without what is set aside */
     uint64_t unseen; /* a bit for each stored metric */
     /* From ELF files. */
-    const Location *definition;
     bool fails;
 } GraphFunction;
 
@@ -87,7 +89,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CostGraph, cost_graph_free)
 
 /* Finds or adds it. `library_name` is the name by which a library's file may describe it. */
 GraphFunction *cost_graph_function(CostGraph *graph, const Function *function,
-                                   const char *library_name);
+                                   const Location *definition, const char *library_name);
 
 /* Returns its index. What is declared for its function replaces `node.own`. */
 guint cost_graph_add_node(CostGraph *graph, Node node);
@@ -114,8 +116,5 @@ void cost_graph_join(CostGraph *graph, GroupKind kind, guint one, guint other);
 /* The indexes of the subjects that match; or else of the members of a class or a namespace that
  * does. If there are none, the error offers near names. */
 GArray *cost_graph_find(const CostGraph *graph, const Pattern *pattern, GError **error);
-
-/* NULL if unknown. */
-const Location *cost_graph_definition(const GraphFunction *function);
 
 #endif

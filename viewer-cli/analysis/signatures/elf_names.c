@@ -82,11 +82,12 @@ static const Location *line_in(const ElfNames *names, const DebugSource *source,
     return locations_intern(locations, wanted);
 }
 
-static void define(const ElfNames *names, GraphFunction *function, const DebugFunction *debug)
+static const Location *definition_of(const ElfNames *names, const Function *function,
+                                     const DebugFunction *debug)
 {
-    if (debug && !function->definition)
-        function->definition = line_in(
-            names, debug->source, (Location){.function = function->function, .line = debug->line});
+    return debug ? line_in(names, debug->source,
+                           (Location){.function = function, .line = debug->line})
+                 : NULL;
 }
 
 GraphFunction *elf_names_routine(ElfNames *names, const Routine *routine)
@@ -98,21 +99,22 @@ GraphFunction *elf_names_routine(ElfNames *names, const Routine *routine)
                             .name = bytes_of(routine->symbol ?: ""),
                             .aliases = routine->aliases};
     const Object *object = named ? named->object : object_named(names, library, (VgtBytes){0});
-    GraphFunction *function = cost_graph_function(
-        names->graph, symbols_add_function(names->graph->symbols, &source, object), library);
-    function->known = routine->known;
-    function->is_subject |= routine->binary == names->subject;
+    const Function *function = symbols_add_function(names->graph->symbols, &source, object);
     const DebugPlace *place =
         named && named->lines ? debug_lines_at(named->lines, routine->start) : NULL;
-    define(names, function, place ? debug_place_outermost(place)->function : NULL);
-    return function;
+    const DebugFunction *debug = place ? debug_place_outermost(place)->function : NULL;
+    GraphFunction *found =
+        cost_graph_function(names->graph, function, definition_of(names, function, debug), library);
+    found->known = routine->known;
+    found->is_subject |= routine->binary == names->subject;
+    return found;
 }
 
 GraphFunction *elf_names_label(ElfNames *names, const char *label)
 {
     Symbols *symbols = names->graph->symbols;
     return cost_graph_function(names->graph,
-                               symbols_add_inlined(symbols, symbols->no_object, label), "");
+                               symbols_add_inlined(symbols, symbols->no_object, label), NULL, "");
 }
 
 GraphFunction *elf_names_inlined(ElfNames *names, const InlinedCopy *copy)
@@ -137,9 +139,10 @@ static void add_inlined(ElfNames *names, const Named *named, const Location *loc
 {
     GraphFunction *function = elf_names_inlined(names, location->copy);
     if (!function) {
-        function = cost_graph_function(names->graph, location->function, "");
+        function = cost_graph_function(names->graph, location->function,
+                                       definition_of(names, location->function, debug), "");
         function->is_subject |= named->binary == names->subject;
-        define(names, function, debug);
+
         g_hash_table_insert(names->inlined, (gpointer)location->function, function);
     }
 }

@@ -56,6 +56,7 @@ static guint node_of(Builder *builder, Routine *routine)
     Node node = {.function = elf_names_routine(builder->names, routine)->index,
                  .own = {[DIMENSION_ALLOCS] = routine->known == KNOWN_ALLOCATES,
                          [DIMENSION_LOCKS] = routine->known == KNOWN_LOCKS,
+                         [DIMENSION_SYSCALLS] = routine->known == KNOWN_MAKES_SYSCALL,
                          [DIMENSION_UNKNOWN] = is_missing(routine)}};
     guint index = cost_graph_add_node(builder->graph, node);
     g_hash_table_insert(builder->nodes, routine, GUINT_TO_POINTER(index));
@@ -67,7 +68,7 @@ static guint node_of(Builder *builder, Routine *routine)
 static void add_edge(Builder *builder, guint from, Edge edge)
 {
     g_array_append_vals(builder->new_edges, &(NewEdge){from, edge}, 1);
-    give_role(function_at(builder, edge.callee), function_at(builder, from)->host_of);
+    give_role_of_callee(function_at(builder, from), function_at(builder, edge.callee));
 }
 
 /* Recurses no deeper than DEBUG_MAX_INLINE_DEPTH. */

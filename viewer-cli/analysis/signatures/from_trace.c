@@ -38,10 +38,11 @@ static GraphFunction *function_for(Builder *builder, const Function *function)
 {
     GraphFunction **slot = &builder->functions[function->index];
     if (!*slot) {
-        *slot = cost_graph_function(builder->graph, function, function->object->name);
+        *slot = cost_graph_function(builder->graph, function,
+                                    source_definition(builder->model, function),
+                                    function->object->name);
         (*slot)->is_subject = function->kind <= VGT_FUNCTION_UNNAMED && function->object->build_id;
-        if ((*slot)->function == function)
-            (*slot)->model = builder->model;
+
         g_array_set_size(builder->innermost, builder->graph->functions->len);
         g_array_set_size(builder->open_calls, builder->graph->functions->len);
     }
@@ -100,7 +101,7 @@ static void find_role(Frame *frame)
     else if (outer->sorter && outer->sorter != object)
         give_role(frame->function, AS_COMPARATOR);
     else
-        give_role(frame->function, outer->function->host_of);
+        give_role_of_callee(outer->function, frame->function);
 }
 
 static void enter(const PathStep *step, void *data)

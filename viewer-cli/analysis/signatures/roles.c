@@ -1,40 +1,47 @@
 #include "analysis/signatures/roles.h"
 
-FunctionRole role_of_callees(const char *plain_name)
+struct Host {
+    const char *ending; /* of its name; or all of it, if it does not start with a colon */
+    FunctionRole role;
+    bool only_calls;
+};
+
+static const Host hosts[] = {
+    /* libstdc++ */
+    {"::_Hash_code_base::_M_hash_code", AS_HASH, true},
+    {"::_Hash_code_base::_M_hash_code_tr", AS_HASH, true},
+{"::_Hashtable_base::_M_equals", AS_EQUALITY, true},
+{"::_Hashtable_base::_M_equals_tr", AS_EQUALITY, true},
+{"::_Hashtable_base::_M_key_equals_tr", AS_EQUALITY, true},
+    {"::_Hashtable_base::_M_key_equals", AS_EQUALITY, true},
+    {"::_Iter_comp_iter::operator()", AS_COMPARATOR, true},
+    {"::_Iter_comp_val::operator()", AS_COMPARATOR, true},
+    {"::_Val_comp_iter::operator()", AS_COMPARATOR, true},
+    {"::_Rb_tree::_M_lower_bound", AS_COMPARATOR, true},
+    {"::_Rb_tree::_M_get_insert_unique_pos", AS_COMPARATOR, true},
+    {"::_Rb_tree::_M_get_insert_equal_pos", AS_COMPARATOR, true},
+    /* libc++ */
+    {"::__unordered_map_hasher::operator()", AS_HASH, true},
+    {"::__unordered_map_equal::operator()", AS_EQUALITY, true},
+    {"::__map_value_compare::operator()", AS_COMPARATOR, true},
+    /* glibc and musl, for when they are in the program's own file */
+    {"msort_with_tmp", AS_COMPARATOR, false},
+    {"_quicksort", AS_COMPARATOR, false},
+    {"wrapper_cmp", AS_COMPARATOR, false},
+    /* Rust, in both manglings */
+    {"::sort_by::{{closure}}", AS_COMPARATOR, false},
+    {"::sort_by::{closure#0}", AS_COMPARATOR, false},
+    {"::sort_unstable_by::{{closure}}", AS_COMPARATOR, false},
+    {"::sort_unstable_by::{closure#0}", AS_COMPARATOR, false},
+};
+
+const Host *find_host(const char *plain_name)
 {
-    static const struct {
-        const char *ending;
-        FunctionRole role;
-    } hosts[] = {
-        /* libstdc++ */
-        {"::_Hash_code_base::_M_hash_code", AS_HASH},
-        {"::_Hashtable_base::_M_equals", AS_EQUALITY},
-        {"::_Hashtable_base::_M_key_equals", AS_EQUALITY},
-        {"::_Iter_comp_iter::operator()", AS_COMPARATOR},
-        {"::_Iter_comp_val::operator()", AS_COMPARATOR},
-        {"::_Val_comp_iter::operator()", AS_COMPARATOR},
-        {"::_Rb_tree::_M_lower_bound", AS_COMPARATOR},
-        {"::_Rb_tree::_M_get_insert_unique_pos", AS_COMPARATOR},
-        {"::_Rb_tree::_M_get_insert_equal_pos", AS_COMPARATOR},
-        /* libc++ */
-        {"::__unordered_map_hasher::operator()", AS_HASH},
-        {"::__unordered_map_equal::operator()", AS_EQUALITY},
-        {"::__map_value_compare::operator()", AS_COMPARATOR},
-        /* glibc and musl, for when they are in the program's own file */
-        {"msort_with_tmp", AS_COMPARATOR},
-        {"_quicksort", AS_COMPARATOR},
-        {"wrapper_cmp", AS_COMPARATOR},
-        /* Rust, in both manglings */
-        {"::sort_by::{{closure}}", AS_COMPARATOR},
-        {"::sort_by::{closure#0}", AS_COMPARATOR},
-        {"::sort_unstable_by::{{closure}}", AS_COMPARATOR},
-        {"::sort_unstable_by::{closure#0}", AS_COMPARATOR},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(hosts); i++)
-        if (*hosts[i].ending == ':' ? g_str_has_suffix(plain_name, hosts[i].ending)
-                                    : g_str_equal(plain_name, hosts[i].ending))
-            return hosts[i].role;
-    return AS_COUNT;
+    for (const Host *host = hosts; host < hosts + G_N_ELEMENTS(hosts); host++)
+        if (*host->ending == ':' ? g_str_has_suffix(plain_name, host->ending)
+                                 : g_str_equal(plain_name, host->ending))
+            return host;
+    return NULL;
 }
 
 static bool is_standard(const GraphFunction *function)
@@ -49,10 +56,29 @@ static bool is_standard(const GraphFunction *function)
 
 void give_role(GraphFunction *function, FunctionRole role)
 {
-    if (role != AS_COUNT && !(function->roles >> role & 1) && function->known == KNOWN_NOT &&
-        function->host_of == AS_COUNT && function->function->kind <= VGT_FUNCTION_UNNAMED &&
-        !is_standard(function))
+    if (!(function->roles >> role & 1) && function->known == KNOWN_NOT && !function->host &&
+        function->function->kind <= VGT_FUNCTION_UNNAMED && !is_standard(function))
         function->roles |= 1U << role;
+}
+
+void give_role_of_callee(GraphFunction *caller, GraphFunction *callee)
+{
+    if (!caller->host)
+        return;
+    give_role(callee, caller->host->role);
+    if (caller->host->only_calls && caller->functor != callee && callee->roles &&
+        g_str_has_suffix(callee->plain_names[0], "::operator()"))
+        caller->functor = caller->functor ? caller : callee;
+}
+
+void charge_arguments_to_functors(CostGraph *graph)
+{
+    for (guint i = 0; i < graph->nodes->len; i++) {
+        Node *node = GRAPH_NODE(graph, i);
+        const GraphFunction *functor = GRAPH_FUNCTION(graph, node->function)->functor;
+        if (functor && !functor->declared)
+            node->function = functor->index;
+    }
 }
 
 const char *method_of(const GraphFunction *function)

@@ -4,11 +4,17 @@
 
 #include "analysis/signatures/cost_graph.h"
 
-/* For a library's function that calls the program's functor and nothing else of the program's. */
-FunctionRole role_of_callees(const char *plain_name);
+/* NULL unless a library's function of this name calls the program's functor, and nothing else of
+ * the program's. */
+const Host *find_host(const char *plain_name);
 
-/* Does nothing for AS_COUNT, or if the function is a part of a standard library. */
+/* Neither gives a role to a part of a standard library. */
 void give_role(GraphFunction *function, FunctionRole role);
+void give_role_of_callee(GraphFunction *caller, GraphFunction *callee);
+
+/* An argument that is taken by value is copied by the caller. Where that caller does nothing but
+ * call one functor, this makes its work the functor's. */
+void charge_arguments_to_functors(CostGraph *graph);
 
 /* What all implementations of a virtual method have in common, such as `area() const`. NULL if
  * the function is no method, or a destructor. */

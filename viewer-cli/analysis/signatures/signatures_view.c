@@ -39,7 +39,7 @@ static double total_complexity(const Signature *signature)
 
 static bool is_own_code(const Listing *listing, guint function)
 {
-    const Location *definition = cost_graph_definition(GRAPH_FUNCTION(listing->graph, function));
+    const Location *definition = GRAPH_FUNCTION(listing->graph, function)->definition;
     return definition && !definition->file->is_system;
 }
 

@@ -94,7 +94,7 @@ static void add_family(Document *document, Table *table, const CostGraph *graph,
         table_add(table, text_value(signature_class_name(&signatures[member])));
         add_function(table, GRAPH_FUNCTION(graph, member)->function);
         table_add(table, text_value(method_of(highest)));
-        add_line(table, cost_graph_definition(GRAPH_FUNCTION(graph, member)));
+        add_line(table, GRAPH_FUNCTION(graph, member)->definition);
     }
     g_autofree char *high = function_in_prose(highest->function);
     g_autofree char *low = function_in_prose(GRAPH_FUNCTION(graph, family->lowest)->function);
@@ -102,7 +102,7 @@ static void add_family(Document *document, Table *table, const CostGraph *graph,
         g_strdup_printf("%s is %s, but %s, which implements the same virtual method, is %s.", high,
                         class_name(signatures[family->highest].class), low,
                         signature_class_name(&signatures[family->lowest]));
-    const Location *place = cost_graph_definition(highest);
+    const Location *place = highest->definition;
     document_add_verdict(
         document, (Verdict){OUTCOME_PASSED, "virtual-method", function_name(highest->function),
                             message, place ? place->file->path : NULL, place ? place->line : 0, 0});
