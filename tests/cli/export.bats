@@ -131,14 +131,14 @@ assert_odd_names() {
     need_programs kcachegrind dbus-run-session
     use odd
     to callgrind
-    lines=$(wc -l <out)
+    line_count=$(wc -l <out)
     echo 'not a line of the format' >>out
     HOME=$PWD XDG_RUNTIME_DIR=$PWD QT_QPA_PLATFORM=offscreen setsid \
         dbus-run-session -- kcachegrind out >log 2>&1 3>&- &
     wait_until grep -q "Invalid line" log || true
     kill -- -$!
     assert_equal "$(grep -c Loading log)" 1 "$(cat log)"
-    assert_contains "$(grep Loading log)" " $((lines + 1)) "
+    assert_contains "$(grep Loading log)" " $((line_count + 1)) "
 }
 
 # ---- massif ----
@@ -292,7 +292,7 @@ speedscope_table() (
 # ---- chrome ----
 
 devtools() {
-    to chrome "$@" && node "$SOURCE/tests/consumers/devtools.js" out >parsed
+    to chrome && node "$SOURCE/tests/consumers/devtools.js" out >parsed
 }
 
 # sum_events JQ_TEST: the summed duration of what DevTools found.

@@ -150,7 +150,7 @@ assert not any(element.tag.endswith("script") for element in elements)'
 }
 
 @test "a dot that fails leaves the old picture alone" {
-    printf '#!/bin/sh\nexit 1\n' >dot
+    printf '#!/bin/sh\nexit 1\n' >./dot
     chmod +x dot
     echo old >out.svg
     run -2 env PATH="$PWD" "$VGT" graph "$TRACE" -o out.svg

@@ -43,8 +43,9 @@ static bool find_peak(Writer *writer, GError **error)
             writer->peak_bytes = bytes;
         }
     }
-    return writer->peak_image || set_error(error, "the trace has no heap: %s",
-                                           unseen_reason(metric_find("allocs", NULL)));
+    if (!writer->peak_image)
+        set_error(error, "the trace has no heap: %s", unseen_reason(metric_find("allocs", NULL)));
+    return writer->peak_image != NULL;
 }
 
 static void put_row_text(const Writer *writer, const HeapRow *row)

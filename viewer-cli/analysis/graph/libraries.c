@@ -88,8 +88,8 @@ static bool *find_indirect_needs(const Steps *steps, const Library *library)
     return reached;
 }
 
-/* Nearly everything needs libc, so an arrow that others imply is left out, unless it is why the
- * library was loaded. Returns how many were. */
+/* Nearly everything needs libc. Such an arrow, or one that others imply, is left out unless it is why
+ * the library was loaded. Returns how many were. */
 static guint add_needs(Diagram *diagram, const Steps *steps, const Library *library)
 {
     g_autofree bool *is_implied = find_indirect_needs(steps, library);
@@ -103,7 +103,8 @@ static guint add_needs(Diagram *diagram, const Steps *steps, const Library *libr
                             TINT_NONE,
                             needed->needed_by == library ? node->size : 0,
                             false};
-        if (needed->needed_by == library || !is_implied[needed->index])
+        bool is_obvious = is_implied[needed->index] || g_str_has_prefix(needed->name, "libc.so");
+        if (needed->needed_by == library || !is_obvious)
             g_array_append_val(diagram->edges, edge);
         else
             left_out++;
@@ -153,7 +154,7 @@ static Diagram *draw(const Steps *steps, const Metric *metric)
                     spell_share(rest, total).text);
     if (implied)
         diagram_caption(diagram,
-                        "Arrows point to what a library needs. Left out: %u that others imply.",
+                        "Arrows point to what a library needs. Left out: %u that lead to libc or that others imply.",
                         implied);
     return diagram;
 }
