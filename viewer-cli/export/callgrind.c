@@ -30,7 +30,7 @@ static bool *find_namesakes(const Writer *writer)
 {
     const GPtrArray *functions = writer->job->model->symbols->functions;
     guint count = functions->len;
-    g_autofree uint64_t *weights = g_new0(uint64_t, count);
+    uint64_t *weights = g_new0(uint64_t, count);
     for (guint i = 0; i < writer->sites->len; i++) {
         const CallSite *site = &g_array_index(writer->sites, CallSite, i);
         weights[site->callee->index] += 1 + site->costs.of[VGT_INSTRUCTIONS];
@@ -49,6 +49,7 @@ static bool *find_namesakes(const Writer *writer)
             is_namesake[wins ? owner->index : index] = true;
         g_hash_table_insert(owners, key, (gpointer)(wins ? function : owner));
     }
+    g_free(weights);
     return is_namesake;
 }
 

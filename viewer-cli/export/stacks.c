@@ -57,7 +57,7 @@ static void list_rows(Walk *walk)
     g_autoptr(GArray) tree =
         call_tree_build_with_costs(walk->job->model, &walk->job->selection, walk->costs);
     const CallNode *nodes = (const CallNode *)tree->data;
-    g_autofree uint32_t *row_of = g_new(uint32_t, tree->len);
+    uint32_t *row_of = g_new(uint32_t, tree->len);
     walk->rows = g_new(Row, tree->len);
     uint32_t at = 0, depth = 0;
     do {
@@ -79,6 +79,7 @@ static void list_rows(Walk *walk)
         walk->rows[row_of[at]].end = walk->row_count;
         at = nodes[at].next_sibling;
     } while (at);
+    g_free(row_of);
 }
 
 /* The next row that keeps its place. */

@@ -5,4 +5,4 @@ $(OUT)/export:
 	mkdir -p $@
 $(OUT)/export/tangle_changed: DEFINES = -DCHANGED
 $(addprefix $(OUT)/,$(EXPORT_PROBES)): $(HERE)export/tangle.c $(HERE)probe.h | $(OUT)/export
-	$(CC) $(FLAGS) $(DEFINES) -I$(HERE) -o $@ $<
+	$(CC) $(FLAGS) $(DEFINES) -o $@ $<

@@ -7,7 +7,7 @@
  *
  * With CHANGED, `wrapper` calls `added`, 50,000, in place of `shared`.
  */
-#include "probe.h"
+#include "../probe.h"
 
 LEAF(bottom, 100000);
 LEAF(shared, 30000);

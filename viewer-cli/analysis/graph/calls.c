@@ -226,7 +226,7 @@ static Diagram *draw(const CallGraphQuery *query, const Weights *weights, const 
         query, diagram, weights, classes, selection_total(&query->selection, query->model), 0, 0};
     if (weights->arcs->len)
         drawing.largest_arc = magnitude(growth(g_array_index(weights->arcs, Arc, 0).cost));
-    g_autofree guint *node_of = g_new0(guint, weights->vertex_count);
+    guint *node_of = g_new0(guint, weights->vertex_count + 1);
     for (guint i = 0; i < order->len; i++) {
         const Vertex *vertex = order->pdata[i];
         drawing.largest_self = MAX(drawing.largest_self, magnitude(growth(vertex->self)));
@@ -235,6 +235,7 @@ static Diagram *draw(const CallGraphQuery *query, const Weights *weights, const 
     }
     for (guint i = 0; i < weights->arcs->len; i++)
         add_edge(&drawing, &g_array_index(weights->arcs, Arc, i), node_of);
+    g_free(node_of);
     add_captions(&drawing, kept);
     return diagram;
 }
@@ -242,7 +243,7 @@ static Diagram *draw(const CallGraphQuery *query, const Weights *weights, const 
 /* Names that start with an underscore belong to the compiler and its runtime. */
 static bool *find_own_code(const WeighedRun runs[RUN_COUNT], const Weights *weights)
 {
-    bool *is_own = g_new0(bool, weights->vertex_count);
+    bool *is_own = g_new0(bool, weights->vertex_count + 1);
     for (const WeighedRun *run = runs[BEFORE].model ? runs : runs + AFTER; run < runs + RUN_COUNT;
          run++) {
         const GPtrArray *functions = run->model->symbols->functions;
@@ -265,51 +266,57 @@ static Diagram *prune_and_draw(const CallGraphQuery *query, const WeighedRun run
         !(classes = model_class_names(query->model, &query->selection, error)))
         return NULL;
     g_auto(Weights) all = weigh_calls(runs, vertex_count, NULL);
-    g_autofree bool *is_own = find_own_code(runs, &all);
+    bool *is_own = find_own_code(runs, &all);
     g_autofree bool *kept = choose_vertices(&all, is_own, query->most_nodes);
+    g_free(is_own);
     g_auto(Weights) weights = weigh_calls(runs, vertex_count, kept);
     prune_arcs(&weights, query->most_nodes == 0);
     return draw(query, &weights, kept, classes);
 }
 
 /* Without a comparison, each function is a vertex. */
-static guint *number_vertices(const Model *model, const Comparison *comparison, Side side)
+static GArray *number_vertices(const Model *model, const Comparison *comparison, Side side)
 {
     const GPtrArray *functions = model->symbols->functions;
-    guint *vertex_of = g_new(guint, functions->len);
-    for (guint i = 0; i < functions->len; i++)
-        vertex_of[i] = comparison ? match_of(comparison, side, functions->pdata[i])->index : i;
-    return vertex_of;
+    GArray *vertices = g_array_sized_new(FALSE, FALSE, sizeof(guint), functions->len);
+    for (guint i = 0; i < functions->len; i++) {
+        guint vertex = comparison ? match_of(comparison, side, functions->pdata[i])->index : i;
+        g_array_append_val(vertices, vertex);
+    }
+    return vertices;
 }
 
-/* A name that either run has stands for that function in both, even if it was renamed. */
-static bool *find_focus(const char *name, const WeighedRun runs[RUN_COUNT], guint vertex_count,
-                        GError **error)
+/* A flag for each vertex. A name that either run has stands for that function in both, even if it
+ * was renamed. */
+static GArray *find_focus(const char *name, const WeighedRun runs[RUN_COUNT], guint vertex_count,
+                          GError **error)
 {
-    g_autofree bool *is_focus = g_new0(bool, vertex_count);
+    g_autoptr(GArray) focus =
+        g_array_set_size(g_array_new(FALSE, TRUE, sizeof(bool)), vertex_count);
     bool found = false;
     for (int side = runs[BEFORE].model ? BEFORE : AFTER; side < RUN_COUNT; side++) {
         g_autoptr(GArray) named =
             find_functions(runs[side].model, name, side == AFTER && !found ? error : NULL);
         found |= named != NULL;
         for (guint i = 0; named && i < named->len; i++)
-            is_focus[runs[side].vertex_of[i]] |= g_array_index(named, bool, i);
+            g_array_index(focus, bool, runs[side].vertex_of[i]) |= g_array_index(named, bool, i);
     }
-    return found ? g_steal_pointer(&is_focus) : NULL;
+    return found ? g_steal_pointer(&focus) : NULL;
 }
 
 Diagram *analyse_call_graph(const CallGraphQuery *query, GError **error)
 {
     const Model *old = query->old_model;
     g_autoptr(Comparison) comparison = old ? comparison_new(old, query->model) : NULL;
-    g_autofree guint *old_vertices = old ? number_vertices(old, comparison, OLD) : NULL;
-    g_autofree guint *vertices = number_vertices(query->model, comparison, NEW);
-    guint count = comparison ? comparison->matches->len : query->model->symbols->functions->len;
-    WeighedRun runs[RUN_COUNT] = {{old, query->old_selection, NULL, old_vertices},
-                                  {query->model, query->selection, NULL, vertices}};
-    g_autofree bool *focus = query->focus ? find_focus(query->focus, runs, count, error) : NULL;
+    g_autoptr(GArray) old_vertices = old ? number_vertices(old, comparison, OLD) : NULL;
+    g_autoptr(GArray) vertices = number_vertices(query->model, comparison, NEW);
+    guint count = comparison ? comparison->matches->len : vertices->len;
+    WeighedRun runs[RUN_COUNT] = {
+        {old, query->old_selection, NULL, old ? (const guint *)old_vertices->data : NULL},
+        {query->model, query->selection, NULL, (const guint *)vertices->data}};
+    g_autoptr(GArray) focus = query->focus ? find_focus(query->focus, runs, count, error) : NULL;
     if (query->focus && !focus)
         return NULL;
-    runs[BEFORE].focus = runs[AFTER].focus = focus;
+    runs[BEFORE].focus = runs[AFTER].focus = focus ? (const bool *)focus->data : NULL;
     return prune_and_draw(query, runs, count, error);
 }

@@ -88,11 +88,11 @@ static bool *find_indirect_needs(const Steps *steps, const Library *library)
     return reached;
 }
 
-/* Nearly everything needs libc. Such an arrow, or one that others imply, is left out unless it is why
- * the library was loaded. Returns how many were. */
+/* Nearly everything needs libc. Such an arrow, or one that others imply, is left out unless it is
+ * why the library was loaded. Returns how many were. */
 static guint add_needs(Diagram *diagram, const Steps *steps, const Library *library)
 {
-    g_autofree bool *is_implied = find_indirect_needs(steps, library);
+    bool *is_implied = find_indirect_needs(steps, library);
     guint left_out = 0;
     for (guint i = 0; i < library->needs->len; i++) {
         const Library *needed = library->needs->pdata[i];
@@ -109,6 +109,7 @@ static guint add_needs(Diagram *diagram, const Steps *steps, const Library *libr
         else
             left_out++;
     }
+    g_free(is_implied);
     return left_out;
 }
 
@@ -154,7 +155,8 @@ static Diagram *draw(const Steps *steps, const Metric *metric)
                     spell_share(rest, total).text);
     if (implied)
         diagram_caption(diagram,
-                        "Arrows point to what a library needs. Left out: %u that lead to libc or that others imply.",
+                        "Arrows point to what a library needs. Left out: %u that lead to libc or "
+                        "that others imply.",
                         implied);
     return diagram;
 }

@@ -71,7 +71,7 @@ static double score_of(const Vertex *vertex, const Flow *flow, bool is_own)
 
 bool *choose_vertices(const Weights *weights, const bool *is_own, guint most)
 {
-    g_autofree Flow *flows = find_flows(weights, is_own);
+    Flow *flows = find_flows(weights, is_own);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     double least = most ? LEAST_VERTEX_SHARE * largest_growth(weights) / most : 0;
     bool *kept = g_new0(bool, weights->vertex_count);
@@ -85,6 +85,7 @@ bool *choose_vertices(const Weights *weights, const bool *is_own, guint most)
         if (candidate.score >= least)
             g_array_append_val(candidates, candidate);
     }
+    g_free(flows);
     g_array_sort(candidates, compare_candidates);
     for (guint i = 0; i < candidates->len && (!most || i < most); i++)
         kept[g_array_index(candidates, Candidate, i).vertex] = true;
@@ -101,7 +102,7 @@ static int compare_arcs(gconstpointer a, gconstpointer b)
 /* Again and again takes the heaviest arc to a vertex not yet reached. Returns how many it took. */
 static guint mark_spanning_arcs(const Weights *weights, bool *kept)
 {
-    g_autofree bool *reached = g_new0(bool, weights->vertex_count);
+    bool *reached = g_new0(bool, weights->vertex_count);
     reached[weights->root] = true;
     guint count = 0;
     for (guint i = 0; i < weights->arcs->len;) {
@@ -112,6 +113,7 @@ static guint mark_spanning_arcs(const Weights *weights, bool *kept)
             i = 0;
         }
     }
+    g_free(reached);
     return count;
 }
 
@@ -119,7 +121,7 @@ void prune_arcs(Weights *weights, bool keeps_all)
 {
     g_array_sort(weights->arcs, compare_arcs);
     Arc *arcs = (Arc *)weights->arcs->data;
-    g_autofree bool *spans = g_new0(bool, weights->arcs->len + 1);
+    bool *spans = g_new0(bool, weights->arcs->len + 1);
     guint spare =
         keeps_all ? G_MAXUINT : 1 + SPARE_ARCS_PER_VERTEX * mark_spanning_arcs(weights, spans);
     double least = LEAST_ARC_SHARE * largest_growth(weights);
@@ -136,5 +138,6 @@ void prune_arcs(Weights *weights, bool keeps_all)
         if (spans[i] || is_spare || (is_loop && arcs[i].calls[AFTER]))
             arcs[count++] = arcs[i];
     }
+    g_free(spans);
     g_array_set_size(weights->arcs, count);
 }
