@@ -61,6 +61,9 @@ with_allocator() {
         probe "heap/$name"
         assert_allocates work 3 6300 300
     done
+    assert_equal "$(heap .notices)" "[]"
+    probe heap/bump_inlined
+    assert_contains "$(heap .notices)" "has inlined it"
 }
 
 @test "loops, signals and jumps inside an entry point" {

@@ -79,19 +79,19 @@ static void write_turnovers(void)
             continue;
         account->has_new_turnover = false;
         uint32_t defined = define(account);
-        writer_put(&(VgtRecord){
-            .kind = VGT_RECORD_TURNOVER,
-            .turnover = {.account = defined,
-                         .allocs = account->allocs,
-                         .bytes = account->bytes,
-                         .largest_bytes = account->largest_bytes,
-                         .short_lived = account->short_lived,
-                         .short_lived_bytes = account->short_lived_bytes,
-                         .short_lived_lifetimes = account->short_lived_lifetimes,
-                         .resizes = account->resizes,
-                         .moves = account->moves,
-                         .moved_bytes = account->moved_bytes,
-                         .longest_chain = account->longest_chain}});
+        writer_put(
+            &(VgtRecord){.kind = VGT_RECORD_TURNOVER,
+                         .turnover = {.account = defined,
+                                      .allocs = account->allocs,
+                                      .bytes = account->bytes,
+                                      .largest_bytes = account->largest_bytes,
+                                      .short_lived = account->short_lived,
+                                      .short_lived_bytes = account->short_lived_bytes,
+                                      .short_lived_lifetimes = account->short_lived_lifetimes,
+                                      .resizes = account->resizes,
+                                      .moves = account->moves,
+                                      .moved_bytes = account->moved_bytes,
+                                      .longest_chain = account->longest_chain}});
     }
 }
 

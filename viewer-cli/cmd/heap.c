@@ -22,7 +22,7 @@ static const GOptionEntry options[] = {
     FLAG_OPTION("mapped", 0, &given.mapped, "show what mmap and brk gave, instead of the heap"),
     TEXT_OPTION("rows", 'n', &given.rows, "N", "rows of each table, or 0 for all"),
     FLAG_OPTION("system-code", 0, &given.system_code,
-                "keep the functions of system headers, such as std::vector's, in call paths"),
+                "keep the inner workings of the C and C++ libraries in call paths"),
     TEXT_OPTION("program", 0, &given.program, "N",
                 "the Nth program of a process that called exec, rather than the largest"),
     {0},

@@ -20,8 +20,20 @@ typedef struct Node {
     bool shown;
 } Node;
 
-static bool is_system_code(const StackFrame *frame)
+static bool is_runtime(const Object *object)
 {
+    static const char *const prefixes[] = {"libc.so", "libstdc++.so", "libc++.so", "ld-"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+        if (g_str_has_prefix(object->name, prefixes[i]))
+            return true;
+    return false;
+}
+
+/* Of a runtime library, only the function that was called from outside says something. */
+static bool is_system_code(const StackFrame *frame, const Object *caller)
+{
+    if (caller && (!frame->function || frame->function->object == caller) && is_runtime(caller))
+        return true;
     return (frame->location && frame->location->file->is_system) ||
            (frame->function && frame->function->kind == VGT_FUNCTION_PLT);
 }
@@ -39,9 +51,13 @@ GArray *heap_frames(const Heap *heap, const Account *account, bool with_system_c
     guint start = 0, kept = 0;
     while (start < end && !is_main(&frame[start]))
         start++;
-    for (guint i = start < end ? start : 0; i < end; i++)
-        if (with_system_code || !is_system_code(&frame[i]) || (!kept && i + 1 == end))
+    const Object *caller = NULL;
+    for (guint i = start < end ? start : 0; i < end; i++) {
+        const Function *function = frame[i].function;
+        if (with_system_code || !is_system_code(&frame[i], caller) || (!kept && i + 1 == end))
             frame[kept++] = frame[i];
+        caller = function ? function->object : caller;
+    }
     return g_array_set_size(frames, kept);
 }
 

@@ -15,7 +15,8 @@ typedef struct {
 } HeapRow;
 
 /* The StackFrames that explain an account, outermost first: without the allocator's entry point,
- * what called main and, unless `with_system_code`, functions from system headers. */
+ * what called main and, unless `with_system_code`, functions from system headers and the inner
+ * workings of the C and C++ libraries. */
 GArray *heap_frames(const Heap *heap, const Account *account, bool with_system_code);
 
 /* Returns HeapRows in preorder, largest first. Besides remainders there are at most `max_rows`,

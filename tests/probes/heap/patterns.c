@@ -106,14 +106,15 @@ static void forked(void)
 static void waiting(void)
 {
     kept = malloc(5 * MEGA);
-        pause();
+    pause();
 }
 
 /* 100 pages, less 10 from the middle; then the first 20 move and grow to 50. So the peak is 120
  * pages in two mappings, of which 50 are left. */
 static void mappings(void)
 {
-    char *start = mmap(NULL, 100 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *start =
+        mmap(NULL, 100 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(!munmap(start + 20 * PAGE, 10 * PAGE));
     CHECK(mremap(start, 20 * PAGE, 50 * PAGE, MREMAP_MAYMOVE) != start);
     CHECK(!munmap(start + 25 * PAGE, 75 * PAGE));

@@ -4,7 +4,7 @@ ifneq ($(shell command -v musl-gcc),)
 HEAP += heap/patterns_musl heap/patterns_musl_static heap/locks_musl
 endif
 ifneq ($(shell command -v rustc),)
-HEAP += heap/bump heap/bump_system
+HEAP += heap/bump heap/bump_inlined heap/bump_system
 endif
 PROBES += $(HEAP)
 
@@ -15,5 +15,7 @@ $(OUT)/heap/own_malloc $(OUT)/heap/pools: FLAGS += $(shell pkg-config --cflags v
 $(OUT)/heap/native: LINK = -ldl
 $(OUT)/heap/bump: heap/bump.rs
 	MAKEFLAGS= rustc -o $@ $<
+$(OUT)/heap/bump_inlined: heap/bump.rs
+	MAKEFLAGS= rustc -O -o $@ $<
 $(OUT)/heap/bump_system: heap/bump.rs
 	MAKEFLAGS= rustc -O -A warnings --cfg 'feature="system"' -o $@ $<

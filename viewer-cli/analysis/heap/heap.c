@@ -303,8 +303,10 @@ Document *analyse_heap(const Model *model, const HeapQuery *query, GError **erro
     }
     add_parts(&scope, series, moment);
     name_program(document, model, heap);
-    if (!query->of_mappings && query->parts != HEAP_PART_STACKS)
+    if (!query->of_mappings && query->parts != HEAP_PART_STACKS) {
         notice_own_mappings(&scope);
+        notice_own_rust_allocator(&scope);
+    }
     suggest(&scope, model);
     g_ptr_array_foreach(document->tables, hide_empty_columns, NULL);
     /* The other programs come last. */

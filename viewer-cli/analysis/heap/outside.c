@@ -1,4 +1,7 @@
+#include <string.h>
+
 #include "analysis/heap/parts.h"
+#include "model/entry_points.h"
 #include "output/numbers.h"
 
 enum {
@@ -83,6 +86,30 @@ void notice_own_mappings(const Scope *scope)
         "program has an allocator of its own there, only the blocks that it announces "
         "are counted; --mapped shows that memory.",
         spell_count(bytes).text, site);
+}
+
+static bool is_rust_entry(const Function *function)
+{
+    return function && function->symbol && strstr(function->symbol, "__rust_") &&
+           function_role(function) == ROLE_ALLOCATES;
+}
+
+void notice_own_rust_allocator(const Scope *scope)
+{
+    const Image *image = scope->heap->image;
+    bool is_used = false;
+    for (guint i = 1; i < image->stream->calls.rows->len; i++) {
+        const TraceCall *call = STREAM_CALL(image->stream, i);
+        const Function *callee = image->functions[call->callee];
+        is_used |= is_rust_entry(callee);
+        if (is_rust_entry(image->functions[call->caller]) &&
+            function_role(callee) == ROLE_ALLOCATES)
+            return;
+    }
+    if (is_used)
+        document_remark(scope->document, REMARK_NOTICE,
+                        "The program has its own Rust allocator. Wherever an optimised build has "
+                        "inlined it, only the blocks that it announces are counted.");
 }
 
 static int deepest_first(gconstpointer a, gconstpointer b)

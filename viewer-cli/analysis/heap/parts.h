@@ -58,9 +58,10 @@ void add_graph(const Scope *scope, const Series *series, guint marked);
 void add_short_lived(const Scope *scope);
 void add_reallocs(const Scope *scope);
 
-/* outside.c: memory that is not the heap. */
+/* outside.c: memory that is not in the heap's ledger. */
 void add_mappings(const Scope *scope);
 void notice_own_mappings(const Scope *scope);
+void notice_own_rust_allocator(const Scope *scope);
 void add_stack_depths(const Scope *scope);
 
 #endif

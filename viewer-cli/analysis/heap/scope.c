@@ -117,7 +117,8 @@ void add_account_columns(Table *table)
 
 void add_account(Table *table, const Scope *scope, const Account *account)
 {
-    g_autoptr(GArray) frames = heap_frames(scope->heap, account, scope->query->with_system_code);
+    g_autoptr(GArray) frames = heap_frames(
+        scope->heap, account, scope->query->with_system_code || account->kind == VGT_MEMORY_STACK);
     g_autoptr(GString) brief = g_string_new(NULL);
     const Location *line = NULL;
     for (guint i = frames->len - MIN(frames->len, FRAMES_IN_BRIEF); i < frames->len; i++) {
