@@ -54,7 +54,7 @@ const Entry *calls_entry_at(Function *function, Addr address, bool takes_lock)
 uint64_t calls_argument(unsigned position)
 {
     static const int registers[] = {REGISTER_ARGUMENT0, REGISTER_ARGUMENT1, REGISTER_ARGUMENT2,
-                                    offsetof(VexGuestAMD64State, guest_RCX)};
+                                    REGISTER_ARGUMENT3};
     return register_get(VG_(get_running_tid)(), registers[position - 1]);
 }
 

@@ -20,6 +20,7 @@ enum {
     REGISTER_ARGUMENT1 = offsetof(VexGuestAMD64State, guest_RSI),
     REGISTER_ARGUMENT2 = offsetof(VexGuestAMD64State, guest_RDX),
     REGISTER_RESULT = offsetof(VexGuestAMD64State, guest_RAX),
+    REGISTER_ARGUMENT3 = offsetof(VexGuestAMD64State, guest_RCX),
     REGISTER_SYSCALL_NUMBER = offsetof(VexGuestAMD64State, guest_RAX),
     REGISTER_SYSCALL_RESULT = REGISTER_SYSCALL_NUMBER,
     REGISTER_THREAD_POINTER = offsetof(VexGuestAMD64State, guest_FS_CONST),
