@@ -29,13 +29,7 @@ typedef struct Accessor {
     uint32_t id;
     const struct Extent *extent; /* places.c */
     struct Tally *tally;         /* tallies.c */
-    struct {
-        struct Use *use;
-        const Span *span;
-        const DataObject *object;
-        uint64_t line, born;
-    } last;               /* lines.c */
-    DataPlace background; /* places.c */
+    DataPlace background;        /* places.c */
     uint64_t background_version;
 
     Function *function; /* NULL if it stands for several instructions */

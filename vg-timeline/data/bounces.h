@@ -12,6 +12,7 @@ typedef struct Use {
     Accessor *accessor;
     uint64_t mask; /* a bit for each byte of the line */
     uint64_t count;
+    uint64_t key; /* belongs to lines.h */
 } Use;
 
 #define STILL_ALIVE UINT64_MAX

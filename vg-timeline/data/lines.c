@@ -1,7 +1,6 @@
 #include "data/lines.h"
 
 #include "core/pages.h"
-#include "data/data_objects.h"
 #include "data/findings.h"
 #include "data/places.h"
 
@@ -9,7 +8,7 @@ enum {
     PAGE_LINES = PAGE_BYTES / VGT_SHARED_LINE_BYTES,
     /* Past this many instructions in a party, the least busy one loses its name, or is forgotten if
      * it only used its own frame. */
-    MAX_NAMED_USES = 16,
+    MAX_NAMED_USES = 48,
     /* A line is pruned when its past weighs this much. A party that the running span follows weighs
      * 1, and one whose block is gone weighs more, since blocks come and go far more often. */
     MAX_PAST = 32,
@@ -22,9 +21,11 @@ typedef struct LinePage {
     Party *lines[PAGE_LINES]; /* each with the latest party first */
 } LinePage;
 
+Use *recent_uses[RECENT_USES];
+
 static Table pages_by_address;
 static LinePage *pages;
-/* Accessors keep pointers to uses, so their memory is never used for anything else. */
+/* `recent_uses` keeps pointers to these, so their memory is never used for anything else. */
 static Use *free_uses;
 
 static Accessor unnamed[VGT_ACCESS_KIND_COUNT] = {{.kind = VGT_ACCESS_READ},
@@ -185,11 +186,8 @@ static void use_line(Accessor *accessor, const DataPlace *place, uint64_t addres
     use->mask |= line_mask(address, bytes);
     use->count++;
     accessor->uses_own_frame = places_in_running_frame(place, address);
-    accessor->last.use = use;
-    accessor->last.span = span;
-    accessor->last.object = place->object;
-    accessor->last.line = address / VGT_SHARED_LINE_BYTES;
-    accessor->last.born = place->born;
+    use->key = use_key(accessor, place, address, span);
+    recent_uses[use->key % RECENT_USES] = use;
 }
 
 void lines_add_use(Accessor *accessor, const DataPlace *place, uint64_t address, const Span *span)

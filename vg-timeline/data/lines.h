@@ -4,6 +4,7 @@
 #define VGT_DATA_LINES_H
 
 #include "data/bounces.h"
+#include "data/data_objects.h"
 
 void lines_add_use(Accessor *accessor, const DataPlace *place, uint64_t address, const Span *span);
 
@@ -13,16 +14,32 @@ static inline uint64_t line_mask(uint64_t address, unsigned bytes)
     return UINT64_MAX >> (VGT_SHARED_LINE_BYTES - bytes) << address % VGT_SHARED_LINE_BYTES;
 }
 
+/* Stands for the accessor, place, span and line together. Neighbouring lines get neighbouring keys.
+ */
+static inline uint64_t use_key(const Accessor *accessor, const DataPlace *place, uint64_t address,
+                               const Span *span)
+{
+    return address / VGT_SHARED_LINE_BYTES +
+           pair_key(place->object->id, accessor->id) * UINT64_C(0x9e3779b97f4a7c15) +
+           place->born * UINT64_C(0xbf58476d1ce4e5b9) + span->number * UINT64_C(0x94d049bb133111eb);
+}
+
+enum {
+    RECENT_USES = 1 << 16
+};
+
+/* By key. An entry may be NULL, or have been given to another use since. */
+extern Use *recent_uses[RECENT_USES];
+
 static inline void lines_use(Accessor *accessor, const DataPlace *place, uint64_t address,
                              const Span *span)
 {
-    uint64_t line = address / VGT_SHARED_LINE_BYTES;
-    if (accessor->last.line == line && accessor->last.span == span &&
-        accessor->last.born == place->born && accessor->last.object == place->object &&
-        accessor->last.use->accessor == accessor &&
-        (address + accessor->bytes - 1) / VGT_SHARED_LINE_BYTES == line) {
-        accessor->last.use->mask |= line_mask(address, accessor->bytes);
-        accessor->last.use->count++;
+    uint64_t key = use_key(accessor, place, address, span);
+    Use *use = recent_uses[key % RECENT_USES];
+    if (use && use->key == key &&
+        address % VGT_SHARED_LINE_BYTES + accessor->bytes <= VGT_SHARED_LINE_BYTES) {
+        use->mask |= line_mask(address, accessor->bytes);
+        use->count++;
     } else {
         lines_add_use(accessor, place, address, span);
     }

@@ -1,7 +1,9 @@
 #include "data/miss_kinds.h"
 
 enum {
-    BUCKETS_PER_LINE = 2
+    BUCKETS_PER_LINE = 2,
+    /* For a small cache, so that the first entry of a bucket is nearly always the right one. */
+    FEWEST_BUCKETS = 1 << 13
 };
 
 static size_t entry_bytes(const IdealCache *cache)
@@ -17,11 +19,12 @@ static size_t bucket_bytes(const IdealCache *cache)
 void ideal_cache_init(IdealCache *cache, CacheGeometry geometry)
 {
     *cache = (IdealCache){.line_bits = cache_shape(geometry).line_bits,
-                          .capacity = (uint32_t)(geometry.bytes / geometry.line_bytes),
-                          .newest_line = UINT64_MAX};
+                          .capacity = (uint32_t)(geometry.bytes / geometry.line_bytes)};
+    cache->bucket_mask = FEWEST_BUCKETS - 1;
     while (cache->bucket_mask < BUCKETS_PER_LINE * cache->capacity - 1)
         cache->bucket_mask = 2 * cache->bucket_mask + 1;
     cache->entries = host_alloc(entry_bytes(cache));
+    cache->entries->line = UINT64_MAX;
     cache->buckets = host_alloc(bucket_bytes(cache));
 }
 
@@ -33,59 +36,37 @@ void ideal_cache_clear(IdealCache *cache)
     *cache = (IdealCache){0};
 }
 
-/* Neighbouring lines get neighbouring buckets, which keeps a sweep within the host's caches. */
-static uint32_t *bucket_of(const IdealCache *cache, uint64_t line)
+/* Returns an entry that is in the ring and in no bucket. */
+static uint32_t free_entry(IdealCache *cache)
 {
-    return &cache->buckets[(line + hash_key(line >> 4)) & cache->bucket_mask];
+    IdealEntry *entries = cache->entries;
+    if (cache->used < cache->capacity) {
+        uint32_t index = ++cache->used;
+        entries[index].newer = entries[index].older = index;
+        return index;
+    }
+    uint32_t oldest = entries->newer, *link = ideal_bucket_of(cache, entries[oldest].line);
+    while (*link != oldest)
+        link = &entries[*link].next_in_bucket;
+    *link = entries[oldest].next_in_bucket;
+    return oldest;
 }
 
-static void leave_ring(IdealEntry *entries, uint32_t index)
+MissKind ideal_cache_search(IdealCache *cache, uint64_t line, uint32_t *bucket)
 {
-    entries[entries[index].newer].older = entries[index].older;
-    entries[entries[index].older].newer = entries[index].newer;
-}
-
-static void become_newest(IdealEntry *entries, uint32_t index)
-{
-    entries[index].older = entries->older;
-    entries[index].newer = 0;
-    entries[entries->older].newer = index;
-    entries->older = index;
-}
-
-static uint32_t evict_oldest(IdealCache *cache)
-{
-    uint32_t index = cache->entries->newer, *link = bucket_of(cache, cache->entries[index].line);
-    while (*link != index)
-        link = &cache->entries[*link].next_in_bucket;
-    *link = cache->entries[index].next_in_bucket;
-    leave_ring(cache->entries, index);
-    return index;
-}
-
-static OUT_OF_LINE MissKind bring_in(IdealCache *cache, uint64_t line, uint32_t *bucket)
-{
-    uint32_t index = cache->used < cache->capacity ? ++cache->used : evict_oldest(cache);
-    cache->entries[index].line = line;
-    cache->entries[index].next_in_bucket = *bucket;
+    IdealEntry *entries = cache->entries;
+    for (uint32_t index = *bucket; index; index = entries[index].next_in_bucket)
+        if (entries[index].line == line) {
+            ideal_make_newest(entries, index);
+            return MISS_CONFLICT;
+        }
+    uint32_t index = free_entry(cache);
+    entries[index].line = line;
+    entries[index].next_in_bucket = *bucket;
     *bucket = index;
-    become_newest(cache->entries, index);
+    ideal_make_newest(entries, index);
     if (pages_touched(&cache->seen, line << PAGE_BITS))
         return MISS_CAPACITY;
     pages_touch(&cache->seen, line << PAGE_BITS);
     return MISS_COLD;
-}
-
-MissKind ideal_cache_use_line(IdealCache *cache, uint64_t line)
-{
-    IdealEntry *entries = cache->entries;
-    uint32_t *bucket = bucket_of(cache, line), index = *bucket;
-    cache->newest_line = line;
-    while (index && entries[index].line != line)
-        index = entries[index].next_in_bucket;
-    if (!index)
-        return bring_in(cache, line, bucket);
-    leave_ring(entries, index);
-    become_newest(entries, index);
-    return MISS_CONFLICT;
 }

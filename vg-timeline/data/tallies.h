@@ -18,26 +18,23 @@ typedef struct Tally {
 
 Tally *tallies_find(Accessor *accessor, DataObject *object);
 
+/* Both run at every access, and irregular addresses would defeat the prediction of any branch. */
+
 static inline void tally_vote(Tally *tally, uint64_t stride)
 {
-    if (stride == tally->stride) {
-        tally->lead++;
-        tally->stride_count++;
-    } else if (tally->lead) {
-        tally->lead--;
-    } else {
-        tally->stride = stride;
-        tally->lead = tally->stride_count = 1;
-    }
+    uint64_t kept = -(uint64_t)((tally->lead != 0) | (stride == tally->stride));
+    tally->stride = (tally->stride & kept) | (stride & ~kept);
+    uint64_t agrees = stride == tally->stride;
+    tally->lead += 2 * agrees - 1;
+    tally->stride_count = (tally->stride_count & kept) + agrees;
 }
 
 static inline void tally_move_to(Tally *tally, uint64_t offset)
 {
-    uint64_t last = tally->last_offset, period = tally->period;
-    uint64_t step = offset > last ? offset - last : last - offset;
+    uint64_t step = offset - tally->last_offset, period = tally->period;
     /* Most periods are powers of two, which need no division. */
-    if (step != period && (step | period) & (period - 1))
-        tally->period = greatest_common_divisor(step, period);
+    if (UNLIKELY((step | period) & (period - 1)) && step != period)
+        tally->period = greatest_common_divisor((int64_t)step < 0 ? -step : step, period);
     tally->lowest = offset < tally->lowest ? offset : tally->lowest;
     tally->highest = offset > tally->highest ? offset : tally->highest;
 }
@@ -52,8 +49,7 @@ static inline Tally *tallies_count(Accessor *accessor, const DataPlace *place, u
         tally->lowest = tally->highest = offset;
     } else {
         tally_vote(tally, address - tally->last_address);
-        if (offset != tally->last_offset)
-            tally_move_to(tally, offset);
+        tally_move_to(tally, offset);
     }
     tally->last_address = address;
     tally->last_offset = offset;

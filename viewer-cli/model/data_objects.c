@@ -47,6 +47,10 @@ static char *name_of_site(const Image *image, uint32_t path, const char *what, D
     g_autofree char *site = code_place_text(object->site);
     if (object->site.location)
         return g_strdup_printf("%s from %s", what, site);
+    const Function *caller = object->site.function;
+    if (caller->kind == VGT_FUNCTION_UNNAMED)
+        return g_strdup_printf("%s from %s+0x%" PRIx64, what, caller->object->name,
+                               caller->offset + call->site);
     return g_strdup_printf("%s from %s+0x%" PRIx64, what, site, call->site);
 }
 
