@@ -41,8 +41,9 @@ static void miss_kinds_follow_the_reuse_distance(void **state)
     int last_use[LINES] = {0};
     IdealCache cache;
     ideal_cache_init(&cache, (CacheGeometry){(uint64_t)CAPACITY * LINE_BYTES, 3, LINE_BYTES});
-    for (int time = 1; time < 20000; time++) {
-        uint64_t line = random_below(1 + random_below(LINES));
+    for (int time = 1; time < 50000; time++) {
+        /* Long stretches without a miss fill the log. */
+        uint64_t line = random_below(1 + random_below(time % 20000 < 10000 ? LINES : CAPACITY / 2));
         int distance = 0;
         for (int other = 0; other < LINES; other++)
             distance += last_use[other] > last_use[line];

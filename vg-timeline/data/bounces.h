@@ -25,6 +25,9 @@ typedef struct Party {
     DataObject *object;
     uint64_t origin;
     uint64_t born, died; /* the place's number, and the latest one when it ceased to exist */
+    /* For lines.c, which can tell from these that an accessor is new without searching. */
+    uint64_t accessor_bits;
+    unsigned named_uses;
 } Party;
 
 enum {

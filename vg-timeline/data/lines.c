@@ -8,7 +8,7 @@ enum {
     PAGE_LINES = PAGE_BYTES / VGT_SHARED_LINE_BYTES,
     /* Past this many instructions in a party, the least busy one loses its name, or is forgotten if
      * it only used its own frame. */
-    MAX_NAMED_USES = 48,
+    MAX_NAMED_USES = 512,
     /* A line is pruned when its past weighs this much. A party that the running span follows weighs
      * 1, and one whose block is gone weighs more, since blocks come and go far more often. */
     MAX_PAST = 32,
@@ -80,10 +80,12 @@ static void drop_private_frames(Party *line)
         for (Use **link = &party->uses; *link;) {
             const Accessor *accessor = (*link)->accessor;
             if (accessor->uses_own_frame && party->object->kind != VGT_DATA_FRAME &&
-                !has_shared_frame(line, accessor->function))
+                !has_shared_frame(line, accessor->function)) {
                 drop_use(link);
-            else
+                party->named_uses--;
+            } else {
                 link = &(*link)->next;
+            }
         }
 }
 
@@ -141,7 +143,11 @@ static Party *party_for(const DataPlace *place, uint64_t address, const Span *sp
     } else {
         make_room(line, address, span);
         party = host_alloc(sizeof *party);
-        *party = (Party){NULL, NULL, span, narrow.object, narrow.origin, place->born, STILL_ALIVE};
+        *party = (Party){.span = span,
+                         .object = narrow.object,
+                         .origin = narrow.origin,
+                         .born = place->born,
+                         .died = STILL_ALIVE};
     }
     party->next = *line;
     return *line = party;
@@ -155,20 +161,15 @@ static Use *new_use(Party *party, Accessor *accessor)
     return party->uses = use;
 }
 
-static Use *use_for(Party *party, Accessor *accessor)
+static Use *take_least_use(Party *party, Accessor *accessor)
 {
     Use *least = NULL, *rest[VGT_ACCESS_KIND_COUNT] = {0};
-    unsigned named = 0;
     for (Use *use = party->uses; use; use = use->next) {
-        if (use->accessor == accessor)
-            return use;
         if ((uintptr_t)use->accessor - (uintptr_t)unnamed < sizeof unnamed)
             rest[use->accessor - unnamed] = use;
-        else if (!named++ || use->count <= least->count)
+        else if (!least || use->count <= least->count)
             least = use;
     }
-    if (named < MAX_NAMED_USES)
-        return new_use(party, accessor);
     if (!least->accessor->uses_own_frame) {
         unsigned kind = least->accessor->kind;
         Use *sum = rest[kind] ?: new_use(party, &unnamed[kind]);
@@ -177,6 +178,23 @@ static Use *use_for(Party *party, Accessor *accessor)
     }
     *least = (Use){.next = least->next, .accessor = accessor};
     return least;
+}
+
+static Use *use_for(Party *party, Accessor *accessor)
+{
+    uint64_t bit = UINT64_C(1) << accessor->id % 64;
+    for (Use **link = &party->uses, *use; party->accessor_bits & bit && (use = *link);
+         link = &use->next)
+        if (use->accessor == accessor) {
+            *link = use->next;
+            use->next = party->uses;
+            return party->uses = use;
+        }
+    party->accessor_bits |= bit;
+    if (party->named_uses == MAX_NAMED_USES)
+        return take_least_use(party, accessor);
+    party->named_uses++;
+    return new_use(party, accessor);
 }
 
 static void use_line(Accessor *accessor, const DataPlace *place, uint64_t address, unsigned bytes,

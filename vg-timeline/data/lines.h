@@ -25,7 +25,7 @@ static inline uint64_t use_key(const Accessor *accessor, const DataPlace *place,
 }
 
 enum {
-    RECENT_USES = 1 << 16
+    RECENT_USES = 1 << 15
 };
 
 /* By key. An entry may be NULL, or have been given to another use since. */

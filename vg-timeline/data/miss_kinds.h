@@ -13,18 +13,21 @@ typedef enum {
     MISS_KIND_COUNT
 } MissKind;
 
-/* Entries name each other by index. Entry 0 holds no line, and closes the ring. An entry that is
- * its own neighbour is in no ring yet. */
+/* Entries name each other by index. Entry 0 holds no line. */
 typedef struct {
     uint64_t line;
-    uint32_t newer, older, next_in_bucket;
+    uint32_t last_use, next_in_bucket;
 } IdealEntry;
 
+/* A hit only adds its entry to a log. The oldest line is found when it is needed, as the first in
+ * the log that has not been used again. */
 typedef struct {
     unsigned line_bits;
-    uint32_t capacity, used, bucket_mask;
+    uint32_t capacity, used;
+    uint32_t mask;             /* for both `buckets` and `log` */
+    uint32_t log_start, clock; /* times wrap around */
     IdealEntry *entries;
-    uint32_t *buckets;
+    uint32_t *buckets, *log;
     PageSet seen; /* with a line in place of each page */
 } IdealCache;
 
@@ -34,18 +37,18 @@ void ideal_cache_clear(IdealCache *cache);
 /* Neighbouring lines get neighbouring buckets, which keeps a sweep within the host's caches. */
 static inline uint32_t *ideal_bucket_of(const IdealCache *cache, uint64_t line)
 {
-    return &cache->buckets[(line + hash_key(line >> 4)) & cache->bucket_mask];
+    return &cache->buckets[(line + hash_key(line >> 4)) & cache->mask];
 }
 
-static inline void ideal_make_newest(IdealEntry *entries, uint32_t index)
+void ideal_cache_shorten_log(IdealCache *cache);
+
+static inline void ideal_log_use(IdealCache *cache, uint32_t index)
 {
-    IdealEntry *entry = &entries[index];
-    entries[entry->newer].older = entry->older;
-    entries[entry->older].newer = entry->newer;
-    entry->older = entries->older;
-    entry->newer = 0;
-    entries[entry->older].newer = index;
-    entries->older = index;
+    uint32_t now = cache->clock++;
+    cache->entries[index].last_use = now;
+    cache->log[now & cache->mask] = index;
+    if (UNLIKELY(now - cache->log_start == cache->mask))
+        ideal_cache_shorten_log(cache);
 }
 
 MissKind ideal_cache_search(IdealCache *cache, uint64_t line, uint32_t *bucket);
@@ -55,7 +58,7 @@ static inline MissKind ideal_cache_use_line(IdealCache *cache, uint64_t line)
     uint32_t *bucket = ideal_bucket_of(cache, line);
     if (UNLIKELY(cache->entries[*bucket].line != line))
         return ideal_cache_search(cache, line, bucket);
-    ideal_make_newest(cache->entries, *bucket);
+    ideal_log_use(cache, *bucket);
     return MISS_CONFLICT;
 }
 
