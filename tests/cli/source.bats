@@ -76,6 +76,11 @@ assert_inlined_frames() {
     done
 }
 
+@test "two inlined lambdas of one function stay apart" {
+    probe source/gcc5
+    assert_equal "$(view top '[.functions[] | select(.function | startswith("lambdas::")) | .self]')" "[13,11]"
+}
+
 @test "a recursive line counts once, and its speed-up follows Amdahl's law" {
     probe source/gcc5
     local whole

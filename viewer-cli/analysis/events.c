@@ -112,7 +112,8 @@ static void add_columns(Table *table, const Model *model, const Census *census, 
     table_add_column(table, "vdso", NULL, 0);
     table_add_column(table, "returned", NULL, 0);
     table_add_column(table, "function", NULL, COLUMN_WORDS);
-    table_add_column(table, "stack", "stack", COLUMN_CALL_STACK);
+    table_add_column(table, "stack", NULL, COLUMN_CALL_STACK);
+    table_add_column(table, NULL, "stack", COLUMN_CALL_STACK);
     table_add_column(table, "syscall", NULL, COLUMN_WORDS);
     table_add_column(table, wall_metric.name, NULL, 0);
     table_add_column(table, "option", NULL, COLUMN_WORDS);
@@ -171,7 +172,9 @@ static bool add_next_row(Table *table, void *data)
     const Function *function = image_function_at(event->image, path);
     table_add(table, text_value(function ? function_name(function) : NULL));
     g_autoptr(GPtrArray) stack = lister->query.stacks ? image_stack(event->image, path) : NULL;
+    g_autoptr(GPtrArray) lines = stack ? image_stack_with_lines(event->image, path) : NULL;
     table_add(table, stack ? LIST_VALUE(stack->pdata) : NO_VALUE);
+    table_add(table, lines ? LIST_VALUE(lines->pdata) : NO_VALUE);
     add_wait_and_input(table, lister->model, event);
     return true;
 }

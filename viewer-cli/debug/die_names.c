@@ -87,6 +87,14 @@ static bool find_parent(DieNames *names, Dwarf_Die *die, Dwarf_Die *parent)
     return false;
 }
 
+Dwarf_Die die_names_definition(DieNames *names, Dwarf_Die *function)
+{
+    if (dwarf_hasattr_integrate(function, DW_AT_decl_line))
+        return *function;
+    Dwarf_Die declaration = declaration_of(*function), owner;
+    return find_parent(names, &declaration, &owner) ? owner : *function;
+}
+
 /* NULL for a scope that is no part of a name, such as a block. */
 static const char *scope_name(Dwarf_Die *scope, const char *member)
 {

@@ -14,6 +14,9 @@ void die_names_free(DieNames *names);
 /* The entry that all copies of a function have in common, inlined or not. */
 Dwarf_Die die_origin(Dwarf_Die die);
 
+/* The entry that says where a function is written. For GCC's lambdas that is their type. */
+Dwarf_Die die_names_definition(DieNames *names, Dwarf_Die *function);
+
 /* The mangled symbol, or else a name like `ns::Class::method`. The caller frees it. */
 char *die_names_spell(DieNames *names, Dwarf_Die *function);
 

@@ -103,9 +103,11 @@ static const DebugFunction *function_of(DebugLines *lines, const Scope *scope)
     const DebugFunction *function = g_hash_table_lookup(lines->function_of_origin, origin.addr);
     if (!function) {
         g_autofree char *name = die_names_spell(lines->die_names, &origin);
+        Dwarf_Die definition = die_names_definition(lines->die_names, &origin);
         DebugFunction wanted = {.name = name,
-                                .source = source_attribute(lines, &origin, DW_AT_decl_file),
-                                .line = number_attribute(&origin, DW_AT_decl_line)};
+                                .source = source_attribute(lines, &definition, DW_AT_decl_file),
+                                .line = number_attribute(&definition, DW_AT_decl_line),
+                                .column = number_attribute(&definition, DW_AT_decl_column)};
         function = debug_places_function(lines->places, wanted);
         g_hash_table_insert(lines->function_of_origin, origin.addr, (gpointer)function);
     }

@@ -22,7 +22,8 @@ static guint hash_function(gconstpointer function)
 static gboolean functions_equal(gconstpointer a, gconstpointer b)
 {
     const DebugFunction *left = a, *right = b;
-    return left->name == right->name && left->source == right->source && left->line == right->line;
+    return left->name == right->name && left->source == right->source &&
+           left->line == right->line && left->column == right->column;
 }
 
 static guint hash_place(gconstpointer data)

@@ -16,7 +16,7 @@ typedef struct {
     guint id;
     const char *name;          /* its mangled symbol if the DWARF has that, or else qualified */
     const DebugSource *source; /* where it is defined; may be NULL */
-    guint line;
+    guint line, column;
 } DebugFunction;
 
 typedef struct DebugPlace {

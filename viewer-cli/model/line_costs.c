@@ -175,6 +175,7 @@ static void share_out(gpointer data, gpointer tally)
         Line *line = intern_line(tally, NULL, body->function);
         line->cost.self += body->self;
         line->cost.inclusive += body->self;
+        return;
     }
     uint64_t passed = 0, given = 0;
     for (guint i = 0; body->self && i < body->parts->len; i++) {

@@ -182,7 +182,7 @@ static void walk_root(Walk *walk, const Links *links, const TraceRoot *root)
 
 static void walk_image(Walk *walk, const Image *image)
 {
-    g_autofree Links *links = link_children(image->stream);
+    Links *links = link_children(image->stream);
     g_autoptr(InlineSharer) sharer =
         inline_sharer_new(image, walk->all_metrics ? NULL : walk->selection->metric);
     walk->image = image;
@@ -194,6 +194,7 @@ static void walk_image(Walk *walk, const Image *image)
         if (walk->root_is_selected || sharer)
             walk_root(walk, links, root);
     }
+    g_free(links);
 }
 
 static void walk_model(const Model *model, Walk walk)

@@ -86,7 +86,7 @@ static bool note(UsedObject *const *objects, const TraceStream *stream, uint32_t
 
 void line_finder_add_stream(LineFinder *finder, const TraceStream *stream)
 {
-    g_autofree UsedObject **objects = g_new0(UsedObject *, stream->objects.ids.count + 1);
+    UsedObject **objects = g_new0(UsedObject *, stream->objects.ids.count + 1);
     g_autofree uint32_t *order = id_map_sorted(&stream->objects.ids);
     for (const uint32_t *index = order; *index; index++)
         objects[*index] = intern_object(finder, STREAM_OBJECT(stream, *index));
@@ -107,6 +107,7 @@ void line_finder_add_stream(LineFinder *finder, const TraceStream *stream)
              at += VGT_RUN_ENTRY_BYTES)
             start += run->instructions.data[at] & VGT_RUN_LENGTH_MASK;
     }
+    g_free(objects);
 }
 
 static gpointer search(gpointer data)

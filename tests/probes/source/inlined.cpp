@@ -5,7 +5,8 @@
  *   (anonymous namespace)::Lid::shut   50
  *   shapes::Box::outer                 30, and 1 for its call
  *   leaf, also named other_name        100, with its return
- * `descend` calls itself 20 deep, and then `bottom`, which takes 1,000. */
+ * `descend` calls itself 20 deep, and then `bottom`, which takes 1,000.
+ * `lambdas` has two, of 11 and 13. */
 #define SPIN(count) asm volatile(".rept " #count "\n nop\n .endr")
 #define INLINED inline __attribute__((always_inline))
 #define CALLED extern "C" __attribute__((noinline))
@@ -76,10 +77,25 @@ CALLED void descend(int depth)
     SPIN(3);
 }
 
+CALLED void lambdas()
+{
+    []() __attribute__((always_inline))
+    {
+        SPIN(11);
+    }
+    ();
+    []() __attribute__((always_inline))
+    {
+        SPIN(13);
+    }
+    ();
+}
+
 int main(int argc, char **)
 {
     often();
     seldom();
+    lambdas();
     descend(argc * 20); // first descent
     if (argc > 1)
         __builtin_trap(); // crash

@@ -46,7 +46,7 @@ void find_line(Document *document, const Selection *selection, const LineCost *l
 static void notice_missing_lines(Document *document, const Model *model, const Selection *selection,
                                  const GArray *lines, uint64_t total)
 {
-    g_autofree uint64_t *by_object = g_new0(uint64_t, model->symbols->objects->len);
+    uint64_t *by_object = g_new0(uint64_t, model->symbols->objects->len);
     const Object *worst = model->symbols->no_object;
     uint64_t missing = 0;
     for (guint i = 0; i < lines->len; i++) {
@@ -59,6 +59,7 @@ static void notice_missing_lines(Document *document, const Model *model, const S
         if (by_object[object->index] > by_object[worst->index])
             worst = object;
     }
+    g_free(by_object);
     document_set(document, "without_lines", COUNT_VALUE(missing));
     if (missing && ratio_of(missing, total) * 100 >= NOTICED_PERCENT)
         document_remark(document, REMARK_NOTICE,
