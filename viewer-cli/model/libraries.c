@@ -159,12 +159,12 @@ static void add_calls(Uses *uses, const Steps *steps)
 {
     const Image *image = steps->image;
     const TraceStream *stream = image->stream;
-    g_autofree guint *file_of = g_new0(guint, (size_t)stream->functions.ids.count + 1);
+    guint *file_of = g_new0(guint, (size_t)stream->functions.ids.count + 1);
     for (uint32_t index = 1; index <= stream->functions.ids.count; index++)
         file_of[index] = number_of(uses, image->functions[index]->object->file);
 
     /* A number plus 1 for each path that begins a step, and then for every path. */
-    g_autofree guint *sake = g_new0(guint, (size_t)stream->paths.ids.count + 1);
+    guint *sake = g_new0(guint, (size_t)stream->paths.ids.count + 1);
     for (guint i = 0; i < steps->steps->len; i++) {
         const Step *step = steps->steps->pdata[i];
         if (step_is_function(step) && step->library)
@@ -187,6 +187,8 @@ static void add_calls(Uses *uses, const Steps *steps)
         g_hash_table_add(uses->calls, GSIZE_TO_POINTER(pair));
         g_array_append_val(uses->callees->pdata[sake[index] - 1], callee);
     }
+    g_free(sake);
+    g_free(file_of);
 }
 
 static void mark_used(Steps *steps)
@@ -198,8 +200,8 @@ static void mark_used(Steps *steps)
     number_files(&uses, steps);
     add_calls(&uses, steps);
 
-    g_autofree bool *used = g_new0(bool, callees->len);
-    g_autofree guint *queue = g_new0(guint, callees->len);
+    bool *used = g_new0(bool, callees->len);
+    guint *queue = g_new0(guint, callees->len);
     used[0] = true;
     for (guint next = 0, end = 1; next < end; next++) {
         const GArray *reached = callees->pdata[queue[next]];
@@ -214,6 +216,8 @@ static void mark_used(Steps *steps)
         Library *library = steps->libraries->pdata[i];
         library->used = used[number_of(&uses, library->file)];
     }
+    g_free(queue);
+    g_free(used);
 }
 
 void libraries_link(Steps *steps)

@@ -176,28 +176,36 @@ static void rank_libraries(Audit *audit)
     g_ptr_array_sort_with_data(audit->unused, costliest_first, audit);
 }
 
+static bool add_images(Audit *audit, GError **error)
+{
+    g_autoptr(GPtrArray) images = selected_images(audit);
+    g_autoptr(GPtrArray) ends = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(ends, (int)images->len);
+    if (audit->query.until && !find_until(audit, images, ends, error))
+        return false;
+    for (guint i = 0; i < images->len; i++) {
+        Steps *steps = steps_load(audit->model, images->pdata[i], ends->pdata[i], error);
+        if (!steps)
+            return false;
+        add_image(audit, steps);
+    }
+    rank_libraries(audit);
+    return true;
+}
+
 Audit *audit_new(const Model *model, const StartupQuery *query, GError **error)
 {
-    g_autoptr(Audit) audit = g_new(Audit, 1);
+    Audit *audit = g_new(Audit, 1);
     *audit = (Audit){.model = model,
                      .query = *query,
                      .images = g_ptr_array_new_with_free_func((GDestroyNotify)steps_free),
                      .libraries = g_ptr_array_new_with_free_func(g_free),
                      .unused = g_ptr_array_new(),
                      .library_by_file = g_hash_table_new(g_str_hash, g_str_equal)};
-    g_autoptr(GPtrArray) images = selected_images(audit);
-    g_autoptr(GPtrArray) ends = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_set_size(ends, (int)images->len);
-    if (query->until && !find_until(audit, images, ends, error))
-        return NULL;
-    for (guint i = 0; i < images->len; i++) {
-        Steps *steps = steps_load(model, images->pdata[i], ends->pdata[i], error);
-        if (!steps)
-            return NULL;
-        add_image(audit, steps);
-    }
-    rank_libraries(audit);
-    return !query->library || choose_library(audit, error) ? g_steal_pointer(&audit) : NULL;
+    if (add_images(audit, error) && (!query->library || choose_library(audit, error)))
+        return audit;
+    audit_free(audit);
+    return NULL;
 }
 
 void audit_free(Audit *audit)

@@ -39,9 +39,9 @@ void add_metric_keys(Table *table)
     table_add_column(table, "anonymous_pages", NULL, 0);
 }
 
-void add_metric_values(Table *table, const VgtCosts *costs)
+void add_metric_values(Table *table, const Audit *audit, const VgtCosts *costs)
 {
-    add_metrics(table, costs);
+    add_seen_metrics(table, audit->model, costs);
     table_add(table, COUNT_VALUE(anonymous_pages(costs)));
 }
 
@@ -78,7 +78,7 @@ Table *add_cost_table(Document *document, const Audit *audit, const char *key, c
 void add_costs(Table *table, const Audit *audit, const VgtCosts *costs)
 {
     add_shown_costs(table, audit, costs);
-    add_metric_values(table, costs);
+    add_metric_values(table, audit, costs);
 }
 
 GPtrArray *phrases_new(void)

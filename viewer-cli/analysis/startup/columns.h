@@ -5,9 +5,9 @@
 #include "analysis/startup/audit.h"
 #include "output/document.h"
 
-/* Programs get every metric. */
+/* Programs get every metric that the run has. */
 void add_metric_keys(Table *table);
-void add_metric_values(Table *table, const VgtCosts *costs);
+void add_metric_values(Table *table, const Audit *audit, const VgtCosts *costs);
 
 /* People get the query's metric, and the few that explain start-up time. */
 void add_cost_headings(Table *table, const Audit *audit);

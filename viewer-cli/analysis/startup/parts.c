@@ -61,7 +61,7 @@ void add_stages(Document *document, const Audit *audit)
     add_metric_keys(table);
     for (VgtPhase phase = 0; phase < VGT_PHASE_COUNT; phase++) {
         table_add(table, text_value(phase_name(phase)));
-        add_metric_values(table, &audit->phases[phase]);
+        add_metric_values(table, audit, &audit->phases[phase]);
     }
 }
 
@@ -95,13 +95,14 @@ static void add_part_keys(Table *table)
     add_metric_keys(table);
 }
 
-static void add_part_values(Table *table, Stage stage, const char *kind, const Part *part)
+static void add_part_values(Table *table, const Audit *audit, Stage stage, const char *kind,
+                            const Part *part)
 {
     table_add(table, text_value(stage_name(stage)));
     table_add(table, text_value(kind));
     table_add(table, COUNT_VALUE(part->count));
     table_add(table, COUNT_VALUE(part->failed_opens));
-    add_metric_values(table, &part->costs);
+    add_metric_values(table, audit, &part->costs);
 }
 
 static void add_shown_part(Table *table, const Audit *audit, const Part *part, guint depth,
@@ -127,14 +128,14 @@ static void add_stage_parts(Table *shown, Table *data, const Audit *audit, Stage
             continue;
         g_autofree char *label = describe_part(&parts[kind], kind);
         add_shown_part(shown, audit, &parts[kind], 1, label);
-        add_part_values(data, stage, step_kind_name(kind), &parts[kind]);
+        add_part_values(data, audit, stage, step_kind_name(kind), &parts[kind]);
     }
     for (VgtPhase phase = 0; !audit->query.library && phase < VGT_PHASE_COUNT; phase++) {
         Part rest = {.costs = audit->rest[stage][phase]};
         if (is_empty(&rest))
             continue;
         add_shown_part(shown, audit, &rest, 1, rest_labels[phase]);
-        add_part_values(data, stage, rest_kinds[phase], &rest);
+        add_part_values(data, audit, stage, rest_kinds[phase], &rest);
     }
 }
 
@@ -228,7 +229,7 @@ static void add_library(Table *table, const Audit *audit, const LibrarySum *libr
     table_add(table, LIST_VALUE(first->needed_names));
 }
 
-static void add_library_parts(Table *table, const LibrarySum *library)
+static void add_library_parts(Table *table, const Audit *audit, const LibrarySum *library)
 {
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         for (VgtStepKind kind = 0; kind < VGT_STEP_KIND_COUNT; kind++) {
@@ -236,7 +237,8 @@ static void add_library_parts(Table *table, const LibrarySum *library)
                 continue;
             table_add(table, text_value(library->first->name));
             table_add(table, text_value(library->first->file));
-            add_part_values(table, stage, step_kind_name(kind), &library->parts.of[stage][kind]);
+            add_part_values(table, audit, stage, step_kind_name(kind),
+                            &library->parts.of[stage][kind]);
         }
 }
 
@@ -257,13 +259,17 @@ void add_libraries(Document *document, const Audit *audit)
         add_part_phrases(phrases, audit, library);
         g_ptr_array_add(phrases, describe_reason_for(library));
         add_library(table, audit, library, &library->stages[STAGE_STARTUP], phrases);
-        add_library_parts(parts, library);
+        add_library_parts(parts, audit, library);
     }
 }
 
 void add_unused_libraries(Document *document, const Audit *audit)
 {
     Table *table = add_library_table(document, audit, "unused_libraries", "library never called");
+    if (audit->unused->len)
+        document_remark(document, REMARK_NOTE,
+                        "A library that this run never called may serve other runs, or be there "
+                        "for its data or its constructors.");
     for (guint i = 0; i < audit->unused->len; i++) {
         const LibrarySum *library = audit->unused->pdata[i];
         g_autoptr(GPtrArray) phrases = phrases_new();

@@ -56,7 +56,7 @@ static Ranked *row_for(Ranking *ranking, GHashTable *by_key, const Image *image,
 static void rank_image(const Audit *audit, const Steps *steps, RankingKind kind, Ranking *ranking,
                        GHashTable *by_key, CalleeSearch *search)
 {
-    g_autofree Ranked **holders = g_new0(Ranked *, steps->steps->len + 1);
+    Ranked **holders = g_new0(Ranked *, steps->steps->len + 1);
     for (guint i = 0; i < steps->steps->len; i++) {
         const Step *step = steps->steps->pdata[i];
         if (ranking_of(step) != kind) {
@@ -74,6 +74,7 @@ static void rank_image(const Audit *audit, const Steps *steps, RankingKind kind,
             costs_add(&ranking->costs, &step->self);
         }
     }
+    g_free(holders);
 }
 
 static int costliest_first(gconstpointer a, gconstpointer b, gpointer audit)

@@ -83,7 +83,7 @@ static bool add_next_row(Table *table, void *data)
     table_add(table, COUNT_VALUE(step->count));
     table_add(table, COUNT_VALUE(step->failed_opens));
     table_add(table, COUNT_VALUE(audit_value(cursor->audit, &step->inclusive)));
-    add_metric_values(table, &step->self);
+    add_metric_values(table, cursor->audit, &step->self);
     return true;
 }
 
