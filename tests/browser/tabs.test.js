@@ -45,7 +45,7 @@ test("the flame graph takes any metric, a search, a click and keys", () =>
     );
     await flame.locator("canvas").click({ position: { x: 40, y: 40 } });
     await expectView(page, (view) => view["flame-focus"]);
-    for (const key of ["Down", "Down", "Down", "Down", "Right", "Down"])
+    for (const key of ["Down", "Down", "Down", "Down", "Down", "Right", "Down"])
       await page.keyboard.press(`Arrow${key}`);
     await expectText(flame.locator(".selection"), /^reply .* 200,000 .* 100 calls/);
     await flame.getByLabel("Metric").selectOption("syscalls");
@@ -61,7 +61,7 @@ test("functions can be sorted and filtered, and have callers, callees and source
     await panel.getByRole("button", { name: "inclusive" }).click();
     await expectText(first, "_start");
     await panel.getByRole("searchbox").fill("serve");
-    await first.click();
+    await panel.getByRole("cell", { name: "serve", exact: true }).click();
     const pane = panel.locator("aside");
     await expectText(pane, /50,00\d \S+ 1 \d+ rebuild_cache\(\);/);
     await expectText(

@@ -46,7 +46,8 @@ static json_t *metrics_to_json(const Model *model)
     return list;
 }
 
-/* The script gives its few colours to the first names: the run's program, and then the costliest. */
+/* The script gives its few colours to the first names: the run's program, and then the costliest.
+ */
 static void name_used_objects(const Model *model, Strings *names)
 {
     Selection selection = selection_of_everything();

@@ -167,10 +167,10 @@ static void write_lanes(Lanes *lanes, Tracks *tracks, FILE *out)
                out);
     json_t *counters = json_object();
     for (RowKind kind = 0; kind < ROW_KIND_COUNT; kind++)
-        json_object_set_new(counters, row_kind_names[kind], part_take_costs(&parts.details, &tables->counters[kind]));
-    json_t *details =
-        json_pack("{s:o,s:o,s:o}", "rows", parts.row_details, "texts", strings_take(&tables->texts),
-                  "counters", counters);
+        json_object_set_new(counters, row_kind_names[kind],
+                            part_take_costs(&parts.details, &tables->counters[kind]));
+    json_t *details = json_pack("{s:o,s:o,s:o}", "rows", parts.row_details, "texts",
+                                strings_take(&tables->texts), "counters", counters);
     json_object_set_new(details, "stacks", page_stacks_take(tables->stacks, &parts.details));
     part_write(&parts.details, "details", details, out);
 }
