@@ -16,6 +16,7 @@
 #include "analysis/tree.h"
 #include "export/dot.h"
 #include "export/export.h"
+#include "page/page.h"
 #include "viewer_synthetic.h"
 
 enum {
@@ -231,6 +232,20 @@ static void check_views(const Model *model)
     check_document(analyse_events(model, &events, NULL));
 }
 
+static void check_page(const Model *model)
+{
+    PageRequest request = {.run = {model, "run"},
+                           .baseline = {roll(2) ? model : NULL, "old"},
+                           .max_events = 1 + roll(60)};
+    g_autofree char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    bool is_whole = page_write(&request, out, NULL);
+    fclose(out);
+    g_assert_true(g_utf8_validate(text, size, NULL));
+    g_assert_true(!is_whole || g_str_has_suffix(text, "</html>\n"));
+}
+
 static void check_export(const Model *model)
 {
     Exporter *const exporters[] = {export_chrome,    export_speedscope, export_speedscope_timeline,
@@ -322,6 +337,8 @@ int main(int argc, char **argv)
         if (model) {
             check_views(model);
             check_export(model);
+            if (roll(10) == 0)
+                check_page(model);
             check_graph(model);
             check_sealing(trace, model);
             check_comparison(trace);

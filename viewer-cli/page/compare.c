@@ -59,7 +59,7 @@ static json_t *take_widths(Widths *widths, PagePart *part)
 static json_t *tree_to_json(const PairedTree *tree, PagePart *part)
 {
     Widths widths[] = {widths_of(tree, OLD), widths_of(tree, NEW), widths_of(tree, CHANGE)};
-    g_autofree guint *kept_as = g_new0(guint, tree->nodes->len);
+    guint *kept_as = g_new0(guint, tree->nodes->len);
     Series parent = {0}, name = {0};
     Strings names = {0};
     for (guint i = 0; i < tree->nodes->len; i++) {
@@ -77,6 +77,7 @@ static json_t *tree_to_json(const PairedTree *tree, PagePart *part)
                 series_add(&widths[kind].kept_calls, node->calls[kind]);
         }
     }
+    g_free(kept_as);
     json_t *json = PART_TAKE_SERIES(part, {"parent", &parent}, {"name", &name});
     json_object_set_new(json, "names", strings_take(&names));
     json_object_set_new(json, "old", take_widths(&widths[OLD], part));

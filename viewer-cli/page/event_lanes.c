@@ -308,15 +308,15 @@ static void add_event(Builder *builder, const Event *event)
 void lanes_add_events(Lanes *lanes)
 {
     const Model *model = lanes->model;
-    g_autofree ThreadState *threads = g_new0(ThreadState, model->threads->len);
-    g_autofree Fork *forks = g_new0(Fork, model->processes->len);
+    ThreadState *threads = g_new0(ThreadState, model->threads->len);
+    Fork *forks = g_new0(Fork, model->processes->len);
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GArray) phase = g_array_new(FALSE, FALSE, sizeof(Span));
     Builder builder = {lanes, threads, forks, .phase = phase, .text = text};
     Selection everything = selection_of_everything();
     g_autoptr(Timeline) timeline = timeline_new(model, &everything);
     for (const Event *event; (event = timeline_next(timeline));) {
-        if (event->image != builder.image) {
+        if (!builder.image || event->image != builder.image) {
             leave_image(&builder);
             enter_image(&builder, event);
         }
@@ -326,4 +326,6 @@ void lanes_add_events(Lanes *lanes)
         add_event(&builder, event);
     }
     leave_image(&builder);
+    g_free(threads);
+    g_free(forks);
 }

@@ -26,7 +26,7 @@ static json_t *flame_to_json(const GArray *nodes, PagePart *part)
 {
     uint64_t least = flame_least_width(&g_array_index(nodes, CallNode, 0).inclusive, nodes->len,
                                        sizeof(CallNode));
-    g_autofree guint *kept_as = g_new0(guint, nodes->len);
+    guint *kept_as = g_new0(guint, nodes->len);
     Series parent = {0}, function = {0}, calls = {0}, self = {0}, inclusive = {0};
     for (guint i = 0; i < nodes->len; i++) {
         const CallNode *node = &g_array_index(nodes, CallNode, i);
@@ -39,6 +39,7 @@ static json_t *flame_to_json(const GArray *nodes, PagePart *part)
         series_add(&self, node->self);
         series_add(&inclusive, node->inclusive);
     }
+    g_free(kept_as);
     json_t *json = PART_TAKE_SERIES(part, {"parent", &parent}, {"function", &function},
                                     {"calls", &calls}, {"self", &self}, {"inclusive", &inclusive});
     json_object_set_new(json, "least", json_integer((json_int_t)least));

@@ -126,10 +126,11 @@ void part_write(PagePart *part, const char *name, json_t *content, FILE *out)
         g_string_append_len(plain, series_bytes->str, (gssize)series_bytes->len);
 
     uLongf size = compressBound(plain->len);
-    g_autofree Bytef *packed = g_malloc(size);
-    if (compress2(packed, &size, (const Bytef *)plain->str, plain->len, COMPRESSION_LEVEL) != Z_OK)
+    g_autoptr(GByteArray) packed = g_byte_array_set_size(g_byte_array_new(), size);
+    if (compress2(packed->data, &size, (const Bytef *)plain->str, plain->len, COMPRESSION_LEVEL) !=
+        Z_OK)
         g_error("out of memory");
-    g_autofree char *encoded = g_base64_encode(packed, size);
+    g_autofree char *encoded = g_base64_encode(packed->data, size);
     fprintf(out, "<script type=\"application/octet-stream\" id=\"part-%s\">%s</script>\n", name,
             encoded);
 }

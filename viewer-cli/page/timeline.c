@@ -22,7 +22,7 @@ static uint64_t grain_for(const Model *model, uint64_t max_events)
     g_autoptr(Timeline) timeline = timeline_new(model, &everything);
     for (const Event *event; count <= max_events && (event = timeline_next(timeline));)
         count += event->record.kind != VGT_RECORD_SYSCALL_END;
-    return count > max_events ? model->totals.of[VGT_INSTRUCTIONS] / max_events + 1 : 0;
+    return count > max_events ? model->totals.of[VGT_INSTRUCTIONS] / MAX(max_events, 1) + 1 : 0;
 }
 
 static void add_slices(Lanes *lanes, const Image *image, const Slices *slices, uint64_t start)
