@@ -22,8 +22,9 @@ main 100000, main 65536, main 34464, main 4096, spike 1000"
     record -- "$PROBES/heap/churn_O2" 200000 5000
     assert_equal "$(heap '"\(.peak_bytes) \(.alloc_bytes)"')" "$(cat stdout)"
     assert_heap_adds_up
-    TRACE=again.vgt record -- "$PROBES/heap/churn_O2" 200000 5000
-    cmp "$TRACE" again.vgt
+    mv "$TRACE" first.vgt
+    record -- "$PROBES/heap/churn_O2" 200000 5000
+    cmp first.vgt "$TRACE"
 }
 
 @test "the tree of any other moment" {

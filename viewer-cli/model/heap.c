@@ -100,17 +100,21 @@ static bool add_record(Loader *loader, const VgtRecord *record)
     }
 }
 
+static Ledger empty_ledger(void)
+{
+    return (Ledger){.snapshots = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Snapshot)), 1),
+                    .balances = g_array_new(FALSE, FALSE, sizeof(Balance))};
+}
+
 static Heap *heap_new(const Image *image)
 {
     Heap *heap = g_new(Heap, 1);
-    *heap = (Heap){.image = image,
-                   .allocator_seen = !(image->stream->unseen_metrics >> VGT_ALLOCS & 1),
-                   .accounts = g_array_new(FALSE, FALSE, sizeof(Account)),
-                   .stack_depths = g_array_new(FALSE, FALSE, sizeof(StackDepth))};
-    for (Ledger *ledger = heap->ledgers; ledger < heap->ledgers + VGT_LEDGER_COUNT; ledger++) {
-        ledger->snapshots = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Snapshot)), 1);
-        ledger->balances = g_array_new(FALSE, FALSE, sizeof(Balance));
-    }
+    heap->image = image;
+    heap->allocator_seen = !(image->stream->unseen_metrics >> VGT_ALLOCS & 1);
+    heap->accounts = g_array_new(FALSE, FALSE, sizeof(Account));
+    heap->stack_depths = g_array_new(FALSE, FALSE, sizeof(StackDepth));
+    heap->ledgers[VGT_LEDGER_HEAP] = empty_ledger();
+    heap->ledgers[VGT_LEDGER_MAPPED] = empty_ledger();
     return heap;
 }
 
@@ -147,12 +151,13 @@ GArray *heap_balances_at(const Heap *heap, VgtLedger which, guint snapshot)
 {
     const Ledger *ledger = &heap->ledgers[which];
     GArray *held = g_array_new(FALSE, FALSE, sizeof(Balance));
-    g_autofree bool *is_known = g_new0(bool, heap->accounts->len);
+    bool *is_known = g_new0(bool, heap->accounts->len);
     for (guint i = LEDGER_SNAPSHOT(ledger, snapshot)->balance_count; i-- > 0;) {
         const Balance *balance = &g_array_index(ledger->balances, Balance, i);
         if (!is_known[balance->account] && (balance->bytes || balance->blocks))
             g_array_append_vals(held, balance, 1);
         is_known[balance->account] = true;
     }
+    g_free(is_known);
     return held;
 }

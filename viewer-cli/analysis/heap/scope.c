@@ -26,7 +26,7 @@ static Series select_series(const Scope *scope, VgtLedger which)
 {
     const Ledger *whole = &scope->heap->ledgers[which];
     Series series = {which, whole, g_array_copy(whole->snapshots), 0};
-    g_autofree Balance *held = g_new0(Balance, scope->heap->accounts->len);
+    Balance *held = g_new0(Balance, scope->heap->accounts->len);
     Balance sum = {0};
     for (guint i = 0, next = 0; i < series.snapshots->len; i++) {
         Snapshot *snapshot = SERIES_AT(&series, i);
@@ -43,6 +43,7 @@ static Series select_series(const Scope *scope, VgtLedger which)
         if (sum.bytes > SERIES_AT(&series, series.peak)->bytes)
             series.peak = i;
     }
+    g_free(held);
     return series;
 }
 
