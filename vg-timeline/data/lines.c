@@ -161,18 +161,22 @@ static Use *new_use(Party *party, Accessor *accessor)
     return party->uses = use;
 }
 
+static Use *unnamed_use(Party *party, unsigned kind)
+{
+    for (Use *use = party->uses; use; use = use->next)
+        if (use->accessor == &unnamed[kind])
+            return use;
+    return new_use(party, &unnamed[kind]);
+}
+
 static Use *take_least_use(Party *party, Accessor *accessor)
 {
-    Use *least = NULL, *rest[VGT_ACCESS_KIND_COUNT] = {0};
-    for (Use *use = party->uses; use; use = use->next) {
-        if ((uintptr_t)use->accessor - (uintptr_t)unnamed < sizeof unnamed)
-            rest[use->accessor - unnamed] = use;
-        else if (!least || use->count <= least->count)
+    Use *least = party->uses;
+    for (Use *use = least->next; use; use = use->next)
+        if (use->accessor->function && (!least->accessor->function || use->count <= least->count))
             least = use;
-    }
     if (!least->accessor->uses_own_frame) {
-        unsigned kind = least->accessor->kind;
-        Use *sum = rest[kind] ?: new_use(party, &unnamed[kind]);
+        Use *sum = unnamed_use(party, least->accessor->kind);
         sum->mask |= least->mask;
         sum->count += least->count;
     }
@@ -191,7 +195,7 @@ static Use *use_for(Party *party, Accessor *accessor)
             return party->uses = use;
         }
     party->accessor_bits |= bit;
-    if (party->named_uses == MAX_NAMED_USES)
+    if (party->uses && party->named_uses == MAX_NAMED_USES)
         return take_least_use(party, accessor);
     party->named_uses++;
     return new_use(party, accessor);

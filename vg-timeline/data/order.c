@@ -29,14 +29,13 @@ void order_join(Strand *joiner, Strand *ended)
 
 bool order_precedes(const Span *earlier, const Span *later)
 {
+    uint64_t first = earlier->number, last = later->number;
     query_count++;
-    for (const Span *span = later; span && span->number >= earlier->number;
-         span = span->strand->created_in) {
+    for (const Span *span = later; span && span->number >= first; span = span->strand->created_in) {
         span->strand->last_query = query_count;
         span->strand->reached = span->number;
     }
-    for (const Span *span = earlier; span && span->number <= later->number;
-         span = span->strand->joined_in)
+    for (const Span *span = earlier; span && span->number <= last; span = span->strand->joined_in)
         if (span->strand->last_query == query_count && span->number <= span->strand->reached)
             return true;
     return false;

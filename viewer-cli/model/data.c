@@ -239,31 +239,35 @@ static DataProfile *data_profile_new(void)
     return profile;
 }
 
-DataProfile *data_profile_load(const Model *model, const Selection *selection, GError **error)
+static bool load_images(DataProfile *profile, const Model *model, const Selection *selection,
+                        GError **error)
 {
-    g_autoptr(DataProfile) profile = data_profile_new();
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Loader loader = {.profile = profile, .model = model, .known = known};
     guint images = 0;
     for (guint i = 0; i < model->images->len; i++) {
         const Image *image = model->images->pdata[i];
-        if (!image->stream->image.image.data) {
-            set_error(error,
-                      "this trace has no data addresses; record it with `vgt record " DATA_OPTION
-                      "`, or give this view the program after `--`");
-            return NULL;
-        }
+        if (!image->stream->image.image.data)
+            return set_error(
+                error, "this trace has no data addresses; record it with `vgt record " DATA_OPTION
+                       "`, or give this view the program after `--`");
         if (!selection_has_process(selection, image->process))
             continue;
         images++;
         if (!load_image(&loader, image, error))
-            return NULL;
+            return false;
     }
-    if (profile->lost_images < images)
-        return g_steal_pointer(&profile);
-    set_error(error,
-              "data addresses are written when a program ends, and this one was killed or is "
-              "still running");
+    return profile->lost_images < images ||
+           set_error(error, "data addresses are written when a program ends, and this one was "
+                            "killed or is still running");
+}
+
+DataProfile *data_profile_load(const Model *model, const Selection *selection, GError **error)
+{
+    DataProfile *profile = data_profile_new();
+    if (load_images(profile, model, selection, error))
+        return profile;
+    data_profile_free(profile);
     return NULL;
 }
 

@@ -287,16 +287,15 @@ static void set_totals(Memory *memory)
                      COUNT_VALUE(cost_of(&totals, metric)));
 }
 
-/* A flag for each object, or NULL if `pattern` matches none. */
-static bool *choose_objects(const DataProfile *profile, const char *pattern)
+/* Sets a flag for each object. False if `pattern` matches none. */
+static bool choose_objects(const DataProfile *profile, const char *pattern, bool *chosen)
 {
-    g_autofree bool *chosen = g_new0(bool, profile->objects->len + 1);
     bool any = !pattern;
     for (guint i = 0; i < profile->accesses->len; i++) {
         const DataObject *object = g_array_index(profile->accesses, DataAccess, i).object;
         any |= chosen[object->index] = !pattern || data_name_matches(object, object->name, pattern);
     }
-    return any ? g_steal_pointer(&chosen) : NULL;
+    return any;
 }
 
 Document *analyse_memory(const Model *model, const MemoryQuery *query, GError **error)
@@ -304,8 +303,10 @@ Document *analyse_memory(const Model *model, const MemoryQuery *query, GError **
     g_autoptr(DataProfile) profile = data_profile_load(model, &query->selection, error);
     if (!profile)
         return NULL;
-    g_autofree bool *chosen = choose_objects(profile, query->object);
-    if (!chosen) {
+    g_autoptr(GArray) flags =
+        g_array_set_size(g_array_new(FALSE, TRUE, sizeof(bool)), profile->objects->len);
+    bool *chosen = (bool *)flags->data;
+    if (!choose_objects(profile, query->object, chosen)) {
         no_such_data_object(query->object, error);
         return NULL;
     }
