@@ -164,6 +164,7 @@ load diff
         trace new -- ./new
         compare old.vgt new.vgt
         assert_json '[.totals.allocs, .causes[0].kind, .causes[0].path[:2]]' '[200,"new",["main","lexer::count_reserved"]]'
+        assert_contains "$("$VGT" diff old.vgt new.vgt | head -n 1)" 'lexer::count_reserved > '
     done
 }
 

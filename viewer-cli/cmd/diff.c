@@ -126,7 +126,7 @@ static Document *compare(const Arguments *arguments, const DiffQuery *query, GEr
     }
     const char *old = arguments->operands->pdata[OLD], *new = arguments->operands->pdata[NEW];
     progress_start("comparing");
-    if (!g_file_test(old, G_FILE_TEST_IS_DIR) && !g_file_test(new, G_FILE_TEST_IS_DIR))
+    if (!g_file_test(old, G_FILE_TEST_IS_DIR) || !g_file_test(new, G_FILE_TEST_IS_DIR))
         return diff_files(old, new, query, error);
     if (!query->breakdowns)
         return diff_folders(old, new, query, error);

@@ -10,6 +10,7 @@
 enum {
     ELLIPSIS_WIDTH = sizeof ELLIPSIS - 1,
     DEEPEST_KEPT_TEMPLATE = 3,
+    SHORTEST_STEP = 20,
     NAME_HEAD_PERCENT = 40 /* a qualified name says most at its end */
 };
 
@@ -140,7 +141,13 @@ char *fit_call_path(const char *path, unsigned width)
     guint count = g_strv_length(steps);
     unsigned gap = strlen(ELLIPSIS STEP);
     g_autofree char *last = drop_templates(steps[count - 1], 0);
-    g_autofree char *fitted = fit_name(last, count > 1 && width > gap ? width - gap : width);
+    /* The caller says as much as the callee, so a long callee leaves it room. */
+    unsigned room = count > 1 && width > gap ? width - gap : width;
+    g_autofree char *caller = drop_templates(count > 1 ? steps[count - 2] : "", 0);
+    unsigned needed = text_width(caller) + strlen(STEP);
+    if (count > 1 && needed + SHORTEST_STEP <= room)
+        room -= needed;
+    g_autofree char *fitted = fit_name(last, room);
     GString *text = g_string_new(fitted);
     for (guint i = count - 1; i-- > 0;) {
         g_autofree char *step = drop_templates(steps[i], 0);

@@ -124,7 +124,7 @@ static void add_to_frame(Frame *frame, const PairedNode *nodes, const Blame *bla
  * shifts within a real call nearly cancel, only what is left of them counts. */
 static void offset_within_frames(const PairedNode *nodes, Blame *blames, uint32_t count)
 {
-    g_autofree Frame *frames = g_new0(Frame, count);
+    Frame *frames = g_new0(Frame, count);
     for (uint32_t index = 1; index < count; index++) {
         frames[index].real = nodes[index].inlined ? frames[nodes[index].parent].real : index;
         if (!blames[index].is_inside)
@@ -139,6 +139,7 @@ static void offset_within_frames(const PairedNode *nodes, Blame *blames, uint32_
         if (nodes[index].inlined)
             blames[index].more_calls = 0;
     }
+    g_free(frames);
 }
 
 static bool has_inlined_frames(const PairedNode *nodes, uint32_t count)

@@ -143,7 +143,7 @@ static void merge_callers(const Grouping *grouping, const PairedTree *tree)
 {
     if (grouping->groups->len < 2)
         return;
-    g_autofree uint64_t *old_costs = g_new0(uint64_t, tree->comparison->matches->len);
+    uint64_t *old_costs = g_new0(uint64_t, tree->comparison->matches->len);
     for (uint32_t index = 1; index < tree->nodes->len; index++)
         old_costs[grouping->nodes[index].match->index] += grouping->nodes[index].self[OLD];
     g_array_sort(grouping->groups, by_callee);
@@ -155,6 +155,7 @@ static void merge_callers(const Grouping *grouping, const PairedTree *tree)
                                 old_costs[groups[first].callee->index]);
         merge_if_moved(grouping, groups + first, end - first);
     }
+    g_free(old_costs);
 }
 
 /* ---- From groups to causes ---- */

@@ -143,6 +143,8 @@ static void add_match(Table *table, const char *kind, const char *old, const cha
 
 static void add_inlining(Table *table, const Inlining *inlining)
 {
+    if (inlining->callee->is_opaque)
+        return;
     g_autofree char *inside = g_strdup_printf("in %s", inlining->caller->name);
     if (inlining->side == NEW)
         add_match(table, "inlined", inlining->callee->name, inside);

@@ -86,7 +86,7 @@ static void add_functions(Comparison *comparison, Side side, GHashTable *by_key)
 static void add_sizes(Comparison *comparison, Side side)
 {
     const Model *model = comparison->models[side];
-    g_autofree bool *counted = g_new0(bool, model->symbols->functions->len);
+    bool *counted = g_new0(bool, model->symbols->functions->len);
     for (guint i = 0; i < model->images->len; i++) {
         const Image *image = model->images->pdata[i];
         for (uint32_t index = 1; index <= image->stream->functions.ids.count; index++) {
@@ -97,6 +97,7 @@ static void add_sizes(Comparison *comparison, Side side)
             counted[function] = true;
         }
     }
+    g_free(counted);
 }
 
 /* `heirs` has, by index, the Match that takes over another's functions, or NULL. */
@@ -117,21 +118,26 @@ static void merge_matches(Comparison *comparison, Match *const *heirs)
     }
 }
 
+static bool has_only_name(const Match *match, Side side)
+{
+    const Function *function = match->functions[side];
+    return function && function->symbol && !match->functions[other_side(side)];
+}
+
 /* If only one build is stripped, the names of the other have nothing to match either. */
 static void find_stripped(const Comparison *comparison, Match **heirs)
 {
-    g_autofree Match **fallbacks = g_new0(Match *, comparison->modules->len);
+    Match **fallbacks = g_new0(Match *, comparison->modules->len);
     for (guint i = 0; i < comparison->matches->len; i++) {
         Match *match = comparison->matches->pdata[i];
         if (match->kind == MATCHED_BY_OBJECT)
             fallbacks[match->module->index] = match;
     }
-    g_autofree uint64_t(*bytes)[SIDE_COUNT] = g_malloc0_n(comparison->modules->len, sizeof *bytes);
+    uint64_t(*bytes)[SIDE_COUNT] = g_malloc0_n(comparison->modules->len, sizeof *bytes);
     for (guint i = 0; i < comparison->matches->len; i++) {
         const Match *match = comparison->matches->pdata[i];
         for (Side side = OLD; side < SIDE_COUNT; side++)
-            if (match->functions[side] && match->functions[side]->symbol &&
-                !match->functions[other_side(side)])
+            if (has_only_name(match, side))
                 bytes[match->module->index][side] += match->bytes[side];
     }
     for (guint i = 0; i < comparison->matches->len; i++) {
@@ -139,11 +145,12 @@ static void find_stripped(const Comparison *comparison, Match **heirs)
         Match *fallback = fallbacks[match->module->index];
         Side side = match->functions[OLD] ? OLD : NEW, other = other_side(side);
         /* The other build has no names of its own, and much more code without any. */
-        if (fallback && match->functions[side]->symbol && !match->functions[other] &&
-            !bytes[match->module->index][other] &&
+        if (fallback && has_only_name(match, side) && !bytes[match->module->index][other] &&
             fallback->bytes[other] > 2 * fallback->bytes[side])
             heirs[i] = fallback;
     }
+    g_free(fallbacks);
+    g_free(bytes);
 }
 
 static void find_moved(const Comparison *comparison, Match **heirs)
@@ -179,9 +186,10 @@ Comparison *comparison_new(const Model *old, const Model *new)
     void (*const inferences[])(const Comparison *, Match **) = {find_stripped, find_moved,
                                                                 find_renames};
     for (size_t i = 0; i < G_N_ELEMENTS(inferences); i++) {
-        g_autofree Match **heirs = g_new0(Match *, comparison->matches->len);
+        Match **heirs = g_new0(Match *, comparison->matches->len);
         inferences[i](comparison, heirs);
         merge_matches(comparison, heirs);
+        g_free(heirs);
     }
     return comparison;
 }

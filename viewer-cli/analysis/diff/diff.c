@@ -37,17 +37,19 @@ static void explain(Diff *diff)
 Diff *diff_new(const Model *old, const Model *new, const DiffQuery *query, bool *is_absent,
                GError **error)
 {
-    g_autoptr(Diff) diff = g_new(Diff, 1);
+    Diff *diff = g_new(Diff, 1);
     *diff = (Diff){.query = *query,
                    .comparison = comparison_new(old, new),
                    .inputs = {unpinned_inputs(old), unpinned_inputs(new)}};
     diff->conditions = differing_conditions(diff->comparison, diff->inputs);
     diff->scope = scope_new(diff->comparison, &query->focus, is_absent, error);
-    if (!diff->scope || !check_recorded(diff->comparison, query->focus.selection.metric, error))
+    if (!diff->scope || !check_recorded(diff->comparison, query->focus.selection.metric, error)) {
+        diff_free(diff);
         return NULL;
+    }
     diff->judgements = judge_limits(diff->comparison, query->limits);
     explain(diff);
-    return g_steal_pointer(&diff);
+    return diff;
 }
 
 void diff_free(Diff *diff)

@@ -6,7 +6,7 @@
 #include "output/numbers.h"
 
 enum {
-    HEADLINE_PATH_WIDTH = 64,
+    HEADLINE_PATH_WIDTH = 72,
     /* Another metric must outweigh a rise in instructions this many times, as any work has misses.
      */
     DOMINANCE = 4
@@ -134,6 +134,19 @@ const char *cause_label(const Cause *cause)
 char *cause_path_text(const Explanation *explanation, const Cause *cause)
 {
     g_autoptr(GPtrArray) names = node_path(explanation->tree, cause->node);
+    guint opaque = 0;
+    for (const PairedNode *node = node_of(explanation, cause);
+         opaque < names->len && node_is_opaque(node);
+         node = PAIRED_NODE(explanation->tree, node->parent))
+        opaque++;
+    /* A library's inner calls are one step, so that they do not crowd out the program's own. */
+    g_autofree char *inside = NULL;
+    if (opaque > 1 && opaque < names->len) {
+        guint first = names->len - opaque;
+        names->pdata[first] = inside =
+            g_strjoin(" ... ", names->pdata[first], names->pdata[names->len - 1], NULL);
+        g_ptr_array_set_size(names, first + 1);
+    }
     return g_strjoinv(" > ", (char **)names->pdata);
 }
 

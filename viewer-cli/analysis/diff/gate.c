@@ -158,11 +158,12 @@ static void explain_undecided(Document *document)
 
 void add_gate_summary(Document *document)
 {
-    guint count = document->verdicts->len, broken = 0;
-    if (!count)
+    if (!document->verdicts->len)
         return;
-    for (guint i = 0; i < count; i++)
-        broken += g_array_index(document->verdicts, Verdict, i).outcome == OUTCOME_BROKEN;
+    guint counts[OUTCOME_UNDECIDED + 1] = {0};
+    for (guint i = 0; i < document->verdicts->len; i++)
+        counts[g_array_index(document->verdicts, Verdict, i).outcome]++;
+    guint broken = counts[OUTCOME_BROKEN], count = broken + counts[OUTCOME_PASSED];
     document_set(document, "outcome", text_value(outcome_name(document_outcome(document))));
     explain_undecided(document);
     if (broken && count > 1)

@@ -51,6 +51,7 @@ static void collect(const Function *function, uint64_t address, const VgtCosts *
 static int compare_lines(gconstpointer a, gconstpointer b)
 {
     const Line *left = a, *right = b;
+    g_assert(left->match && right->match);
     if (left->match != right->match)
         return largest_first(right->match->index, left->match->index);
     int order = strcmp(left->location->file->name, right->location->file->name);

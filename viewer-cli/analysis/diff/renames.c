@@ -147,7 +147,9 @@ static bool have_one_last_word(const Match *old, const Match *new)
 /* For two suspects that have the same caller. An inlined function has no calls to compare. */
 static int evidence_for(const Suspect *old, const Suspect *new)
 {
-    if (old->match->is_opaque != new->match->is_opaque)
+    /* The standard library's functions change only their template arguments. */
+    bool is_namesake = have_one_last_word(old->match, new->match);
+    if ((old->match->is_opaque || new->match->is_opaque) && !is_namesake)
         return 0;
     uint64_t bytes = old->match->bytes[OLD];
     int own = likeness(old, old->instructions, new, new->instructions);
@@ -155,8 +157,7 @@ static int evidence_for(const Suspect *old, const Suspect *new)
     return 2 * (old->calls == new->calls || !old->calls || !new->calls) + MAX(own, whole) +
            (own && whole && old->inclusive > old->instructions) +
            (bytes && bytes == new->match->bytes[NEW]) +
-           2 * share_most_callees(old->callees, new->callees) +
-           2 * have_one_last_word(old->match, new->match) -
+           2 * share_most_callees(old->callees, new->callees) + 2 * is_namesake -
            (!whole && !old->callees != !new->callees);
 }
 
@@ -242,7 +243,7 @@ static void pair_suspects(Search *search, const GPtrArray *suspects)
 
 void find_renames(const Comparison *comparison, Match **heirs)
 {
-    g_autofree Suspect *by_index = g_new0(Suspect, comparison->matches->len);
+    Suspect *by_index = g_new0(Suspect, comparison->matches->len);
     g_autoptr(GPtrArray) suspects = g_ptr_array_new();
     bool has_any[SIDE_COUNT] = {false};
     for (guint i = 0; i < comparison->matches->len; i++) {
@@ -253,8 +254,7 @@ void find_renames(const Comparison *comparison, Match **heirs)
         has_any[by_index[i].side] = true;
         g_ptr_array_add(suspects, &by_index[i]);
     }
-    if (!has_any[OLD] || !has_any[NEW])
-        return;
+
     g_autoptr(GHashTable) by_caller =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) known_calls = g_hash_table_new(hash_packed_pair, NULL);
@@ -263,8 +263,11 @@ void find_renames(const Comparison *comparison, Match **heirs)
                      .suspects = by_index,
                      .by_caller = by_caller,
                      .known_calls = known_calls};
-    observe(&search);
-    pair_suspects(&search, suspects);
+    if (has_any[OLD] && has_any[NEW]) {
+        observe(&search);
+        pair_suspects(&search, suspects);
+    }
     for (guint i = 0; i < suspects->len; i++)
         g_clear_pointer(&((Suspect *)suspects->pdata[i])->callees, g_hash_table_unref);
+    g_free(by_index);
 }

@@ -110,7 +110,7 @@ static bool has_region(const Model *model, const char *name)
 static bool select_functions(Scope *scope, const char *name, GError **error)
 {
     const Comparison *comparison = scope->comparison;
-    g_autofree bool *named = g_new0(bool, comparison->matches->len);
+    bool *named = g_new0(bool, comparison->matches->len);
     g_autoptr(GError) not_found = NULL;
     bool any = false;
     for (Side side = OLD; side < SIDE_COUNT; side++) {
@@ -130,6 +130,7 @@ static bool select_functions(Scope *scope, const char *name, GError **error)
             flags[i] = named[comparison->match_of[side][i]->index];
         scope->selections[side].within_functions = flags;
     }
+    g_free(named);
     return any ||
            set_error(error, "%s", not_found ? not_found->message : "one of the builds is stripped");
 }
@@ -157,21 +158,27 @@ static bool check_totals(const Scope *scope, bool *is_absent, GError **error)
         scope->selections[OLD].within_functions ? "; if it was inlined there, build with -g" : "");
 }
 
+static bool resolve(Scope *scope, bool *is_absent, GError **error)
+{
+    *is_absent = names_function(scope->comparison, &scope->focus) &&
+                 !select_functions(scope, scope->focus.selection.within, error);
+    if (*is_absent)
+        return false;
+    for (Side side = OLD; side < SIDE_COUNT; side++)
+        scope->totals[side] = sum_costs(scope, side);
+    return check_totals(scope, is_absent, error);
+}
+
 Scope *scope_new(const Comparison *comparison, const Focus *focus, bool *is_absent, GError **error)
 {
-    g_autoptr(Scope) scope = g_new(Scope, 1);
+    Scope *scope = g_new(Scope, 1);
     *scope = (Scope){.comparison = comparison,
                      .focus = *focus,
                      .selections = {focus->selection, focus->selection}};
-    bool ignored;
-    is_absent = is_absent ? is_absent : &ignored;
-    *is_absent = names_function(comparison, focus) &&
-                 !select_functions(scope, focus->selection.within, error);
-    if (*is_absent)
-        return NULL;
-    for (Side side = OLD; side < SIDE_COUNT; side++)
-        scope->totals[side] = sum_costs(scope, side);
-    return check_totals(scope, is_absent, error) ? g_steal_pointer(&scope) : NULL;
+    if (resolve(scope, is_absent ? is_absent : &(bool){false}, error))
+        return scope;
+    scope_free(scope);
+    return NULL;
 }
 
 void scope_free(Scope *scope)

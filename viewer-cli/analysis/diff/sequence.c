@@ -79,7 +79,7 @@ static void read_syscall(const SyscallReader *reader, const VgtRecord *record, i
 static void group_by_thread(Sequence *sequence, guint first, const GArray *threads,
                             guint thread_count)
 {
-    g_autofree guint *next = g_new0(guint, thread_count + 2);
+    guint *next = g_new0(guint, thread_count + 2);
     const uint32_t *thread = (const uint32_t *)threads->data;
     for (guint i = 0; i < threads->len; i++)
         next[thread[i] + 1]++;
@@ -93,6 +93,7 @@ static void group_by_thread(Sequence *sequence, guint first, const GArray *threa
         items[next[thread[i]]] = mixed_items[i];
         tokens[next[thread[i]]++] = mixed_tokens[i];
     }
+    g_free(next);
 }
 
 static void read_syscalls(const SyscallReader *reader)
@@ -127,8 +128,9 @@ void list_syscalls(const Scope *scope, Side side, Sequence *syscalls)
     const GPtrArray *images = scope->comparison->models[side]->images;
     for (guint i = 0; i < images->len; i++) {
         const Image *image = images->pdata[i];
-        g_autofree int32_t *sites = g_new0(int32_t, (size_t)image->stream->paths.ids.count + 1);
+        int32_t *sites = g_new0(int32_t, (size_t)image->stream->paths.ids.count + 1);
         read_syscalls(&(SyscallReader){scope, side, image, sites, syscalls});
+        g_free(sites);
     }
 }
 
