@@ -59,6 +59,7 @@ static void mutate_COSTS(VgtCosts *field)
     mutate_NUMBER(&field->of[roll(VGT_STORED_METRIC_COUNT)]);
 }
 
+// NOLINTNEXTLINE(readability-function-size): the table of records expands here
 static void mutate_field(VgtRecord *record)
 {
 #define COUNT(type, name) +1
