@@ -46,11 +46,12 @@ misnamed() {
     assert_equal "$(signature makes_unique .class "$RULES/functors_O2")" low
 }
 
-@test "Rust's OnceLock and panics are low" {
+@test "Rust's OnceLock and panics are low, and its inlined locks count" {
     need_probe rules/keys
-    assert_equal "$(misnamed "$(trace_of keys)")" "of 1"
-    assert_equal "$(misnamed "$RULES/keys")" "of 1"
+    assert_equal "$(misnamed "$(trace_of keys)")" "of 2"
+    assert_equal "$(misnamed "$RULES/keys")" "of 2"
     assert_equal "$(signature keys::low_once .allocs_set_aside "$(trace_of keys)")" 1
+    assert_equal "$(signature keys::medium_locks .locks "$(trace_of keys)")" 300
 }
 
 @test "complexities are 1 + log10 of the counts, and the histogram holds every function" {

@@ -100,7 +100,7 @@ TEST(patterns_match_names_as_people_write_them)
     static const char method[] = "_ZNK2ns3BoxIiE3getEi";     /* ns::Box<int>::get(int) const */
     static const char table[] = "_ZN5TableI7KeyHashE3putEv"; /* Table<KeyHash>::put() */
     static const char rust[] =
-        "_ZN46_$LT$app..Key$u20$as$u20$core..hash..Hash$GT$4hash17h0123456789abcdefE";
+        "_ZN45_$LT$app..Key$u20$as$u20$core..hash..Hash$GT$4hash17h0123456789abcdefE";
     static const struct {
         const char *pattern, *symbol;
         bool matches;

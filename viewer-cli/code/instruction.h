@@ -14,10 +14,10 @@ typedef enum {
     REGISTER_ARGUMENT_3,
     REGISTER_ARGUMENT_4,
     REGISTER_ARGUMENT_5,
-    REGISTER_FIRST_SCRATCH,
-    REGISTER_STACK = REGISTER_FIRST_SCRATCH + 3,
+
+    REGISTER_STACK = 9, /* a call may change those before it */
     REGISTER_FRAME,
-    REGISTER_FIRST_SAVED,
+
     REGISTER_FIRST_VECTOR = 16,
     REGISTER_COUNT = 32,
     /* As the base of an address: */

@@ -29,7 +29,7 @@ static const struct {
            "__cxa_guard_abort", "__cxa_thread_atexit", "__cxa_thread_atexit_impl",
            "g_once_init_enter", "g_once_impl", "*4Once4call", "*4Once10call_inner",
            "*OnceLock$LT$T$GT$10initialize", "*OnceCell$LT$T$GT$10initialize",
-           "*4lazy20Storage$LT$T$C$D$GT$")},
+           "*4lazy20Storage$LT$T$C$D$GT$10initialize", "*16get_or_init_slow")},
     {KNOWN_RUNS_ARGUMENT_ONCE, NAMES("pthread_once", "call_once")},
     {KNOWN_GUARDS_STATIC, NAMES("__cxa_guard_acquire")},
     {KNOWN_FILLS_CACHE, NAMES("_IO_doallocbuf", "*OnceCell$LT$T$GT$8try_init")},

@@ -93,13 +93,14 @@ Instruction program_decode(const Program *program, const Binary *binary, uint64_
 
 static Routine *add_routine(Program *program, Routine routine)
 {
-    routine.index = program->routines->len;
+
     routine.known = known_function(routine.symbol);
     const char *aliases = (const char *)routine.aliases.data;
     for (size_t at = 0; at < routine.aliases.size && !routine.known; at += strlen(aliases + at) + 1)
         routine.known = known_function(aliases + at);
-    g_ptr_array_add(program->routines, g_memdup2(&routine, sizeof routine));
-    return program->routines->pdata[routine.index];
+    Routine *kept = g_memdup2(&routine, sizeof routine);
+    g_ptr_array_add(program->routines, kept);
+    return kept;
 }
 
 static VgtBytes aliases_at(const Binary *binary, uint64_t address)

@@ -15,7 +15,6 @@ typedef enum {
 } Fate;
 
 typedef struct {
-    guint index;
     const Binary *binary; /* NULL if its code is not at hand */
     uint64_t start, end;
     char *symbol;     /* NULL if it has none */

@@ -138,7 +138,8 @@ int main()
     std::vector<int> numbers = {result + 2, 1};
     std::sort(numbers.begin(), numbers.end(), Shorter());
     // Two lambdas of one function, of which only the comparator must be low.
-    std::sort(numbers.begin(), numbers.end(), [](int left, int right) { return left > right; });
+    std::sort(numbers.begin(), numbers.end(),
+              [](int left, int right) { return left > right + result; });
     std::for_each(numbers.begin(), numbers.end(), [](int number) { sink = new int(number); });
 
     Shape *volatile shapes[] = {new Square, new Polygon};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 use std::hint::black_box;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, RwLock};
 
 #[derive(PartialEq, Eq)]
 struct Folded(String);
@@ -24,6 +24,16 @@ fn low_once(index: usize) -> u32 {
     TABLE.get_or_init(|| vec![1; 100])[index]
 }
 
+// Three locks a call.
+#[inline(never)]
+fn medium_locks() {
+    static COUNT: Mutex<u32> = Mutex::new(0);
+    static SHARED: RwLock<u32> = RwLock::new(0);
+    *COUNT.lock().unwrap() += 1;
+    *SHARED.write().unwrap() += 1;
+    black_box(*SHARED.read().unwrap());
+}
+
 fn main() {
     let mut folded = HashSet::with_capacity(200);
     let mut plain = HashSet::with_capacity(200);
@@ -31,6 +41,7 @@ fn main() {
         folded.insert(Folded(format!("Key {i}")));
         plain.insert(Plain(format!("Key {i}")));
         black_box(low_once(black_box(i)));
+        medium_locks();
     }
     assert_eq!(folded.len() + plain.len(), 200);
 }

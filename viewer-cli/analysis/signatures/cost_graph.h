@@ -54,6 +54,8 @@ typedef struct GraphFunction {
     Amount declarations[DIMENSION_COUNT];
 
     /* From traces. */
+    guint
+        reads_per_lock; /* 0 unless it is one of Rust's locks, which the recorder cannot observe */
     uint64_t calls;
     VgtCosts costs;  /* of those calls, inclusive, without what is set aside */
     uint64_t unseen; /* a bit for each stored metric */

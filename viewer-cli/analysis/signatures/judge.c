@@ -1,6 +1,5 @@
 #include "analysis/signatures/judge.h"
 
-#include "analysis/common.h"
 #include "analysis/diff/stable_names.h"
 #include "analysis/signatures/signature.h"
 
@@ -62,19 +61,19 @@ static char *find_doubt(const CostGraph *graph, const Application *application)
     if (rule->budgets->len && graph->is_static)
         return g_strdup_printf("only a run can count %s; check a trace",
                                g_array_index(rule->budgets, Budget, 0).metric->noun);
+    bool has_calls = false;
     for (guint i = 0; i < application->functions->len; i++) {
         const GraphFunction *function = GRAPH_FUNCTION(graph, MATCH(application, i));
         const Metric *unseen = unseen_metric(rule, function);
         if (unseen)
             return g_strdup_printf("%s could not be counted: %s", unseen->noun,
                                    unseen_reason(unseen));
-        if (rule->budgets->len && !function->calls) {
-            g_autofree char *name = function_in_prose(function->function);
-            return g_strdup_printf("%s is always inlined, so it has no calls to hold to a budget",
-                                   name);
-        }
+        has_calls |= function->calls > 0;
     }
-    return NULL;
+    return rule->budgets->len && !has_calls
+               ? g_strdup_printf("'%s' is always inlined, so it has no calls to hold to a budget",
+                                 rule->name)
+               : NULL;
 }
 
 static Application apply(const CostGraph *graph, const Rule *rule)

@@ -10,9 +10,9 @@ static const Host hosts[] = {
     /* libstdc++ */
     {"::_Hash_code_base::_M_hash_code", AS_HASH, true},
     {"::_Hash_code_base::_M_hash_code_tr", AS_HASH, true},
-{"::_Hashtable_base::_M_equals", AS_EQUALITY, true},
-{"::_Hashtable_base::_M_equals_tr", AS_EQUALITY, true},
-{"::_Hashtable_base::_M_key_equals_tr", AS_EQUALITY, true},
+    {"::_Hashtable_base::_M_equals", AS_EQUALITY, true},
+    {"::_Hashtable_base::_M_equals_tr", AS_EQUALITY, true},
+    {"::_Hashtable_base::_M_key_equals_tr", AS_EQUALITY, true},
     {"::_Hashtable_base::_M_key_equals", AS_EQUALITY, true},
     {"::_Iter_comp_iter::operator()", AS_COMPARATOR, true},
     {"::_Iter_comp_val::operator()", AS_COMPARATOR, true},
@@ -27,6 +27,7 @@ static const Host hosts[] = {
     /* glibc and musl, for when they are in the program's own file */
     {"msort_with_tmp", AS_COMPARATOR, false},
     {"_quicksort", AS_COMPARATOR, false},
+    {"bsearch", AS_COMPARATOR, false},
     {"wrapper_cmp", AS_COMPARATOR, false},
     /* Rust, in both manglings */
     {"::sort_by::{{closure}}", AS_COMPARATOR, false},
