@@ -15,7 +15,7 @@ line_of() {
 
 # The kind, object and remedy of each listed line.
 verdicts() {
-    view sharing '[.lines[] | [.kind, .object, .remedy] | join(" ")] | join("; ")' "$@"
+    view sharing '[.lines[] | [.kind, .object, .remedy] | join(" ")] | join("; ")'
 }
 
 # The fields that the worst line's threads update at least 1,000 times.

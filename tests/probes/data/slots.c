@@ -113,12 +113,12 @@ static void on_heap(void)
 
 static void in_neighbours(void)
 {
-    char *one, *other = calloc(1, sizeof(long));
+    long *one, *other = calloc(1, sizeof(long));
     do {
         one = other;
         other = calloc(1, sizeof(long));
     } while ((uintptr_t)one / LINE != (uintptr_t)other / LINE);
-    run(2, count_and_free, one, other - one);
+    run(2, count_and_free, one, (char *)other - (char *)one);
 }
 
 int main(int argc, char **argv)
