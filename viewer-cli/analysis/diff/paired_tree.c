@@ -127,9 +127,10 @@ PairedTree *paired_tree_new(const Scope *scope, const Metric *metric)
         scope_walk(scope, side, enter, leave, &walk);
         g_free(walk.open);
     }
-    if (has_rebuilt_module(comparison))
+    if (has_rebuilt_module(comparison)) {
         undo_inlining(&builder, 0);
-    follow_moved_calls(&builder);
+        follow_moved_calls(&builder);
+    }
     if (builder.is_rearranged) {
         g_autoptr(GArray) nodes = tree->nodes;
         tree->nodes = reordered(nodes);
