@@ -61,12 +61,12 @@ test("functions can be sorted and filtered, and have callers, callees and source
     await panel.getByRole("button", { name: "inclusive" }).click();
     await expectText(first, "_start");
     await panel.getByRole("searchbox").fill("serve");
-    await panel.getByRole("cell", { name: "serve", exact: true }).click();
+    await panel.locator(".sortable").getByRole("cell", { name: "serve", exact: true }).click();
     const pane = panel.locator("aside");
     await expectText(pane, /50,00\d \S+ 1 \d+ rebuild_cache\(\);/);
     await expectText(
       pane,
-      /Callers \(1\) .* 100 main .*Callees .* 200,000 \S+ 100 reply 100,000 \S+ 100 parse/,
+      /Callers \(1\) .* 100 serve_all .*Callees .* 200,000 \S+ 100 reply 100,000 \S+ 100 parse/,
     );
   }));
 

@@ -20,7 +20,7 @@ choose_case() {
     case $1 in
     *.py) program=("$PYTHON" "$scripts/$1") ;;
     *.pl) program=(perl "$scripts/$1") ;;
-    node) program=(node "$scripts/random.js") ;;
+    node) program=(node "$scripts/random.cjs") ;;
     children) program=(sh -c '/bin/true; /bin/echo one; /bin/sleep 0.01; /bin/ls /usr; exit 0') ;;
     sort) program=(sort --parallel=2 numbers) ;;
     xz) program=(xz -T2 -0 --block-size=256KiB --stdout numbers) ;;
