@@ -143,8 +143,8 @@ char *cause_path_text(const Explanation *explanation, const Cause *cause)
     g_autofree char *inside = NULL;
     if (opaque > 1 && opaque < names->len) {
         guint first = names->len - opaque;
-        names->pdata[first] = inside =
-            g_strjoin(" ... ", names->pdata[first], names->pdata[names->len - 1], NULL);
+        inside = g_strjoin(" ... ", names->pdata[first], names->pdata[names->len - 1], NULL);
+        names->pdata[first] = inside;
         g_ptr_array_set_size(names, first + 1);
     }
     return g_strjoinv(" > ", (char **)names->pdata);

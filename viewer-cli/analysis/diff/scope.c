@@ -175,6 +175,7 @@ Scope *scope_new(const Comparison *comparison, const Focus *focus, bool *is_abse
     *scope = (Scope){.comparison = comparison,
                      .focus = *focus,
                      .selections = {focus->selection, focus->selection}};
+    scope->selections[OLD].within_functions = scope->selections[NEW].within_functions = NULL;
     if (resolve(scope, is_absent ? is_absent : &(bool){false}, error))
         return scope;
     scope_free(scope);
@@ -185,8 +186,8 @@ void scope_free(Scope *scope)
 {
     if (!scope)
         return;
-    for (Side side = OLD; side < SIDE_COUNT; side++)
-        g_free((gpointer)scope->selections[side].within_functions);
+    g_free((gpointer)scope->selections[OLD].within_functions);
+    g_free((gpointer)scope->selections[NEW].within_functions);
     g_free(scope);
 }
 
