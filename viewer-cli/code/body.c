@@ -2,6 +2,8 @@
 
 #include "code/fate.h"
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not see g_autofree's clean-up
+
 enum {
     MAX_PARTS = 4,
 
@@ -176,24 +178,25 @@ static GArray *find_links(const Body *body)
     return links;
 }
 
-static Links index_links(const Body *body, const GArray *all, bool forwards)
+static void index_links(guint count, const GArray *all, bool forwards, Links *links)
 {
-    Links links = {g_new0(guint, body->count + 2), g_new(guint, all->len + 1)};
+    links->first = g_new0(guint, count + 2);
+    links->steps = g_new(guint, all->len + 1);
     const Link *first = (const Link *)all->data;
     for (guint i = 0; i < all->len; i++)
-        links.first[(forwards ? first[i].from : first[i].to) + 2]++;
-    for (guint i = 2; i < body->count + 2; i++)
-        links.first[i] += links.first[i - 1];
+        links->first[(forwards ? first[i].from : first[i].to) + 2]++;
+    for (guint i = 2; i < count + 2; i++)
+        links->first[i] += links->first[i - 1];
     for (guint i = 0; i < all->len; i++)
-        links.steps[links.first[(forwards ? first[i].from : first[i].to) + 1]++] =
+        links->steps[links->first[(forwards ? first[i].from : first[i].to) + 1]++] =
             forwards ? first[i].to : first[i].from;
-    return links;
 }
 
 Body *body_new(Program *program, const Routine *routine)
 {
-    Body *body = g_new(Body, 1);
-    *body = (Body){.program = program, .routine = routine};
+    Body *body = g_new0(Body, 1);
+    body->program = program;
+    body->routine = routine;
     decode(body);
     body->entry = MIN(step_at(body, routine->start), body->count - 1);
     for (guint i = 0; i < body->count; i++) {
@@ -205,8 +208,8 @@ Body *body_new(Program *program, const Routine *routine)
                                    code->source.base == REGISTER_STACK;
     }
     g_autoptr(GArray) links = find_links(body);
-    body->next = index_links(body, links, true);
-    body->previous = index_links(body, links, false);
+    index_links(body->count, links, true, &body->next);
+    index_links(body->count, links, false, &body->previous);
     for (guint i = 0; i < body->count; i++) {
         Step *step = &body->steps[i];
         Pointer pointer;
@@ -320,3 +323,5 @@ const Step *body_condition_of(const Body *body, guint branch)
     }
     return NULL;
 }
+
+// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -1,5 +1,7 @@
 #include "code/fate.h"
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not see g_autofree's clean-up
+
 enum {
     MAX_NESTING = 32 /* of routines without a return instruction; deeper ones count as returning */
 };
@@ -110,3 +112,5 @@ bool *find_failing_steps(const Body *body)
     }
     return failing;
 }
+
+// NOLINTEND(clang-analyzer-unix.Malloc)

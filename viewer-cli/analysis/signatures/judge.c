@@ -3,6 +3,8 @@
 #include "analysis/diff/stable_names.h"
 #include "analysis/signatures/signature.h"
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not see g_autofree's clean-up
+
 #define APPLICATION(judgement, index) \
     (&g_array_index((judgement)->applications, Application, index))
 #define MATCH(application, index) g_array_index((application)->functions, guint, index)
@@ -305,3 +307,5 @@ void judgement_free(Judgement *judgement)
     g_free(judgement->used_suppressions);
     g_free(judgement);
 }
+
+// NOLINTEND(clang-analyzer-unix.Malloc)
