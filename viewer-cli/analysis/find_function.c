@@ -17,6 +17,20 @@ typedef struct {
     size_t distance;
 } Candidate;
 
+/* glibc runs `strlen` as one of several versions, such as `__strlen_avx2`, to suit the processor.
+ */
+static bool is_version_of(const char *symbol, const char *name)
+{
+    static const char *const suffixes[] = {"_sse", "_ssse3", "_avx",    "_evex",
+                                           "_fma", "_erms",  "_generic"};
+    if (!symbol || !g_str_has_prefix(symbol, "__") || !g_str_has_prefix(symbol + 2, name))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
+        if (g_str_has_prefix(symbol + 2 + strlen(name), suffixes[i]))
+            return true;
+    return false;
+}
+
 /* A table may show a name without its template arguments, and a clone answers for its original. */
 static bool is_spelled(const char *spelling, const char *symbol, const char *name)
 {
@@ -35,7 +49,7 @@ static bool alias_has_name(const char *alias, const char *name)
 {
     g_autofree char *plain = demangle_name(alias);
     g_autofree char *signature = demangle_signature(alias);
-    return g_str_equal(alias, name) || g_str_equal(signature, name) ||
+    return g_str_equal(alias, name) || g_str_equal(signature, name) || is_version_of(alias, name) ||
            is_spelled(plain, alias, name);
 }
 
@@ -45,7 +59,7 @@ bool function_has_name(const Function *function, const char *name)
         if (alias_has_name(*alias, name))
             return true;
     /* Only a signature has a parenthesis, and spelling one out takes time. */
-    return g_strcmp0(function->symbol, name) == 0 ||
+    return g_strcmp0(function->symbol, name) == 0 || is_version_of(function->symbol, name) ||
            is_spelled(function_name(function), function->symbol, name) ||
            (strchr(name, '(') && g_str_equal(function_signature(function), name));
 }
