@@ -24,7 +24,7 @@ vgtimeline_amd64_linux_LDADD = $(VALGRIND_LIBS)
 LIBS =
 vgtimeline_amd64_linux_SOURCES = $(recorder_sources)
 recorder_sources = \
-	format/chunk.c format/chunk.h format/codec.c format/codec.h format/metrics.h \
+	format/chunk.c format/chunk.h format/codec.c format/codec.h format/metrics.h format/numbers.h \
 	format/data_records.h format/heap_records.h format/site_records.h format/slice_records.h \
 	format/source_records.h \
 	format/startup_records.h format/records.h format/syscalls.c format/syscalls.h \

@@ -51,3 +51,16 @@ assert_misses_as_in_model() {
     assert_misses_as_in_model 4096,4,128 4096,4,64 8192,8,32
     assert_misses_as_in_model 4096,4,64 2048,4,32 16384,4,128
 }
+
+@test "a default recording names the line that misses, and its stride" {
+    local line
+    probe strides columns
+    line=$(grep -n 'matrix\[inner\]' "$SOURCE/tests/probes/strides.c" | cut -d : -f 1)
+    assert_equal "$(report '.strides[0] | [.function, .line, .bytes]')" "[\"main\",$line,4096]"
+    # Each of the 512 columns starts with another step, which takes back one vote.
+    assert_between "$(report '.strides[0].d1_misses')" $((512 * 510)) $((512 * 511))
+    assert_contains "$(report .findings)" "strides.c:$line, with a stride of 4,096 bytes"
+
+    probe strides
+    assert_equal "$(report '.strides[0] | [.line, .bytes]')" "[$((line + 2)),64]"
+}

@@ -69,12 +69,49 @@ Run *runs_in_slot(uint32_t slot)
     return slots[slot];
 }
 
+static void write_strides(Run *run)
+{
+    enum {
+        LEAST_LEAD = 256
+    };
+    for (Instruction *instruction = run->instructions;
+         instruction < run->instructions + run->instruction_count; instruction++) {
+        if (instruction->stride_lead >= LEAST_LEAD)
+            writer_put(&(VgtRecord){
+                .kind = VGT_RECORD_STRIDE,
+                .stride = {code_define_function(run->function),
+                           function_start_of(run->function, runs_address_of(instruction)),
+                           (int32_t)instruction->stride, instruction->stride_lead}});
+    }
+}
+
+static void forget_strides(Run *run)
+{
+    for (unsigned i = 0; i < run->instruction_count; i++)
+        run->instructions[i].stride_lead = 0;
+}
+
+/* Not in order of slots, since those depend on when checkpoints fell. */
+static void for_each_live_run(void (*visit)(Run *run))
+{
+    for (uint32_t id = 1; id <= translations.last_id; id++)
+        for (Run *run = ((Translation *)pool_at(&translations, id, sizeof(Translation)))->runs; run;
+             run = run->next_in_translation)
+            visit(run);
+}
+
+void runs_write_strides(void)
+{
+    for_each_live_run(write_strides);
+}
+
 void runs_discard(uint64_t translation)
 {
     Translation *owner = table_find(&translations_by_address, translation);
     while (owner && owner->runs) {
         Run *run = owner->runs;
         owner->runs = run->next_in_translation;
+        write_strides(run);
         run->next_in_translation = discarded;
         discarded = run;
         discarded_count++;
@@ -272,6 +309,7 @@ void runs_write_costs(void)
 
 void runs_drop_costs(void)
 {
+    for_each_live_run(forget_strides);
     empty_run_counts(false);
     empty_instruction_costs(false);
 }

@@ -10,6 +10,8 @@
 
 typedef struct {
     uint32_t i1_misses, d1_misses, ll_misses;
+    /* A running vote on the distance between its D1 misses, from their addresses' low halves. */
+    uint32_t last_miss, stride, stride_lead;
     uint8_t length_and_flags; /* as in a RUN record */
     uint8_t reads, writes;
     uint8_t index; /* in its run */
@@ -52,6 +54,18 @@ VgtCosts runs_implied_costs(const Run *run, unsigned count);
 const Run *runs_run_of(const Instruction *instruction);
 uint64_t runs_address_of(const Instruction *instruction);
 
+static inline void runs_note_miss(Instruction *instruction, uint64_t address)
+{
+    uint32_t step = (uint32_t)address - instruction->last_miss;
+    instruction->last_miss = (uint32_t)address;
+    instruction->stride = instruction->stride_lead ? instruction->stride : step;
+    instruction->stride_lead +=
+        step == instruction->stride ? instruction->stride_lead < UINT32_MAX : UINT32_MAX;
+}
+
+/* For the instructions whose misses have mostly been one distance apart. */
+void runs_write_strides(void);
+
 /* The costs that no run implies, of the instruction at `address`. They stay where they are. */
 VgtCosts *runs_costs_at(Function *function, uint64_t address);
 void runs_spend_at(Function *function, uint64_t address, VgtMetric metric, uint64_t amount);
@@ -63,6 +77,7 @@ VgtCosts runs_count_until(Run *run, uint64_t address);
 
 /* Writes what each run and instruction has gained since the last time. */
 void runs_write_costs(void);
+/* For a new stream. */
 void runs_drop_costs(void);
 
 #endif

@@ -1,8 +1,6 @@
 #include "format/codec.h"
 
-enum {
-    MAX_NUMBER_BYTES = 10
-};
+#include "format/numbers.h"
 
 VgtSection vgt_record_section(VgtRecordKind kind)
 {
@@ -31,11 +29,11 @@ VgtSection vgt_record_section(VgtRecordKind kind)
 size_t vgt_record_bound(const VgtRecord *record)
 {
     size_t bytes = 1;
-#define BOUND_NUMBER(value) MAX_NUMBER_BYTES
-#define BOUND_SIGNED(value) MAX_NUMBER_BYTES
-#define BOUND_DELTA(value) MAX_NUMBER_BYTES
-#define BOUND_BYTES(value) (MAX_NUMBER_BYTES + (value).size)
-#define BOUND_COSTS(value) ((size_t)MAX_NUMBER_BYTES * (VGT_STORED_METRIC_COUNT + 1))
+#define BOUND_NUMBER(value) VGT_MAX_NUMBER_BYTES
+#define BOUND_SIGNED(value) VGT_MAX_NUMBER_BYTES
+#define BOUND_DELTA(value) VGT_MAX_NUMBER_BYTES
+#define BOUND_BYTES(value) (VGT_MAX_NUMBER_BYTES + (value).size)
+#define BOUND_COSTS(value) ((size_t)VGT_MAX_NUMBER_BYTES * (VGT_STORED_METRIC_COUNT + 1))
 #define FIELD(type, name) bytes += BOUND_##type(fields->name);
     FOR_EACH_FIELD()
 #undef FIELD
@@ -49,16 +47,12 @@ typedef struct {
 
 static inline void put_NUMBER(Output *out, const uint64_t *field)
 {
-    uint64_t value = *field;
-    for (; value >= 0x80; value >>= 7)
-        *out->at++ = (uint8_t)(value | 0x80);
-    *out->at++ = (uint8_t)value;
+    out->at = vgt_put_number(out->at, *field);
 }
 
 static inline void put_SIGNED(Output *out, const int64_t *field)
 {
-    uint64_t zigzag = ((uint64_t)*field << 1) ^ (*field < 0 ? UINT64_MAX : 0);
-    put_NUMBER(out, &zigzag);
+    out->at = vgt_put_number(out->at, vgt_zigzag(*field));
 }
 
 static inline void put_DELTA(Output *out, const uint64_t *field)
@@ -105,25 +99,16 @@ typedef struct {
 
 static inline void get_NUMBER(Input *in, uint64_t *field)
 {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && in->at < in->end; shift += 7) {
-        uint8_t byte = *in->at++;
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80) {
-            *field = value;
-            in->malformed |= shift == 63 && byte > 1;
-            return;
-        }
-    }
-    *field = 0;
-    in->malformed = true;
+    const uint8_t *next = vgt_get_number(in->at, in->end, field);
+    in->malformed |= !next;
+    in->at = next ? next : in->end;
 }
 
 static inline void get_SIGNED(Input *in, int64_t *field)
 {
     uint64_t zigzag;
     get_NUMBER(in, &zigzag);
-    *field = (int64_t)((zigzag >> 1) ^ (0 - (zigzag & 1)));
+    *field = vgt_unzigzag(zigzag);
 }
 
 static inline void get_DELTA(Input *in, uint64_t *field)

@@ -54,6 +54,8 @@
     X(MARK, mark, TIMELINE)                        \
     X(REGION_BEGIN, region_begin, TIMELINE)        \
     X(REGION_END, region_end, TIMELINE)            \
+    X(PACKED_PATHS, packed_paths, PROFILE)         \
+    X(PACKED_COSTS, packed_costs, PROFILE)         \
     VGT_SLICE_RECORD_KINDS(X)                      \
     VGT_STARTUP_RECORD_KINDS(X)                    \
     VGT_HEAP_RECORD_KINDS(X)                       \
@@ -176,6 +178,17 @@ enum {
 #define VGT_FIELDS_INSTRUCTION_COST(F) F(DELTA, function) F(DELTA, start) F(COSTS, costs)
 /* `unseen` has a bit for each metric that could not be observed, and whose 0 means nothing. */
 #define VGT_FIELDS_CHECKPOINT(F) F(COSTS, totals) F(NUMBER, unseen)
+
+/* ---- The profile: paths in bulk ----
+ * Sealing writes these in place of most PATH and PATH_COST records, since they compress better and
+ * load faster. `rows` has NUMBERs for the paths with ids from `first` up, one path after another.
+ */
+
+/* A row is `2 * parent_distance + reentry`, then the zigzag difference of `call` from that of the
+ * row before, or from 0. */
+#define VGT_FIELDS_PACKED_PATHS(F) F(DELTA, first) F(BYTES, rows)
+/* A row has a value for each bit of `columns`: bit 0 is `calls`, and bit 1 + n is metric n. */
+#define VGT_FIELDS_PACKED_COSTS(F) F(DELTA, first) F(NUMBER, columns) F(BYTES, rows)
 
 /* ---- The timeline ----
  * Every event starts with the path on which it happened, whose root gives thread and phase, and

@@ -1,15 +1,16 @@
-/* When calls ran, and what had been spent by then. records.h explains the notation.
+/* When calls ran, what had been spent by then, and what stood out. records.h explains the notation.
  *
  * Times are the instructions that the stream's image has run, in all of its threads. */
 #ifndef VGT_FORMAT_SLICE_RECORDS_H
 #define VGT_FORMAT_SLICE_RECORDS_H
 
-#define VGT_SLICE_RECORD_KINDS(X)     \
-    X(SLICE, slice, SLICES)           \
-    X(RESOLUTION, resolution, SLICES) \
-    X(SAMPLE, sample, SLICES)         \
-    X(SLOWEST, slowest, SLICES)       \
-    X(SLOWEST_COST, slowest_cost, SLICES)
+#define VGT_SLICE_RECORD_KINDS(X)         \
+    X(SLICE, slice, SLICES)               \
+    X(RESOLUTION, resolution, SLICES)     \
+    X(SAMPLE, sample, SLICES)             \
+    X(SLOWEST, slowest, SLICES)           \
+    X(SLOWEST_COST, slowest_cost, SLICES) \
+    X(STRIDE, stride, SLICES)
 
 enum {
     VGT_MAX_SLICE_DEPTH = 512
@@ -32,5 +33,9 @@ enum {
  * its share of the paths' calls and self costs. */
 #define VGT_FIELDS_SLOWEST(F) F(NUMBER, ordinal)
 #define VGT_FIELDS_SLOWEST_COST(F) F(DELTA, path) F(NUMBER, calls) F(COSTS, costs)
+
+/* At least `misses` of the D1 misses of the instruction `start` bytes into a function were `bytes`
+ * on from its miss before. An instruction can have several of these. */
+#define VGT_FIELDS_STRIDE(F) F(DELTA, function) F(NUMBER, start) F(SIGNED, bytes) F(NUMBER, misses)
 
 #endif

@@ -92,6 +92,7 @@ static OUT_OF_LINE void miss_d1(Instruction *instruction, uint64_t address, unsi
     unsigned ll_result = CACHE_HIT;
     if (d1_result & CACHE_MISS) {
         COUNT_MISS(instruction, d1_misses, VGT_D1_MISSES);
+        runs_note_miss(instruction, address);
         ll_result = cache_access(&ll, address, bytes);
         caches_levels_missed = 1 + (ll_result & CACHE_MISS);
     }

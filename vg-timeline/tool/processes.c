@@ -182,6 +182,7 @@ static void restore_descriptor_limit(void)
 static void end_stream(VgtRecord *last_event)
 {
     OBSERVERS_TELL(stream_ends);
+    runs_write_strides();
     timeline_add(last_event, threads_last_place().path);
     timeline_checkpoint();
 }

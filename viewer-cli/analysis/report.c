@@ -7,6 +7,7 @@
 #include "analysis/inputs.h"
 #include "analysis/setup.h"
 #include "analysis/startup/findings.h"
+#include "analysis/strides.h"
 #include "analysis/syscall_counts.h"
 #include "analysis/syscall_text.h"
 #include "analysis/top.h"
@@ -137,5 +138,7 @@ Document *analyse_report(const Model *model, GError **error)
         suggest_neighbours(document, &everything,
                            model->symbols->functions->pdata[costliest->index]);
     }
+    if (!add_strides(document, model, error))
+        g_clear_pointer(&document, document_free);
     return document;
 }

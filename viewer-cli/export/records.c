@@ -4,7 +4,7 @@
 #include "export/export.h"
 #include "export/fields.h"
 #include "trace/costs.h"
-#include "trace/cursor.h"
+#include "trace/packed.h"
 
 static void write_costs(FILE *out, const VgtCosts *field)
 {
@@ -41,7 +41,8 @@ static bool write_stream(const TraceFile *file, uint64_t stream, FILE *out, GErr
     fprintf(out, "stream %" PRIu64 "\n", stream);
     for (VgtSection section = 0; section < VGT_SECTION_END; section++) {
         g_autoptr(RecordCursor) cursor = record_cursor_new(file, stream, section);
-        for (VgtRecord record; !ferror(out) && record_cursor_next(cursor, &record);)
+        PackedRows rows = {0};
+        for (VgtRecord record; !ferror(out) && packed_cursor_next(cursor, &rows, &record);)
             write_record(out, &record);
         if (!record_cursor_check(cursor, error))
             return false;

@@ -3,7 +3,7 @@
 #include "export/common.h"
 #include "export/fields.h"
 #include "trace/costs.h"
-#include "trace/cursor.h"
+#include "trace/packed.h"
 
 #define DECLARATION "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 
@@ -84,7 +84,9 @@ static bool write_stream(const Export *job, uint64_t name, guint process, GError
     fputs(">\n", job->out);
     for (VgtSection section = 0; section < VGT_SECTION_END; section++) {
         g_autoptr(RecordCursor) cursor = record_cursor_new(job->model->file, name, section);
-        for (VgtRecord record; !ferror_unlocked(job->out) && record_cursor_next(cursor, &record);)
+        PackedRows rows = {0};
+        for (VgtRecord record;
+             !ferror_unlocked(job->out) && packed_cursor_next(cursor, &rows, &record);)
             write_record(job->out, &record);
         if (!record_cursor_check(cursor, error))
             return false;

@@ -3,6 +3,7 @@
 #include "trace/costs.h"
 #include "trace/cursor.h"
 #include "trace/line_finder.h"
+#include "trace/packed.h"
 #include "trace/site_facts.h"
 #include "trace/variables.h"
 #include "trace/walk.h"
@@ -74,58 +75,6 @@ static bool region_record(const TraceStream *stream, uint32_t index, VgtRecord *
     return true;
 }
 
-static bool path_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
-{
-    const TracePath *path = STREAM_PATH(stream, index);
-    if (!path->call) {
-        const TraceRoot *root = STREAM_ROOT(stream, path->root);
-        record->kind = VGT_RECORD_ROOT;
-        record->root.id = path->id;
-        record->root.thread = STREAM_THREAD(stream, root->thread)->id;
-        record->root.phase = root->phase;
-        record->root.region = STREAM_REGION(stream, root->region)->id;
-        return true;
-    }
-    record->kind = VGT_RECORD_PATH;
-    record->path.id = path->id;
-    record->path.parent_distance = path->id - STREAM_PATH(stream, path->parent)->id;
-    record->path.call = STREAM_CALL(stream, path->call)->id;
-    record->path.reentry = path->reentry;
-    return true;
-}
-
-/* A function does the same work under many callers, but meets the caches in a new state each time.
- * Kept apart from misses, its work repeats, which makes a compiler's trace a tenth smaller. */
-static bool depends_on_history(VgtMetric metric)
-{
-    return metric == VGT_I1_MISSES || metric == VGT_D1_MISSES || metric == VGT_LL_MISSES ||
-           metric == VGT_PAGES || metric == VGT_FILE_PAGES;
-}
-
-static inline bool path_cost_record(const TraceStream *stream, uint32_t index, bool history,
-                                    VgtRecord *record)
-{
-    VgtCosts costs;
-    uint64_t calls = cost_table_get(stream->path_costs, index, &costs);
-    uint64_t any = record->path_cost.calls = history ? 0 : calls;
-    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
-        any |= record->path_cost.costs.of[metric] =
-            depends_on_history(metric) == history ? costs.of[metric] : 0;
-    record->kind = VGT_RECORD_PATH_COST;
-    record->path_cost.path = STREAM_PATH(stream, index)->id;
-    return any != 0;
-}
-
-static bool path_work_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
-{
-    return path_cost_record(stream, index, false, record);
-}
-
-static bool path_misses_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
-{
-    return path_cost_record(stream, index, true, record);
-}
-
 static bool run_record(const TraceStream *stream, uint32_t index, VgtRecord *record)
 {
     const TraceRun *run = STREAM_RUN(stream, index);
@@ -181,8 +130,7 @@ static void write_profile(TraceWriter *writer, const TraceStream *stream)
     write_rows(writer, stream, &stream->functions, (RowRecord *[]){function_record, NULL});
     write_rows(writer, stream, &stream->calls, (RowRecord *[]){call_record, NULL});
     write_rows(writer, stream, &stream->regions, (RowRecord *[]){region_record, NULL});
-    write_rows(writer, stream, &stream->paths,
-               (RowRecord *[]){path_record, path_work_record, path_misses_record, NULL});
+    packed_write_paths(stream, trace_writer_sink(writer));
     write_rows(writer, stream, &stream->runs, (RowRecord *[]){run_record, run_count_record, NULL});
     g_autofree uint32_t *functions = id_map_sorted(&stream->functions.ids);
     for (const uint32_t *index = functions; *index; index++)

@@ -1,21 +1,18 @@
 #include "trace/cost_table.h"
 
 #include <glib.h>
-
-#include "trace/costs.h"
+#include <string.h>
 
 typedef struct {
-    VgtCosts costs;
-    uint64_t calls;
+    uint64_t values[COST_COLUMNS];
 } WideRow;
 
-typedef struct {
-    union {
-        uint16_t costs[VGT_STORED_METRIC_COUNT];
-        uint32_t wide_index;
+typedef union {
+    struct {
+        uint16_t values[COMMON_COLUMNS];
+        bool is_wide;
     };
-    uint16_t calls;
-    bool is_wide;
+    uint32_t wide_index;
 } Row;
 
 enum {
@@ -41,48 +38,82 @@ void cost_table_free(CostTable *table)
     g_free(table);
 }
 
-static WideRow *widen(CostTable *table, Row *row)
+static uint64_t *wide_values(const CostTable *table, const Row *row)
 {
-    if (!row->is_wide) {
-        WideRow wide = {.calls = row->calls};
-        for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
-            wide.costs.of[metric] = row->costs[metric];
-        row->is_wide = true;
-        row->wide_index = table->wide_rows->len;
-        g_array_append_val(table->wide_rows, wide);
+    return g_array_index(table->wide_rows, WideRow, row->wide_index).values;
+}
+
+static G_GNUC_NO_INLINE void widen(CostTable *table, Row *row)
+{
+    WideRow wide = {0};
+    for (int column = 0; column < COMMON_COLUMNS; column++)
+        wide.values[column] = row->values[column];
+    row->is_wide = true;
+    row->wide_index = table->wide_rows->len;
+    g_array_append_val(table->wide_rows, wide);
+}
+
+static inline Row *row_to_change(CostTable *table, uint32_t row)
+{
+    if (G_UNLIKELY(row >= table->rows->len))
+        g_array_set_size(table->rows, row + ROWS_PER_STEP);
+    return &g_array_index(table->rows, Row, row);
+}
+
+static inline void add_value(CostTable *table, Row *row, unsigned column, uint64_t value)
+{
+    if (G_LIKELY(!row->is_wide && column < COMMON_COLUMNS &&
+                 value <= (uint64_t)UINT16_MAX - row->values[column])) {
+        row->values[column] += value;
+        return;
     }
-    return &g_array_index(table->wide_rows, WideRow, row->wide_index);
+    if (!row->is_wide)
+        widen(table, row);
+    wide_values(table, row)[column] += value;
+}
+
+void cost_table_add_value(CostTable *table, uint32_t row, unsigned column, uint64_t value)
+{
+    add_value(table, row_to_change(table, row), column, value);
 }
 
 void cost_table_add(CostTable *table, uint32_t row, const VgtCosts *costs, uint64_t calls)
 {
-    if (row >= table->rows->len)
-        g_array_set_size(table->rows, row + ROWS_PER_STEP);
-    Row *stored = &g_array_index(table->rows, Row, row);
-    uint64_t bits = stored->calls + calls;
-    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
-        bits |= stored->costs[metric] + costs->of[metric];
-    if (stored->is_wide || bits > UINT16_MAX) {
-        WideRow *wide = widen(table, stored);
-        costs_add(&wide->costs, costs);
-        wide->calls += calls;
-        return;
-    }
-    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
-        stored->costs[metric] += costs->of[metric];
-    stored->calls += calls;
+    Row *stored = row_to_change(table, row);
+    add_value(table, stored, CALLS_COLUMN, calls);
+    for (unsigned column = FIRST_METRIC_COLUMN; column < COST_COLUMNS; column++)
+        if (column < COMMON_COLUMNS || costs->of[column - FIRST_METRIC_COLUMN])
+            add_value(table, stored, column, costs->of[column - FIRST_METRIC_COLUMN]);
+}
+
+static const Row *row_at(const CostTable *table, uint32_t row)
+{
+    static const Row empty;
+    return row < table->rows->len ? &g_array_index(table->rows, Row, row) : &empty;
 }
 
 uint64_t cost_table_get(const CostTable *table, uint32_t row, VgtCosts *costs)
 {
-    static const Row empty;
-    const Row *stored = row < table->rows->len ? &g_array_index(table->rows, Row, row) : &empty;
+    const Row *stored = row_at(table, row);
     if (stored->is_wide) {
-        const WideRow *wide = &g_array_index(table->wide_rows, WideRow, stored->wide_index);
-        *costs = wide->costs;
-        return wide->calls;
+        memcpy(costs->of, wide_values(table, stored) + FIRST_METRIC_COLUMN, sizeof costs->of);
+        return wide_values(table, stored)[CALLS_COLUMN];
     }
-    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
-        costs->of[metric] = stored->costs[metric];
-    return stored->calls;
+    for (int column = FIRST_METRIC_COLUMN; column < COST_COLUMNS; column++)
+        costs->of[column - FIRST_METRIC_COLUMN] =
+            column < COMMON_COLUMNS ? stored->values[column] : 0;
+    return stored->values[CALLS_COLUMN];
+}
+
+uint64_t cost_table_value(const CostTable *table, uint32_t row, unsigned column)
+{
+    const Row *stored = row_at(table, row);
+    if (stored->is_wide)
+        return wide_values(table, stored)[column];
+    return column < COMMON_COLUMNS ? stored->values[column] : 0;
+}
+
+bool cost_table_is_wide(const CostTable *table, uint32_t row)
+{
+    return row_at(table, row)->is_wide;
 }

@@ -3,6 +3,7 @@
 #include "trace/costs.h"
 #include "trace/cursor.h"
 #include "trace/load.h"
+#include "trace/packed.h"
 
 typedef struct {
     TraceStream *stream;
@@ -135,6 +136,42 @@ static bool add_path_cost(Loader *loader, const VgtRecord *record)
     return costs_add_checked(&loader->path_sum, &record->path_cost.costs);
 }
 
+static bool add_packed_paths(Loader *loader, const VgtRecord *record)
+{
+    PackedRows rows = packed_rows(record);
+    for (VgtRecord path; packed_next_row(&rows);) {
+        packed_read_path(&rows, &path);
+        if (!add_path(loader, &path))
+            return false;
+    }
+    return rows.at != NULL;
+}
+
+static bool add_packed_costs(Loader *loader, const VgtRecord *record)
+{
+    TraceStream *stream = loader->stream;
+    PackedRows rows = packed_rows(record);
+    while (packed_next_row(&rows)) {
+        uint32_t index = id_map_find(&stream->paths.ids, rows.id);
+        if (!index)
+            return false;
+        for (uint64_t rest = rows.columns; rest; rest &= rest - 1) {
+            int column = __builtin_ctzll(rest), metric = column - FIRST_METRIC_COLUMN;
+            uint64_t value = packed_next_value(&rows);
+            if (!value)
+                continue;
+            cost_table_add_value(stream->path_costs, index, column, value);
+            if (column == CALLS_COLUMN)
+                continue;
+            const TracePath *path = STREAM_PATH(stream, index);
+            STREAM_ROOT(stream, path->root)->placed.of[metric] += value;
+            if (!path->call || !add_checked(&loader->path_sum.of[metric], value))
+                return false;
+        }
+    }
+    return rows.at != NULL;
+}
+
 static bool add_run_count(Loader *loader, const VgtRecord *record)
 {
     uint32_t run = id_map_find(&loader->stream->runs.ids, record->run_count.run);
@@ -192,6 +229,8 @@ static const struct {
     [VGT_RECORD_PATH_COST] = {add_path_cost, TRACE_DETAIL_PATH_COSTS, true},
     [VGT_RECORD_RUN_COUNT] = {add_run_count, TRACE_DETAIL_INSTRUCTION_COSTS, true},
     [VGT_RECORD_INSTRUCTION_COST] = {add_instruction_cost, TRACE_DETAIL_INSTRUCTION_COSTS, true},
+    [VGT_RECORD_PACKED_PATHS] = {add_packed_paths, TRACE_DETAIL_DEFINITIONS, false},
+    [VGT_RECORD_PACKED_COSTS] = {add_packed_costs, TRACE_DETAIL_PATH_COSTS, true},
     [VGT_RECORD_CHECKPOINT] = {add_checkpoint, TRACE_DETAIL_DEFINITIONS, false},
 };
 
