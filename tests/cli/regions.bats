@@ -31,6 +31,7 @@ self_within() {
     probe regions/requests
     assert_equal "$(view regions '.slowest[0] | [.path[-1], .cost, .typical_cost, .calls]')" '["rebuild_cache",50000,0,1]'
     assert_contains "$("$VGT" regions "$TRACE" | tr '\n' ' ')" "syscalls (1 against 0.0)"
+    assert_contains "$("$VGT" regions "$TRACE")" "> rebuild_cache"
 }
 
 @test "--within takes a function too, in every view that has paths" {

@@ -206,3 +206,16 @@ void suggest_neighbours(Document *document, const Selection *selection, const Fu
     g_autofree char *options = selection_options(selection);
     document_suggest(document, "its callers and callees", "top %s--function=%s", options, word);
 }
+
+void add_call_path_columns(Table *table, const char *key, const char *heading)
+{
+    table_add_column(table, key, NULL, 0);
+    table_add_column(table, NULL, heading, COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_CALL_PATH);
+}
+
+void add_call_path(Table *table, const GPtrArray *names)
+{
+    g_autofree char *path = g_strjoinv(" > ", (char **)names->pdata);
+    table_add(table, LIST_VALUE(names->pdata));
+    table_add(table, text_value(path));
+}

@@ -50,4 +50,9 @@ const char *untraced_reason(VgtExecKind kind);
 /* "s", unless `count` is 1. */
 const char *plural(uint64_t count);
 
+/* Functions' names, outermost first: a list under `key` for programs, "outer > inner" for people.
+ */
+void add_call_path_columns(Table *table, const char *key, const char *heading);
+void add_call_path(Table *table, const GPtrArray *names);
+
 #endif

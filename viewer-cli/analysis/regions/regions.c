@@ -181,7 +181,7 @@ static Table *add_excess_table(Document *document, const char *key)
     table_add_column(table, "self", NULL, 0);
     table_add_column(table, NULL, "calls", COLUMN_MINOR);
     table_add_column(table, NULL, "cost of", COLUMN_WORDS | COLUMN_MINOR);
-    table_add_column(table, "path", "call path", COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_CALL_PATH);
+    add_call_path_columns(table, "path", "call path");
     return table;
 }
 
@@ -199,7 +199,7 @@ static void add_excess(Table *table, const RegionInstance *slowest, const Excess
                      excess->typical_calls == floor(excess->typical_calls) ? 0 : 2,
                      excess->typical_calls);
     table_add(table, text_value(excess->is_self ? "itself" : "the call"));
-    table_add(table, LIST_VALUE(stack->pdata));
+    add_call_path(table, stack);
 }
 
 /* " It also had more syscalls (3 against 0.2).", for each rare thing that it had far more of. */
