@@ -86,12 +86,26 @@ static char *elide(const char *name, unsigned width, unsigned head_percent)
     return g_strdup_printf("%.*s" ELLIPSIS "%s", (int)(head_end - name), name, tail);
 }
 
+/* The name after its first namespace, or NULL if that would not leave a class and a member. */
+static const char *after_namespace(const char *name)
+{
+    const char *end = name + strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
+    return g_str_has_prefix(end, "::") && strstr(end + 2, "::") ? end + 2 : NULL;
+}
+
+static char *abridge(const char *name, unsigned width)
+{
+    for (const char *rest; (rest = after_namespace(name)); name = rest)
+        if (ELLIPSIS_WIDTH + text_width(rest) <= width)
+            return g_strconcat(ELLIPSIS, rest, NULL);
+    return text_width(name) <= width ? g_strdup(name) : elide(name, width, NAME_HEAD_PERCENT);
+}
+
 char *fit_name(const char *name, unsigned width)
 {
     char *text = g_strdup(name);
     for (int kept = DEEPEST_KEPT_TEMPLATE; kept >= -1 && text_width(text) > width; kept--) {
-        char *shorter =
-            kept >= 0 ? drop_templates(name, kept) : elide(text, width, NAME_HEAD_PERCENT);
+        char *shorter = kept >= 0 ? drop_templates(name, kept) : abridge(text, width);
         g_free(text);
         text = shorter;
     }

@@ -10,7 +10,8 @@ unsigned text_width(const char *text);
  * pair up stays whole. The caller frees it. */
 char *drop_templates(const char *name, int kept);
 
-/* Drops template arguments, the innermost first, and then the middle. The caller frees it. */
+/* Drops template arguments, the innermost first, then namespaces, and then the middle. The caller
+ * frees it. */
 char *fit_name(const char *name, unsigned width);
 
 /* Drops the end. The caller frees it. */
