@@ -428,6 +428,21 @@ static void rebuilt_frames_stay_on_their_stack(void **state)
     }
 }
 
+/* As the loader's _start does: its only call is followed at once by the next function. */
+static void return_into_the_next_function_is_the_callers_jump(void **state)
+{
+    (void)state;
+    Function *caller = test_function(1), *next = test_function(3);
+    start_thread(0);
+    call_function(caller);
+    Path *path_of_caller = spending.current;
+    call_function(test_function(2));
+    stacks_return(body_of(top()), top()->slot + WORD, next->address);
+    Call *jump = code_call(site_in(caller, VGT_CALL_JUMP), next);
+    assert_ptr_equal(spending.current, paths_child(path_of_caller, jump));
+    stacks_finish(&thread->stacks);
+}
+
 /* With the switch inlined, a coroutine is suspended at the very slot where the next one starts. */
 static void new_coroutine_replaces_one_suspended_in_its_first_frame(void **state)
 {
@@ -453,6 +468,7 @@ int main(void)
         cmocka_unit_test(endless_tail_calls_keep_the_path_short),
         cmocka_unit_test(moved_stack_is_followed_outwards),
         cmocka_unit_test(rebuilt_frames_stay_on_their_stack),
+        cmocka_unit_test(return_into_the_next_function_is_the_callers_jump),
         cmocka_unit_test(new_coroutine_replaces_one_suspended_in_its_first_frame),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

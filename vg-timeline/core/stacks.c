@@ -77,6 +77,15 @@ static void end_watches(uint64_t returned_slot)
     }
 }
 
+/* The frame that the innermost call made, before any tail calls. */
+static Frame *first_with_slot(void)
+{
+    Frame *first = top;
+    while (first > thread->current->frames && first[-1].slot == first->slot)
+        first--;
+    return first;
+}
+
 void stacks_watch_return(ReturnWatcher *notify, void *data)
 {
     Stack *stack = thread->current;
@@ -89,10 +98,7 @@ void stacks_watch_return(ReturnWatcher *notify, void *data)
         stack->watches[place] = stack->watches[place - 1];
     stack->watches[place] = (Watch){top->slot, notify, data};
     /* Tail calls come and go before the frame returns, but the first with its slot stays. */
-    Frame *first = top;
-    while (first > stack->frames && first[-1].slot == first->slot)
-        first--;
-    first->start |= AWAITED;
+    first_with_slot()->start |= AWAITED;
 }
 
 static void put_away(void)
@@ -486,8 +492,23 @@ static bool reaches_unseen_caller(Landing landing)
            !sharing_slot(thread->current, top, landing.function);
 }
 
+/* A return can lead on to another function than the caller, as after a call that is its function's
+ * last instruction. It is then the caller that goes there, from its call. */
+static Site *site_of_return(uint64_t from, const Call *ended)
+{
+    Function *function = host_function_at(from);
+    const Site *site = ended ? ended->site : NULL;
+    if (function != function_of(top) && site && site->function &&
+        site->function == function_of(top)) {
+        function = site->function;
+        from = site->start + function->object->bias + function->offset;
+    }
+    return code_site(function, from, 1, VGT_CALL_JUMP);
+}
+
 static OUT_OF_LINE void return_elsewhere(uint64_t from, uint64_t sp, uint64_t target)
 {
+    const Call *ended = first_with_slot()->call;
     Function *function = host_function_at(target);
     Landing landing = landing_at(sp, function, target);
     settle(landing);
@@ -496,8 +517,7 @@ static OUT_OF_LINE void return_elsewhere(uint64_t from, uint64_t sp, uint64_t ta
     if (reaches_unseen_caller(landing))
         stacks_restart(target);
     else
-        tail_call(code_call(code_site(host_function_at(from), from, 1, VGT_CALL_JUMP), function),
-                  sp, target);
+        tail_call(code_call(site_of_return(from, ended), function), sp, target);
 }
 
 /* The rest of stacks_return, for frames that have a slice or a watch, and other rare cases. */
