@@ -53,6 +53,10 @@ varies() {
     for_each passes io:{recv_on_pipe,no_wait,unopened_fifo}
 }
 
+@test "a call that waits keeps its file when another thread closes the descriptor" {
+    for_each passes io:closed_{read,write}
+}
+
 @test "select times out on an error that only poll reports" {
     passes io:select_error
 }

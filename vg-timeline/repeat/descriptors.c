@@ -19,6 +19,11 @@ enum {
     URANDOM_DEVICE = 0x109
 };
 
+/* Valgrind reserves twelve, and stops the run if it finds none free. */
+enum {
+    USABLE_RESERVED_DESCRIPTORS = 9
+};
+
 static Descriptor *table;
 static size_t table_size;
 
@@ -133,6 +138,55 @@ static void duplicate(int from, int to)
     *descriptors_find(to) = original;
 }
 
+void descriptors_begin_use(Task *task, struct pollfd *file)
+{
+    task->request.file = file;
+}
+
+static bool uses(const Task *task, int fd)
+{
+    return task->request.file && task->request.file->fd == fd;
+}
+
+void descriptors_end_use(Task *task)
+{
+    int fd = task->request.file->fd;
+    task->request.file = NULL;
+    if (fd < VG_(fd_hard_limit))
+        return;
+    for (const Task *other = scheduler_first_task(); other; other = other->next)
+        if (uses(other, fd))
+            return;
+    KERNEL(close, fd);
+    forget((size_t)fd, (size_t)fd);
+    scheduler_check_own_descriptors(ANY_OBJECT, VGT_WOKEN_BY_THREAD);
+}
+
+static void keep_file(int fd)
+{
+    int kept = (int)KERNEL(fcntl, fd, F_DUPFD_CLOEXEC, VG_(fd_hard_limit));
+    if (kept >= VG_(fd_hard_limit) + USABLE_RESERVED_DESCRIPTORS) {
+        KERNEL(close, kept);
+    } else if (kept >= 0) {
+        Descriptor original = *descriptors_find(fd);
+        table = array_reserve(table, &table_size, (size_t)kept + 1, sizeof *table);
+        table[kept] = original;
+        for (Task *task = scheduler_first_task(); task; task = task->next)
+            if (uses(task, fd))
+                task->request.file->fd = kept;
+    }
+}
+
+/* Before these descriptors are closed. */
+static void keep_files_in_use(uint32_t first, uint32_t last)
+{
+    for (const Task *task = scheduler_first_task(); task; task = task->next) {
+        int fd = task->request.file ? task->request.file->fd : -1;
+        if (fd >= 0 && fd < VG_(fd_hard_limit) && (uint32_t)fd >= first && (uint32_t)fd <= last)
+            keep_file(fd);
+    }
+}
+
 static bool listens_at(int fd, const struct sockaddr_storage *address, size_t bytes)
 {
     struct sockaddr_storage bound = {0};
@@ -148,20 +202,39 @@ static bool listens_at(int fd, const struct sockaddr_storage *address, size_t by
 }
 
 /* A connection to one of the process's own listeners has both ends inside. */
-Handling descriptors_before(Task *task)
+static void note_connection(const UWord *arguments)
 {
-    const UWord *arguments = task->request.arguments;
-    if (task->request.number != __NR_connect)
-        return PASSED_ON;
     struct sockaddr_storage address = {0};
     size_t bytes = VG_MIN((socklen_t)arguments[2], sizeof address);
     if (!program_read(arguments[1], &address, bytes))
-        return PASSED_ON;
+        return;
     for (size_t fd = 0; fd < table_size; fd++)
         if (table[fd].listens && listens_at((int)fd, &address, bytes)) {
             table[fd].own = true;
             descriptors_make_own((int)arguments[0], FILE_SOCKET, table[fd].object);
         }
+}
+
+Handling descriptors_before(Task *task)
+{
+    const UWord *arguments = task->request.arguments;
+    switch (task->request.number) {
+    case __NR_connect:
+        note_connection(arguments);
+        break;
+    case __NR_close:
+        keep_files_in_use((uint32_t)arguments[0], (uint32_t)arguments[0]);
+        break;
+    case __NR_dup2:
+    case __NR_dup3:
+        keep_files_in_use((uint32_t)arguments[1], (uint32_t)arguments[1]);
+        break;
+    case __NR_close_range:
+        keep_files_in_use((uint32_t)arguments[0], (uint32_t)arguments[1]);
+        break;
+    default:
+        break;
+    }
     return PASSED_ON;
 }
 

@@ -47,6 +47,11 @@ bool descriptors_depend_on(const struct pollfd *descriptors, size_t count, FileO
 bool descriptors_own_are_ready(struct pollfd *descriptors, size_t count);
 bool descriptors_include_outside(const struct pollfd *descriptors, size_t count);
 
+/* A call that waits keeps its file, though another thread closes the descriptor. Between these two,
+ * `file` may therefore be changed to a duplicate that is out of the program's reach. */
+void descriptors_begin_use(Task *task, struct pollfd *file);
+void descriptors_end_use(Task *task);
+
 Handling descriptors_before(Task *task);
 void descriptors_after(Task *task);
 /* Pipes and sockets are about to be shared with a child. */

@@ -57,6 +57,24 @@ static Wait wait_for(struct pollfd *descriptor, VgtWaitReason reason, int timeou
     return wait;
 }
 
+static Handling await_input(Task *task, Wait *wait)
+{
+    struct pollfd *source = wait->descriptors;
+    do {
+        if (!poll_calls_await(task, wait))
+            return CUT_OFF;
+        if (wait->woken == VGT_WOKEN_BY_TIME && !deadline_remaining(wait->deadline) &&
+            !is_ready(source, 0))
+            return answer(task, -EAGAIN);
+    } while (!is_ready(source, 0));
+    const UWord *arguments = task->request.arguments;
+    if (source->fd == (int)arguments[0])
+        return FOR_KERNEL;
+    /* Valgrind would refuse the duplicate. */
+    return answer(task, KERNEL_WITH_SIX((long)task->request.number, source->fd, arguments[1],
+                                        arguments[2], arguments[3], arguments[4], arguments[5], 0));
+}
+
 static Handling model_read(Task *task, UWord message_flags, bool accepts)
 {
     Request *request = &task->request;
@@ -82,15 +100,11 @@ static Handling model_read(Task *task, UWord message_flags, bool accepts)
         request->expectation = is_ready(&source, 0) ? SHOULD_NOT_WAIT : MAY_WAIT;
         return FOR_KERNEL;
     }
-    do {
-        if (!poll_calls_await(task, &wait))
-            return CUT_OFF;
-        if (wait.woken == VGT_WOKEN_BY_TIME && !deadline_remaining(wait.deadline) &&
-            !is_ready(&source, 0))
-            return answer(task, -EAGAIN);
-    } while (!is_ready(&source, 0));
+    descriptors_begin_use(task, &source);
+    Handling handling = await_input(task, &wait);
+    descriptors_end_use(task);
     request->expectation = message_flags & MSG_WAITALL ? MAY_WAIT : SHOULD_NOT_WAIT;
-    return FOR_KERNEL;
+    return handling;
 }
 
 /* Drops `bytes` from the front of a message whose pieces are the recorder's own copy. */
@@ -160,12 +174,12 @@ static bool await_retry(Task *task, Wait wait)
     return scheduler_wait(task, &wait);
 }
 
-static Handling write_in_pieces(Task *task, struct msghdr *message, UWord flags)
+static Handling write_in_pieces(Task *task, struct pollfd *target, struct msghdr *message,
+                                UWord flags)
 {
-    struct pollfd target = {.fd = (int)task->request.arguments[0], .events = POLLOUT};
-    Wait wait = wait_for(&target, VGT_WAIT_WRITE, SO_SNDTIMEO);
+    Wait wait = wait_for(target, VGT_WAIT_WRITE, SO_SNDTIMEO);
     for (;;) {
-        long result = write_without_waiting(target.fd, message, flags);
+        long result = write_without_waiting(target->fd, message, flags);
         if (result >= 0) {
             wait.partial_result += result;
             advance(message, (size_t)result);
@@ -176,8 +190,8 @@ static Handling write_in_pieces(Task *task, struct msghdr *message, UWord flags)
         } else if (result != -EAGAIN || !deadline_remaining(wait.deadline)) {
             task->must_check_signals |= result == -EPIPE;
             return answer(task, wait.partial_result ? wait.partial_result : result);
-        } else if (message->msg_name && is_ready(&target, 0) ? !await_retry(task, wait)
-                                                             : !await_room(task, &wait)) {
+        } else if (message->msg_name && is_ready(target, 0) ? !await_retry(task, wait)
+                                                            : !await_room(task, &wait)) {
             return CUT_OFF;
         }
     }
@@ -248,7 +262,9 @@ static Handling model_write(Task *task, UWord flags, bool needs_socket)
     size_t bytes = message.msg_iovlen * sizeof(struct iovec);
     struct iovec *pieces = VG_(memcpy)(host_alloc(bytes), message.msg_iov, bytes);
     message.msg_iov = pieces;
-    Handling handling = write_in_pieces(task, &message, flags);
+    descriptors_begin_use(task, &target);
+    Handling handling = write_in_pieces(task, &target, &message, flags);
+    descriptors_end_use(task);
     host_free(pieces, bytes);
     return handling;
 }

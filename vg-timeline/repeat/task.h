@@ -73,6 +73,7 @@ typedef struct {
     long result;
     Expectation expectation;
     bool in_kernel;
+    struct pollfd *file; /* that a modelled read or write is using, or NULL */
     /* Part of the program's memory that is changed while the kernel reads it. */
     Addr patched_address;
     size_t patched_bytes;

@@ -8,9 +8,12 @@
  *   no_wait          preadv2 with RWF_NOWAIT fails at once
  *   unopened_fifo    a FIFO that never had a writer is at its end
  *   slow_reader      an alarm cuts short a write to a child that reads slowly
- *   low_water        an alarm ends a read that has less than SO_RCVLOWAT */
+ *   low_water        an alarm ends a read that has less than SO_RCVLOWAT
+ *   closed_read      a waiting read keeps its file when another thread closes the descriptor,
+ *   closed_write     and so does a waiting write, whose reader then sees the end */
 #define _GNU_SOURCE
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -140,10 +143,61 @@ static void low_water(void)
     stop_alarms();
 }
 
+static atomic_bool waiter_runs;
+
+static pthread_t start_waiter(void *(*wait)(void *))
+{
+    pthread_t waiter = start_thread(wait);
+    while (!waiter_runs)
+        nap(MILLISECOND);
+    nap(300 * MILLISECOND);
+    return waiter;
+}
+
+static void *read_byte(void *unused)
+{
+    waiter_runs = 1;
+    CHECK(read(ends[0], &byte, 1) == 1);
+    return NULL;
+}
+
+static void closed_read(void)
+{
+    make_pipe();
+    pthread_t reader = start_waiter(read_byte);
+    CHECK(close(ends[0]) == 0);
+    nap(MILLISECOND);
+    write_bytes(1);
+    join(reader);
+    block_signal(SIGPIPE);
+    CHECK(write(ends[1], large, 1) == -1 && errno == EPIPE);
+}
+
+static void *write_large(void *unused)
+{
+    waiter_runs = 1;
+    write_bytes(sizeof large);
+    return NULL;
+}
+
+static void closed_write(void)
+{
+    static char piece[PIPE_BYTES];
+    make_pipe();
+    pthread_t writer = start_waiter(write_large);
+    CHECK(close(ends[1]) == 0);
+    size_t total = 0;
+    for (ssize_t size; (size = read(ends[0], piece, sizeof piece)) > 0;)
+        total += (size_t)size;
+    CHECK(total == sizeof large);
+    join(writer);
+}
+
 static const Mode modes[] = {
     {"small_writes", small_writes},   {"uneven_writes", uneven_writes}, {"full_queue", full_queue},
     {"select_error", select_error},   {"recv_on_pipe", recv_on_pipe},   {"no_wait", no_wait},
     {"unopened_fifo", unopened_fifo}, {"slow_reader", slow_reader},     {"low_water", low_water},
+    {"closed_read", closed_read},     {"closed_write", closed_write},
 };
 
 int main(int argc, char **argv)
