@@ -147,6 +147,7 @@ END
             assert_equal "$function $(inclusive_cost "$function" locks) $(inclusive_cost \
                 "$function" contended_locks)" "$row" "$name"
         done
+        assert_equal "$(view top .total --metric=locks --within=straggler --phase=exit)" 1 "$name"
         assert_instructions_match_paths locks
     done
 }

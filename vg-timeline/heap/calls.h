@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const Entry *entry; /* NULL between calls */
-    Path *path;
+    Path *path, *root;
     Addr subject;
     uint64_t bytes;
     Block *resized; /* out of the table, since another thread may get its address at any moment */
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     const Entry *entry; /* likewise */
-    Path *path;
+    Path *path, *root;
     Addr subject;
     int32_t spin_word; /* as it was found */
     bool waited;
@@ -48,6 +48,13 @@ void calls_object_found(const Object *object, const ElfFile *elf);
 uint64_t calls_argument(unsigned position);
 /* Just after a return. */
 uint64_t calls_result(void);
+
+/* A call counts when it returns, by which time another thread may have begun a phase or region. */
+static inline Path *calls_path_now(Path *path, const Path *root_then)
+{
+    Path *root = threads_active()->stacks.root;
+    return root == root_then ? path : paths_under_root(path, root);
+}
 
 /* Adds to a metric, for a path and for the instruction at `address` in its last function. */
 void calls_spend(Path *path, Function *function, Addr address, VgtMetric metric, uint64_t amount);

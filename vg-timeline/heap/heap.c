@@ -71,6 +71,7 @@ static void allocation_ends(void *data, bool returned)
     AllocatorCall *call = data;
     Addr address = returned ? block_returned(call) : 0;
     if (address || call->resized) {
+        call->path = calls_path_now(call->path, call->root);
         ledger_begin(VGT_LEDGER_HEAP, threads_phase());
         if (address)
             succeed(call, address);
@@ -95,7 +96,10 @@ static void allocation_begins(const void *data)
     AllocatorCall *call = &calls_open()->allocator;
     if (call->entry)
         return;
-    *call = (AllocatorCall){entry, spending.current, 0, bytes_asked_for(&entry->point), NULL};
+    *call = (AllocatorCall){.entry = entry,
+                            .path = spending.current,
+                            .root = threads_active()->stacks.root,
+                            .bytes = bytes_asked_for(&entry->point)};
     if (entry->point.subject)
         call->subject = calls_argument(entry->point.subject);
     if (call->subject && entry->point.action != VGT_ALLOCATES_INTO) {

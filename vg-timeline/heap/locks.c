@@ -40,9 +40,10 @@ static void lock_ends(void *data, bool returned)
     call->entry = NULL;
     if (!returned || !has_lock(action, (int)calls_result()))
         return;
-    calls_spend(call->path, function, function->address, VGT_LOCKS, 1);
+    Path *path = calls_path_now(call->path, call->root);
+    calls_spend(path, function, function->address, VGT_LOCKS, 1);
     if (call->waited || (action == VGT_LOCKS_BY_SPINNING && had_to_spin(call)))
-        calls_spend(call->path, function, function->address, VGT_CONTENDED_LOCKS, 1);
+        calls_spend(path, function, function->address, VGT_CONTENDED_LOCKS, 1);
 }
 
 static void lock_begins(const void *data)
@@ -51,7 +52,8 @@ static void lock_begins(const void *data)
     LockCall *call = &calls_open()->lock;
     if (call->entry)
         return;
-    *call = (LockCall){.entry = entry, .path = spending.current};
+    *call =
+        (LockCall){.entry = entry, .path = spending.current, .root = threads_active()->stacks.root};
     if (entry->point.subject)
         call->subject = calls_argument(entry->point.subject);
     if (entry->point.action == VGT_LOCKS_BY_SPINNING)

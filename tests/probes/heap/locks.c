@@ -2,10 +2,12 @@
  *
  *   alone       14 acquisitions, none contended; the attempts that fail count for nothing
  *   signalled   2: one of the mutex, and one more when its wait for a condition times out
- *   latecomer   4, each of which the first thread holds until this one waits for it */
+ *   latecomer   4, each of which the first thread holds until this one waits for it
+ *   straggler   1, which it waits for from the phase main until the phase exit */
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdlib.h>
 #include <threads.h>
 #include <time.h>
 #include <unistd.h>
@@ -79,10 +81,25 @@ static void hold_and_release(void)
     pthread_join(thread, NULL);
 }
 
+static pthread_t last_thread;
+
+static void *straggler(void *unused)
+{
+    sem_wait(&semaphore);
+    return unused;
+}
+
+static void release_at_exit(void)
+{
+    CHECK(!sem_post(&semaphore) && !pthread_join(last_thread, NULL));
+}
+
 int main(void)
 {
     pthread_spin_init(&spin, PTHREAD_PROCESS_PRIVATE);
     alone();
     signalled();
     hold_and_release();
+    CHECK(!pthread_create(&last_thread, NULL, straggler, NULL) && !usleep(2000));
+    atexit(release_at_exit);
 }
