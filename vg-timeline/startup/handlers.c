@@ -175,6 +175,8 @@ void handlers_exit_begins(void)
     exiting_thread = threads_active()->number;
     for (size_t i = 0; !sees_registrations && i < function_count; i++)
         functions[i]->watched = true;
+    /* A site may remember one of them from before it was watched. */
+    code_forget_targets();
 }
 
 void handlers_start_stream(void)
