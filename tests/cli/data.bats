@@ -174,3 +174,9 @@ hot_fields() {
     run -0 "$VGT" sharing "$TRACE"
     assert_contains "$output" "no process had more than one thread"
 }
+
+@test "the next command does not repeat an option that it adds by itself" {
+    run -0 "$VGT" memory -- "$PROBES/cache_stride"
+    assert_contains "$output" "Next: vgt "
+    assert_lacks "${output#*Next:}" --data=yes
+}

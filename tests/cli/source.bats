@@ -166,6 +166,11 @@ assert_inlined_frames() {
     assert_equal "$(view annotate '[.instructions[].self] | add' --function=bottom)" 1000
     assert_equal "$(view top '.lines[] | select(.function == "bottom") | [.line, .self]' --by=line)" \
         "[null,1000]"
+
+    # The C library's lines, if it has them, must not suggest that main be removed.
+    run -0 "$VGT" annotate "$TRACE"
+    assert_lacks "$output" __libc_start_main
+    assert_lacks "$output" speed-up
 }
 
 @test "a crash is shown with its line" {

@@ -74,5 +74,6 @@ at() {
 @test "with wall time, pauses fall in blocked time" {
     record --wall-time=yes -- sleep 0.5
     assert_contains "$(view stacks '.stacks[0] | [.pauses > 15, .stack[-1]]')" 'true,"clock_nanosleep"'
+    assert_contains "$("$VGT" stacks "$TRACE" | grep -A1 '^pauses  stack')" '> clock_nanosleep'
     assert_lacks "$(view stacks .stacks --metric=instructions)" nanosleep
 }

@@ -34,7 +34,7 @@ static bool prepare(Request *request, GError **error)
             error,
             "--at names one instant, so --pauses, --metric, --phase and --within do not apply");
     if (given.seed)
-        view.record_option = g_strdup_printf("--seed=%" G_GUINT64_FORMAT, seed);
+        view.run_option = g_strdup_printf("--seed=%" G_GUINT64_FORMAT, seed);
     return true;
 }
 

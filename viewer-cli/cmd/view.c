@@ -118,17 +118,23 @@ static bool show(const View *view, const Model *model, const Request *request, c
     return true;
 }
 
+static void add_recorder_option(const Arguments *arguments, const char *option)
+{
+    if (arguments->program && option)
+        g_ptr_array_insert(arguments->unknown_options, 0, g_strdup(option));
+}
+
 static bool open_and_show(const Command *command, const View *view, const Arguments *arguments,
                           GError **error)
 {
     Request request;
     if (!request_parse(&request, NULL, error) || (view->prepare && !view->prepare(&request, error)))
         return false;
-    if (arguments->program && request.selection.metric->option)
-        g_ptr_array_insert(arguments->unknown_options, 0,
-                           g_strdup(request.selection.metric->option));
-    if (arguments->program && view->record_option)
-        g_ptr_array_insert(arguments->unknown_options, 0, g_strdup(view->record_option));
+    add_recorder_option(arguments, view->run_option);
+    /* The next commands add for themselves what they need. */
+    g_autofree char *subject = arguments->program ? source_subject(arguments) : NULL;
+    add_recorder_option(arguments, request.selection.metric->option);
+    add_recorder_option(arguments, view->record_option);
     g_auto(Source) source = {0};
     if (!source_open(&source, command, arguments, request.stdout_is_for_programs, error))
         return false;
@@ -145,7 +151,7 @@ static bool open_and_show(const Command *command, const View *view, const Argume
     }
     bool shown = selection_resolve(&request.selection, model, error) &&
                  selection_check(&request.selection, model, error) &&
-                 show(view, model, &request, source.subject, error);
+                 show(view, model, &request, subject ?: source.subject, error);
     g_free((gpointer)request.selection.within_functions);
     return shown;
 }

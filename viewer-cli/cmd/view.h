@@ -35,6 +35,7 @@ typedef struct {
     /* If not NULL, two files may be named: this gets the first, and the view shows the second. */
     char **older_file;
     const char *record_option; /* what a recording made for it needs; may be NULL */
+    const char *run_option;    /* likewise, but it changes the run, so next commands repeat it */
 } View;
 
 /* For a command that shows a document without being a View: the shared options, and their parser.

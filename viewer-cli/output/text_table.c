@@ -241,8 +241,8 @@ static void write_headings(const Layout *layout)
     for (guint i = 0; i < layout->slots->len; i++) {
         const Slot *slot = SLOT(layout, i);
         pad(layout->line, 0, i ? GAP : 0);
-        append_aligned(layout->line, slot->column->heading, slot->width,
-                       slot->column->traits & COLUMN_WORDS);
+        g_autofree char *heading = fit_start(slot->column->heading, slot->width);
+        append_aligned(layout->line, heading, slot->width, slot->column->traits & COLUMN_WORDS);
         pad(layout->line, 0, slot->column->traits & COLUMN_SHARE ? SHARE_WIDTH : 0);
     }
     end_line(layout, INK_STRONG);

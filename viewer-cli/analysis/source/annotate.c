@@ -92,14 +92,16 @@ static void choose_first(GHashTable *chosen, const GArray *lines, guint count, b
             g_hash_table_add(chosen, (gpointer)line[i].location);
 }
 
-/* The hottest by self cost, and the calls that lead to them. Leaves `lines` by inclusive cost. */
-static GHashTable *choose_hottest(GArray *lines, guint count)
+/* The hottest by self cost, and perhaps the calls that lead to them. Leaves the leader first. */
+static GHashTable *choose_hottest(GArray *lines, guint count, bool with_calls)
 {
     GHashTable *chosen = g_hash_table_new(NULL, NULL);
     line_costs_sort_by_self(lines);
     choose_first(chosen, lines, count, true);
-    line_costs_sort_by_inclusive(lines);
-    choose_first(chosen, lines, count, false);
+    if (with_calls) {
+        line_costs_sort_by_inclusive(lines);
+        choose_first(chosen, lines, count, false);
+    }
     return chosen;
 }
 
@@ -147,7 +149,10 @@ static Document *annotate(const Model *model, const AnnotateQuery *query, const 
                           GArray *listings)
 {
     g_autoptr(GArray) candidates = candidates_in(listings);
-    g_autoptr(GHashTable) hottest = choose_hottest(candidates, query->hottest);
+    /* Among system lines, the costliest calls are only those that start the program. */
+    bool with_calls = query->function || query->file ||
+                      (candidates->len && line_is_own((const LineCost *)candidates->data));
+    g_autoptr(GHashTable) hottest = choose_hottest(candidates, query->hottest, with_calls);
     for (guint i = 0; i < listings->len; i++)
         mark_wanted(model, &g_array_index(listings, Listing, i),
                     query->function || query->file ? NULL : hottest);

@@ -206,11 +206,14 @@ static void add_stacks(Document *document, const GPtrArray *stacks)
     Table *table = document_add_table(document, "stacks");
     table->shown_rows = SHOWN_STACKS;
     table_add_column(table, "pauses", "pauses", COLUMN_SUMMED);
-    table_add_column(table, "stack", "stack", COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_CALL_PATH);
+    table_add_column(table, "stack", NULL, 0);
+    table_add_column(table, NULL, "stack", COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_CALL_PATH);
     for (guint i = 0; i < stacks->len; i++) {
         const Stack *stack = stacks->pdata[i];
         table_add(table, COUNT_VALUE(stack->pauses));
         table_add(table, LIST_VALUE(stack->names->pdata));
+        g_autofree char *path = g_strjoinv(" > ", (char **)stack->names->pdata);
+        table_add(table, text_value(path));
     }
 }
 
