@@ -115,6 +115,7 @@ says() {
     take_lab matrix
     local reads=$((256 * 256)) cache_lines=$((256 * 256 * 4 / 64))
 
+    answer 'vgt report' "by_columns at matrix.c:24.* $((256 * 4)) "
     answer 'memory matrix.vgt' " $cache_lines $reads 4 matrix[^ ]* by_rows"
     answer 'memory matrix.vgt' " $reads $reads $((256 * 4)) matrix[^ ]* by_columns"
     answer 'memory matrix.vgt' 'mostly conflict misses'
