@@ -77,3 +77,10 @@ at() {
     assert_contains "$("$VGT" stacks "$TRACE" | grep -A1 '^pauses  stack')" '> clock_nanosleep'
     assert_lacks "$(view stacks .stacks --metric=instructions)" nanosleep
 }
+
+@test "pauses blame no one callee for a line that calls several" {
+    probe regions/two_calls
+    run -0 "$VGT" stacks "$TRACE" --within=main --pauses=1000
+    assert_contains "$output" "main calling several functions"
+    assert_equal "$(view stacks '.lines[] | select(.function == "main") | .callee' --within=main)" null
+}

@@ -1,4 +1,4 @@
-REGION_PROBES = $(addprefix regions/,requests callgrind scoped)
+REGION_PROBES = $(addprefix regions/,requests callgrind scoped two_calls)
 PROBES += $(REGION_PROBES)
 
 $(OUT)/regions:

@@ -18,6 +18,7 @@ enum {
 /* A line that makes calls. Without debug information, all calls from one function to another. */
 typedef struct {
     const Function *caller, *callee;
+    const Function *found; /* what the pauses found it calling; NULL if that varied */
     const Location *site;
     uint64_t exact, pauses;
     guint times_on_path;
@@ -122,9 +123,13 @@ static void leave(const PathStep *step G_GNUC_UNUSED, void *data)
     g_array_set_size(sampler->frames, sampler->frames->len - 1);
     if (!frame.line || --frame.line->times_on_path)
         return;
-    if (!frame.line->pauses && sampler->drawn > frame.drawn_before)
-        g_ptr_array_add(sampler->drawn_lines, frame.line);
     frame.line->exact += sampler->passed - frame.passed_before;
+    if (sampler->drawn == frame.drawn_before)
+        return;
+    if (!frame.line->pauses)
+        g_ptr_array_add(sampler->drawn_lines, frame.line);
+    bool is_alike = !frame.line->pauses || frame.line->found == frame.function;
+    frame.line->found = is_alike ? frame.function : NULL;
     frame.line->pauses += sampler->drawn - frame.drawn_before;
 }
 
@@ -182,7 +187,7 @@ static void add_lines(Document *document, const Sampler *sampler, uint64_t total
     add_line_columns(table);
     table_add_column(table, "function", NULL, COLUMN_WORDS);
     table_add_column(table, "callee", NULL, COLUMN_WORDS);
-    table_add_column(table, NULL, "call", COLUMN_WORDS | COLUMN_ELASTIC);
+    table_add_column(table, NULL, "call", COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_CALL_PATH);
     for (guint i = 0; i < sampler->drawn_lines->len; i++) {
         const Line *line = sampler->drawn_lines->pdata[i];
         double low = interval_end(line->pauses, count, -1),
@@ -195,9 +200,9 @@ static void add_lines(Document *document, const Sampler *sampler, uint64_t total
         table_add(table, RATIO_VALUE(ratio_of(line->exact, total)));
         add_line(table, line->site);
         table_add(table, text_value(function_name(line->caller)));
-        table_add(table, text_value(function_name(line->callee)));
+        table_add(table, line->found ? text_value(function_name(line->found)) : NO_VALUE);
         table_add_printf(table, "%s > %s", function_name(line->caller),
-                         function_name(line->callee));
+                         line->found ? function_name(line->found) : "(several)");
     }
 }
 
@@ -206,14 +211,11 @@ static void add_stacks(Document *document, const GPtrArray *stacks)
     Table *table = document_add_table(document, "stacks");
     table->shown_rows = SHOWN_STACKS;
     table_add_column(table, "pauses", "pauses", COLUMN_SUMMED);
-    table_add_column(table, "stack", NULL, 0);
-    table_add_column(table, NULL, "stack", COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_CALL_PATH);
+    add_call_path_columns(table, "stack", "stack");
     for (guint i = 0; i < stacks->len; i++) {
         const Stack *stack = stacks->pdata[i];
         table_add(table, COUNT_VALUE(stack->pauses));
-        table_add(table, LIST_VALUE(stack->names->pdata));
-        g_autofree char *path = g_strjoinv(" > ", (char **)stack->names->pdata);
-        table_add(table, text_value(path));
+        add_call_path(table, stack->names);
     }
 }
 
@@ -232,7 +234,8 @@ static void find_leader(Document *document, const Sampler *sampler, uint64_t tot
         return;
     }
     g_autofree char *caller = function_in_prose(leader->caller),
-                    *callee = function_in_prose(leader->callee);
+                    *callee = leader->found ? function_in_prose(leader->found)
+                                            : g_strdup("several functions");
     g_autofree char *where =
         leader->site ? g_strdup_printf(" at %s:%u", leader->site->file->name, leader->site->line)
                      : g_strdup("");
