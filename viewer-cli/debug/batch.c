@@ -36,7 +36,7 @@ struct Worker {
 static bool claim(Worker *worker, uint64_t unit)
 {
     Batch *batch = worker->batch;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&batch->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&batch->lock);
     Worker *owner = g_hash_table_lookup(batch->worker_of_unit, GSIZE_TO_POINTER(unit));
     if (!owner)
         g_hash_table_insert(batch->worker_of_unit, GSIZE_TO_POINTER(unit), worker);

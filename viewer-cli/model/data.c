@@ -204,9 +204,9 @@ static bool add_record(Loader *loader, const VgtRecord *record)
 static bool load_image(Loader *loader, const Image *image, GError **error)
 {
     DataProfile *profile = loader->profile;
-    g_autoptr(GHashTable) objects = loader->objects = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) types = loader->types = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) fields = loader->fields = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) objects G_GNUC_UNUSED = loader->objects = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) types G_GNUC_UNUSED = loader->types = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) fields G_GNUC_UNUSED = loader->fields = g_hash_table_new(NULL, NULL);
     loader->image = image;
     loader->first_home = profile->homes->len;
     loader->first_line = profile->lines->len;
