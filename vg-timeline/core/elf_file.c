@@ -127,6 +127,7 @@ ElfFile *elf_open(VgtBytes file)
     if (!unwind_index_is_sorted(elf))
         elf->unwind_count = 0;
     find_plts(elf);
+    elf_find_go_table(elf);
     return elf;
 }
 
@@ -269,15 +270,6 @@ bool elf_address_of(const ElfFile *elf, uint64_t file_offset, uint64_t *address)
     return false;
 }
 
-/* Narrows `function` so that it stays on `address`'s side of a boundary. */
-static void bound(ElfFunction *function, uint64_t address, uint64_t boundary)
-{
-    if (boundary <= address && boundary > function->start)
-        function->start = boundary;
-    if (boundary > address && boundary < function->end)
-        function->end = boundary;
-}
-
 /* Where an entry's code ends, or its start if the entry is not in the usual encoding. Code that has
  * no entry, such as the start files' constructor, is no part of the function before it. */
 static uint64_t unwind_end(const ElfFile *elf, size_t index)
@@ -379,6 +371,7 @@ ElfFunction elf_function_at(const ElfFile *elf, uint64_t address)
     if (!symbol || address - symbol->start >= symbol->size) {
         bound_by_sections(elf, &function, address);
         bound_by_unwind_entries(elf, &function, address);
+        elf_bound_by_go_table(elf, &function, address);
     }
     if (symbol && symbol->start == function.start) {
         function.kind = VGT_FUNCTION_NAMED;

@@ -1,4 +1,4 @@
-/* An ElfFile's own types, and checked access to its bytes. For elf_file.c and elf_loading.c. */
+/* An ElfFile's own types, and checked access to its bytes. For the files elf_*.c. */
 #ifndef VGT_CORE_ELF_PARTS_H
 #define VGT_CORE_ELF_PARTS_H
 
@@ -46,6 +46,8 @@ struct ElfFile {
     uint64_t unwind_base;
     UnwindEntry *own_unwind;
     size_t own_unwind_capacity;
+
+    VgtBytes go_table; /* empty unless it is sound */
 };
 
 /* Empty unless it lies within the file and is aligned. */
@@ -92,5 +94,18 @@ static inline VgtBytes symbol_name(const ElfFile *elf, uint32_t offset)
 {
     return string_at(elf->symbol_names, offset, '@');
 }
+
+/* Narrows `function` so that it stays on `address`'s side of a boundary. */
+static inline void bound(ElfFunction *function, uint64_t address, uint64_t boundary)
+{
+    if (boundary <= address && boundary > function->start)
+        function->start = boundary;
+    if (boundary > address && boundary < function->end)
+        function->end = boundary;
+}
+
+void elf_find_go_table(ElfFile *elf);
+/* Also names the function, if it is one of the table's. */
+void elf_bound_by_go_table(const ElfFile *elf, ElfFunction *function, uint64_t address);
 
 #endif
