@@ -3,6 +3,10 @@
 #include "core/runs.h"
 #include "tool/amd64.h"
 
+enum {
+    MAX_FRAMES_IN_FREE = 16
+};
+
 static const Object *glibc_loader;
 
 OpenCalls *calls_open(void)
@@ -37,6 +41,21 @@ static const VgtEntryPoint *entry_point_of(const Function *function)
             start = end + 1;
         }
     return point;
+}
+
+bool calls_serve_allocator(void)
+{
+    if (calls_open()->allocator.entry)
+        return true;
+    /* Calls of free are not kept, but a thread's first can set up its arena. */
+    const Path *path = spending.current;
+    for (int depth = 0; path->parent && depth < MAX_FRAMES_IN_FREE; depth++) {
+        const VgtEntryPoint *point = entry_point_of(code_call_by_id(path->call)->callee);
+        if (point && point->action == VGT_FREES)
+            return true;
+        path = paths_parent(path);
+    }
+    return false;
 }
 
 const Entry *calls_entry_at(Function *function, Addr address, bool takes_lock)

@@ -39,6 +39,9 @@ typedef struct {
 /* Those of the running stack. */
 OpenCalls *calls_open(void);
 
+/* Whether the running code works for an allocator's entry point. Too slow for every access. */
+bool calls_serve_allocator(void);
+
 /* NULL unless an entry point starts at `address`, and takes locks or not as asked. */
 const Entry *calls_entry_at(Function *function, Addr address, bool takes_lock);
 /* Looks out for glibc's loader, whose own small allocator is no part of the heap. */

@@ -51,7 +51,7 @@ static Range pages_of(Addr address, SizeT bytes)
 
 static VgtMemoryKind writable_kind(bool as_allocators_do)
 {
-    if (calls_open()->allocator.entry)
+    if (calls_serve_allocator())
         return VGT_MEMORY_FOR_ALLOCATOR;
     if (threads_phase() != VGT_PHASE_LOADER)
         visibility_memory_mapped(as_allocators_do);
@@ -66,7 +66,7 @@ static VgtMemoryKind kind_of_mmap(UWord protection, UWord flags)
         return VGT_MEMORY_STACK;
     if (protection == (PROT_READ | PROT_WRITE))
         return writable_kind(flags & (MAP_NORESERVE | MAP_FIXED));
-    return calls_open()->allocator.entry ? VGT_MEMORY_FOR_ALLOCATOR : VGT_MEMORY_ANONYMOUS;
+    return calls_serve_allocator() ? VGT_MEMORY_FOR_ALLOCATOR : VGT_MEMORY_ANONYMOUS;
 }
 
 static void remap(Range from, Range to)
