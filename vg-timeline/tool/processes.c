@@ -76,6 +76,9 @@ static void after_fork_in_child(ThreadId tid)
 
 void processes_init(void)
 {
+    /* Without a standard error, the core would claim its number and refuse it to the program. */
+    if (VG_(log_output_sink) == STANDARD_ERROR)
+        VG_(log_output_sink) = -1;
     const Handover *handover = &options.handover;
     if (handover->numbers.stream) {
         stream = handover->numbers.stream;

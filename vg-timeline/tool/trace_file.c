@@ -12,7 +12,6 @@
 #include "tool/system.h"
 
 enum {
-
     NO_WAY_TO_RUN = 127
 };
 
@@ -160,11 +159,20 @@ void trace_file_create(const char *path)
         VG_(exit)(1);
 }
 
+/* Sealing replaces the file. A program that has changed its user id leaves that to its starter. */
+static bool may_replace(void)
+{
+    struct vg_stat status;
+    UInt user = (UInt)KERNEL(geteuid, 0);
+    return !VG_(fstat)(trace_fd, &status) && (user == 0 || user == status.uid) &&
+           !KERNEL(access, VG_(dirname)(trace_path), W_OK);
+}
+
 /* Every process shares one lock through the descriptor that it inherited, so the lock is free
  * exactly when the last of them has closed it. */
 static bool close_as_last_writer(void)
 {
-    bool can_seal = is_regular(trace_fd) && is_still_named();
+    bool can_seal = is_regular(trace_fd) && is_still_named() && may_replace();
     VG_(close)(trace_fd);
     if (!can_seal)
         return false;
