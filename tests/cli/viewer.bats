@@ -196,3 +196,9 @@ END
     assert_equal "$("$VGT" top -- echo hello | head -n 1)" hello
     run -2 "$VGT" report -- ./no-such-program
 }
+
+@test "a shell reads the next command's words as they were given" {
+    local words=('\d+' "it's\\" $'tab\t1' 'two words') next
+    next=$("$VGT" top -- true "${words[@]}" | sed -n 's/^Next: .* -- true //p')
+    assert_equal "$(eval "printf '<%s>' $next")" "$(printf '<%s>' "${words[@]}")"
+}

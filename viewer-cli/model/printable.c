@@ -47,14 +47,24 @@ char *shell_word(const char *word)
     return plain ? g_strdup(word) : g_shell_quote(word);
 }
 
+char *printable_word(const void *bytes, size_t size)
+{
+    g_autofree char *text = printable(bytes, size);
+    if (!strchr(text, '\\'))
+        return shell_word(text);
+    /* Only in these quotes does a shell undo the escapes. */
+    GString *word = g_string_new(text);
+    g_string_replace(word, "'", "\\'", 0);
+    return g_string_free(g_string_append_c(g_string_prepend(word, "$'"), '\''), FALSE);
+}
+
 char *printable_command(const void *arguments, size_t size)
 {
     GString *command = g_string_new(NULL);
     for (size_t at = 0; at < size;) {
         const char *start = (const char *)arguments + at;
         size_t length = strnlen(start, size - at);
-        g_autofree char *argument = printable(start, length);
-        g_autofree char *word = shell_word(argument);
+        g_autofree char *word = printable_word(start, length);
         g_string_append_printf(command, "%s%s", at ? " " : "", word);
         at += length + 1;
     }

@@ -13,6 +13,9 @@ char *printable_string(const char *string);
 /* Puts `word` in quotes if a shell would need them. */
 char *shell_word(const char *word);
 
+/* A printable word that a shell reads as these bytes. */
+char *printable_word(const void *bytes, size_t size);
+
 /* Joins arguments, each ended by a NUL, as one would type them. */
 char *printable_command(const void *arguments, size_t size);
 
