@@ -1,68 +1,70 @@
 #!/usr/bin/env bats
 # The program is not harmed: it gives the output and status that it gives under --tool=none.
+# These are the quick rows of real_cases.bash.
 load helpers
-
-assert_unharmed() {
-    local status=0
-
-    need_programs "$1"
-    "$VALGRIND" -q --tool=none "$@" >expected_stdout 2>expected_stderr || status=$?
-    [ -s expected_stdout ]
-    record_exiting "$status" -- "$@"
-    cmp stdout expected_stdout
-    diff stderr expected_stderr
-    assert_equal "$(report .complete)" true
-    is_sealed
-}
-
-@test "git log" {
-    need_programs git
-    export GIT_CONFIG_GLOBAL=/dev/null
-    git init -q .
-    for number in 1 2 3; do
-        seq "$number" >file
-        git add file
-        git -c user.name=Test -c user.email=test@example.org commit -qm "Count to $number"
-    done
-    assert_unharmed git log --patch
-}
-
-@test "xz with two threads" {
-    seq 100000 >input
-    assert_unharmed xz -T2 -1 --block-size=100k -c input
-    assert_equal "$(report '.threads | length')" 3
-}
+load real_cases
 
 @test "a shell pipeline" {
-    assert_unharmed sh -c 'seq 5000 | sort -r | head -n 3 | tr 9 x; exit 3'
+    check_case dash
     assert_between "$(report '.processes | length')" 5 9
 }
 
-@test "python with a thread and a child" {
-    assert_unharmed /usr/bin/python3 -S -c '
-import os, threading
-thread = threading.Thread(target=lambda: print(sum(range(10000)), flush=True))
-thread.start()
-thread.join()
-print(os.system("exit 2"))'
-}
-
-@test "perl, which dies" {
-    assert_unharmed perl -e 'eval { die "inner\n" }; print $@; die "outer\n"'
-}
-
-@test "sqlite" {
-    assert_unharmed sqlite3 :memory: 'select sum(value) from generate_series(1, 10000)'
-}
-
-@test "a compiler driver and its children" {
-    assert_unharmed gcc -O2 -S -o - "$SOURCE/tests/bench/hello.c"
+@test "bash, with a trap and recursion" {
+    check_case bash
 }
 
 @test "a script with an interpreter line, started by a child" {
-    printf '#!/bin/sh\necho "$0 $*"\n' >script
-    chmod +x script
-    assert_unharmed env ./script 'two words' ''
+    check_case script
+}
+
+@test "python with a thread and a child" {
+    check_case threads
+    # The thread's first call of free reserves an arena of 128 MiB, which is the allocator's.
+    assert_between "$(view heap '.mappings[] | select(.kind == "anonymous") | .bytes_at_peak')" \
+        1 $((32 << 20))
+}
+
+@test "perl, which dies" {
+    check_case perl
+}
+
+@test "grep, which compiles its pattern to machine code" {
+    check_case grep
+}
+
+@test "sqlite" {
+    check_case sqlite
+}
+
+@test "a compiler driver and its children" {
+    check_case g++
+}
+
+@test "make with two jobs" {
+    check_case make
+}
+
+@test "git log" {
+    check_case git
+}
+
+@test "xz with two threads" {
+    check_case xz
+    assert_equal "$(report '.threads | length')" 3
+}
+
+@test "a stripped Go program has the functions that its linker named" {
+    need_programs go
+    prepare_gofmt
+    export GOCACHE=$PWD/cache CGO_ENABLED=0
+    go build -o named sum.go
+    strip -o stripped named
+    for program in named stripped; do
+        record -- "./$program"
+        self_cost main.main >"$program.cost"
+    done
+    assert_between "$(cat stripped.cost)" 20 200
+    cmp named.cost stripped.cost
 }
 
 @test "standard input reaches the program" {
