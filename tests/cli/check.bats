@@ -224,3 +224,11 @@ assert_refused() {
     run -2 "$VGT" "${arguments[@]}" --in=absent --format=sarif
     assert_equal "$(jq '.runs[0].invocations[0].executionSuccessful' <<<"$output")" false
 }
+
+@test "a program without symbols or an unwind table is not taken for its own comparator" {
+    gcc -O2 -s -fno-asynchronous-unwind-tables -fno-reorder-functions -o words \
+        "$SOURCE/tests/probes/real/words.c"
+    record -- ./words b a
+    run -0 "$VGT" check "$TRACE"
+    assert_contains "$output" "Nothing was checked"
+}

@@ -55,7 +55,8 @@ typedef struct GraphFunction {
 
     /* From traces. */
     guint
-        reads_per_lock; /* 0 unless it is one of Rust's locks, which the recorder cannot observe */
+        reads_per_lock;  /* 0 unless it is one of Rust's locks, which the recorder cannot observe */
+    bool has_other_uses; /* it was called in none of its roles */
     uint64_t calls;
     VgtCosts costs;  /* of those calls, inclusive, without what is set aside */
     uint64_t unseen; /* a bit for each stored metric */

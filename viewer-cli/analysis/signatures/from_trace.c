@@ -117,8 +117,20 @@ static void find_role(Frame *frame)
         give_role(frame->function, AS_SIGNAL_HANDLER);
     else if (outer->sorter && outer->sorter != object)
         give_role(frame->function, AS_COMPARATOR);
-    else
+    else if (outer->function->host)
         give_role_of_callee(outer->function, frame->function);
+    else if (outer->function != frame->function)
+        frame->function->has_other_uses = true;
+}
+
+/* Without symbols or an unwind table, a whole program is one unnamed function. */
+static void drop_doubtful_roles(const CostGraph *graph)
+{
+    for (guint i = 0; i < graph->functions->len; i++) {
+        GraphFunction *function = GRAPH_FUNCTION(graph, i);
+        if (function->has_other_uses && function->function->kind == VGT_FUNCTION_UNNAMED)
+            function->roles = 0;
+    }
 }
 
 static void enter(const PathStep *step, void *data)
@@ -232,6 +244,7 @@ bool cost_graph_add_trace(CostGraph *graph, const Model *model, const Selection 
                        open_calls, facts_of_image, .frames = frames, .pending = pending};
     g_ptr_array_add(graph->models, (gpointer)model);
     path_walk_all_metrics(model, selection, enter, leave, &builder);
+    drop_doubtful_roles(graph);
     for (guint i = 0; i < model->images->len; i++)
         join_families(&builder, model->images->pdata[i]);
     return true;
