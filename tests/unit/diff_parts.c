@@ -3,7 +3,7 @@
 
 #include "analysis/diff/align.h"
 #include "analysis/diff/limits.h"
-#include "analysis/diff/stable_names.h"
+#include "model/stable_names.h"
 #include "output/fit.h"
 #include "output/numbers.h"
 

@@ -119,11 +119,6 @@ Block *blocks_take(uint64_t address)
     return block;
 }
 
-const Block *blocks_find(uint64_t address)
-{
-    return *link_to(address);
-}
-
 void blocks_visit(void (*visit)(Block *block))
 {
     visit_buckets(buckets, bucket_count, visit);

@@ -20,7 +20,6 @@ void block_destroy(Block *block);
 void blocks_add(Block *block);
 /* Takes the block out. NULL if none starts there. */
 Block *blocks_take(uint64_t address);
-const Block *blocks_find(uint64_t address);
 /* In no particular order, but the same in every run. */
 void blocks_visit(void (*visit)(Block *block));
 

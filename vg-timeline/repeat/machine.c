@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 
 #include "core/elf_file.h"
-#include "repeat/descriptors.h"
 #include "repeat/entropy.h"
 #include "repeat/inputs.h"
 #include "tool/amd64.h"

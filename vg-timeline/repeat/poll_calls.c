@@ -6,7 +6,6 @@
 #include "repeat/descriptors.h"
 #include "repeat/inputs.h"
 #include "repeat/scheduler.h"
-#include "repeat/signal_routing.h"
 #include "tool/amd64.h"
 #include "tool/system.h"
 

@@ -76,7 +76,7 @@ void add_phases(Document *document, const Model *model)
     add_metric_columns(table, model, phase_metrics);
     for (VgtPhase phase = 0; phase < VGT_PHASE_COUNT; phase++) {
         table_add(table, text_value(phase_name(phase)));
-        add_seen_metrics(table, model, &model->phases[phase]);
+        add_metrics(table, model, &model->phases[phase]);
     }
 }
 
@@ -146,7 +146,7 @@ void add_processes(Document *document, const Model *model, const TraceDigests *d
         g_autofree char *digest = last ? process_digest(process, digests) : NULL;
         table_add(table, text_value(digest));
         add_ending(table, process);
-        add_seen_metrics(table, model, &process->costs);
+        add_metrics(table, model, &process->costs);
     }
 }
 
@@ -165,7 +165,7 @@ void add_threads(Document *document, const Model *model)
         table_add(table, INTEGER_VALUE(thread->process->number));
         table_add(table, INTEGER_VALUE(thread->number));
         table_add(table, text_value(thread->name));
-        add_seen_metrics(table, model, &thread->costs);
+        add_metrics(table, model, &thread->costs);
     }
 }
 

@@ -17,6 +17,14 @@ const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+void add_distinct(GPtrArray *list, char *text)
+{
+    if (g_ptr_array_find_with_equal_func(list, text, g_str_equal, NULL))
+        g_free(text);
+    else
+        g_ptr_array_add(list, text);
+}
+
 const char *untraced_reason(VgtExecKind kind)
 {
     static const char *const reasons[] = {
@@ -133,6 +141,12 @@ void add_function_label(Table *table, const char *label)
     table_add(table, text_value(""));
 }
 
+void add_file_and_line(Table *table, const Location *location)
+{
+    table_add(table, text_value(location ? location->file->path : NULL));
+    table_add(table, location ? INTEGER_VALUE(location->line) : NO_VALUE);
+}
+
 void add_line_columns(Table *table)
 {
     table_add_column(table, "file", NULL, COLUMN_WORDS);
@@ -142,8 +156,7 @@ void add_line_columns(Table *table)
 
 void add_line(Table *table, const Location *location)
 {
-    table_add(table, text_value(location ? location->file->path : NULL));
-    table_add(table, location ? INTEGER_VALUE(location->line) : NO_VALUE);
+    add_file_and_line(table, location);
     if (location)
         table_add_printf(table, "%s:%u", location->file->name, location->line);
     else
@@ -156,13 +169,7 @@ Value metric_cell(const Model *model, const Metric *metric, const VgtCosts *cost
                                                      : COUNT_VALUE(metric_value(metric, costs));
 }
 
-void add_metrics(Table *table, const VgtCosts *costs)
-{
-    for (const Metric *metric = metrics; metric->name; metric++)
-        table_add(table, COUNT_VALUE(metric_value(metric, costs)));
-}
-
-void add_seen_metrics(Table *table, const Model *model, const VgtCosts *costs)
+void add_metrics(Table *table, const Model *model, const VgtCosts *costs)
 {
     for (const Metric *metric = metrics; metric->name; metric++)
         table_add(table, metric_cell(model, metric, costs));

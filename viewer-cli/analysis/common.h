@@ -22,12 +22,14 @@ void add_function_label(Table *table, const char *label);
 void add_line_columns(Table *table);
 void add_line(Table *table, const Location *location);
 
+/* Only the two cells that programs read. */
+void add_file_and_line(Table *table, const Location *location);
+
 /* NO_VALUE if the run does not have the metric. */
 Value metric_cell(const Model *model, const Metric *metric, const VgtCosts *costs);
 
-/* Fills a cell for each metric. */
-void add_metrics(Table *table, const VgtCosts *costs);
-void add_seen_metrics(Table *table, const Model *model, const VgtCosts *costs);
+/* Fills such a cell for each metric. */
+void add_metrics(Table *table, const Model *model, const VgtCosts *costs);
 
 /* "and exited with status 0", or the like. The caller frees it. */
 char *describe_ending(const Process *process);
@@ -46,6 +48,9 @@ void suggest_neighbours(Document *document, const Selection *selection, const Fu
 
 /* Why the recorder did not follow an exec. */
 const char *untraced_reason(VgtExecKind kind);
+
+/* Takes over `text`, and adds it unless the list has it. */
+void add_distinct(GPtrArray *list, char *text);
 
 /* "s", unless `count` is 1. */
 const char *plural(uint64_t count);

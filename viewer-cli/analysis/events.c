@@ -161,7 +161,7 @@ static bool add_next_row(Table *table, void *data)
     table_add(table, INTEGER_VALUE(event->image->process->number));
     table_add(table, INTEGER_VALUE(event->thread->number));
     table_add(table, text_value(phase_name(event->phase)));
-    add_seen_metrics(table, lister->model, &event->time);
+    add_metrics(table, lister->model, &event->time);
     table_add(table, text_value(record_kind_name(event->record.kind)));
     table_add(table, text_value(event_name(event)));
     event_append_text(g_string_truncate(lister->text, 0), lister->model, event);

@@ -53,7 +53,10 @@ static bool alias_has_name(const char *alias, const char *name)
            is_spelled(plain, alias, name);
 }
 
-bool function_has_name(const Function *function, const char *name)
+/* Whether `name` is the plain name, signature or symbol of the function or of one of its aliases.
+ * A plain name may leave out template arguments, and the suffix of a clone such as `f.isra.0`.
+ * `strlen` also names glibc's versions for each processor, such as `__strlen_avx2`. */
+static bool function_has_name(const Function *function, const char *name)
 {
     for (char **alias = function->aliases; alias && *alias; alias++)
         if (alias_has_name(*alias, name))
@@ -101,13 +104,8 @@ char *near_names(const GPtrArray *functions, const char *typed)
     }
     g_array_sort(candidates, nearest_first);
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-    for (guint i = 0; i < candidates->len && names->len < MAX_SUGGESTIONS; i++) {
-        char *name = function_in_prose(g_array_index(candidates, Candidate, i).function);
-        if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
-            g_free(name);
-        else
-            g_ptr_array_add(names, name);
-    }
+    for (guint i = 0; i < candidates->len && names->len < MAX_SUGGESTIONS; i++)
+        add_distinct(names, function_in_prose(g_array_index(candidates, Candidate, i).function));
     return g_strjoinv(", ", (char **)names->pdata);
 }
 

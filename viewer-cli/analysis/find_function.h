@@ -4,11 +4,6 @@
 
 #include "model/selection.h"
 
-/* Whether `name` is the plain name, signature or symbol of the function or of one of its aliases.
- * A plain name may leave out template arguments, and the suffix of a clone such as `f.isra.0`.
- * `strlen` also names glibc's versions for each processor, such as `__strlen_avx2`. */
-bool function_has_name(const Function *function, const char *name);
-
 /* That answer for each of the model's functions, as a bool. If none matches, the error offers near
  * names. */
 GArray *find_functions(const Model *model, const char *name, GError **error);

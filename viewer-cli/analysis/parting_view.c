@@ -89,7 +89,7 @@ static void add_events(Document *document, const Run runs[2], const guint number
         g_autoptr(GString) text = g_string_new(NULL);
         event_append_text(text, runs[side].model, events[side]);
         table_add(table, INTEGER_VALUE(numbers[side]));
-        add_metrics(table, &events[side]->time);
+        add_metrics(table, runs[side].model, &events[side]->time);
         table_add(table, text_value(record_kind_name(events[side]->record.kind)));
         table_add(table, text_value(event_name(events[side])));
         table_add(table, text_value(text->str));
@@ -110,7 +110,7 @@ static void add_paths(Document *document, const guint numbers[2], const Parting 
     for (int side = 0; side < 2; side++) {
         table_add(table, INTEGER_VALUE(numbers[side]));
         table_add(table, COUNT_VALUE(calls[side]));
-        add_metrics(table, &costs[side]);
+        add_metrics(table, parting->images[side]->model, &costs[side]);
         add_stacks(table, parting->images, parting->paths, side);
     }
 }

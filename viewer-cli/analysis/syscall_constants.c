@@ -33,7 +33,6 @@
 #include <sys/wait.h>
 #include <sys/xattr.h>
 #include <time.h>
-#include <unistd.h>
 
 /* Names the `mask` bits of an argument when they equal `value`. A list is tried in order and each
  * bit is named once, so a name for several bits stands before the names of its parts. */

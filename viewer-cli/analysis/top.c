@@ -20,11 +20,6 @@ void add_calls(Table *table, const Function *function, Value calls)
     table_add(table, inlined ? text_value("inlined") : calls);
 }
 
-bool selection_splits_processes(const Selection *selection)
-{
-    return selection->thread || selection->phase != VGT_PHASE_COUNT || selection->within;
-}
-
 bool selection_suits_instructions(const Selection *selection, GError **error)
 {
     if (selection_splits_processes(selection))

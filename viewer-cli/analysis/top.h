@@ -23,9 +23,6 @@ Document *analyse_top_instructions(const Model *model, const TopQuery *query);
 void add_call_columns(Table *table, unsigned traits);
 void add_calls(Table *table, const Function *function, Value calls);
 
-/* Whether the selection takes only some of a process's paths. */
-bool selection_splits_processes(const Selection *selection);
-
 /* Fails if it needs call paths, which costs by instruction lack. */
 bool selection_suits_instructions(const Selection *selection, GError **error);
 

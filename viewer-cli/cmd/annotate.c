@@ -30,11 +30,9 @@ static const GOptionEntry options[] = {
     TEXT_OPTION("file", 0, &given.file, "NAME", "show the source file whose path ends like this"),
     TEXT_OPTION("by", 0, &given.by, "WHAT", "line (the default) or instruction"),
     TEXT_OPTION("context", 'C', &given.context, "N", "show N lines around each that has a cost"),
-    TEXT_OPTION("rows", 'n', &given.rows, "N",
-                "without a function or file, show the N hottest lines (8) by self cost and by "
-                "inclusive cost, or all for 0"),
-    {"source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.maps, SOURCE_MAP_HELP,
-     "OLD=NEW|FOLDER"},
+    ROWS_OPTION(&given.rows,
+                "hottest lines (8) by self and by inclusive cost if no function or file is named"),
+    SOURCE_MAP_OPTION(&given.maps),
     {0},
 };
 
@@ -43,10 +41,10 @@ static AnnotateQuery query;
 
 static bool prepare(Request *request, GError **error)
 {
-    uint64_t rows = DEFAULT_HOTTEST;
+    guint rows = DEFAULT_HOTTEST;
     uint64_t context = given.function || given.file ? NAMED_CONTEXT : HOTTEST_CONTEXT;
     grouping = parse_choice("--by", given.by, groupings, error);
-    if (!grouping || !parse_number("--rows", given.rows, 0, G_MAXINT, &rows, error) ||
+    if (!grouping || !parse_rows(given.rows, &rows, error) ||
         !parse_number("--context", given.context, 0, G_MAXINT, &context, error) ||
         !source_maps_check(given.maps, error))
         return false;

@@ -9,7 +9,7 @@
 static char *output;
 
 static const GOptionEntry options[] = {
-    TEXT_OPTION("output", 'o', &output, "FILE", "write to FILE rather than standard output"),
+    OUTPUT_OPTION(&output),
     {0},
 };
 
@@ -31,11 +31,8 @@ static bool write_output(const Model *model, const Request *request G_GNUC_UNUSE
     }
     /* All is read before anything is written, since the output may be the trace itself. */
     g_autoptr(GBytes) baseline = make_baseline(model, error);
-    FILE *out = baseline ? destination_open(output, error) : NULL;
-    if (!out)
-        return false;
-    fwrite(g_bytes_get_data(baseline, NULL), 1, g_bytes_get_size(baseline), out);
-    return destination_close(out, output, true, error);
+    return baseline && destination_write(output, g_bytes_get_data(baseline, NULL),
+                                         g_bytes_get_size(baseline), error);
 }
 
 static int run(const Command *command, char **words)

@@ -13,14 +13,15 @@ static struct {
 } given;
 
 static const GOptionEntry options[] = {
-    LIST_OPTION("in", &given.in, "PATTERN",
+    LIST_OPTION("in", 0, &given.in, "PATTERN",
                 "check the functions that match; * stands for anything"),
-    LIST_OPTION("deny", &given.deny, "METRIC,...", "they must have none: allocs, locks, syscalls"),
+    LIST_OPTION("deny", 0, &given.deny, "METRIC,...",
+                "they must have none: allocs, locks, syscalls"),
     TEXT_OPTION("class", 0, &given.class, "CLASS", "they must be low, or at most medium"),
-    LIST_OPTION("budget", &given.budgets, "METRIC=N", "they may have N per call, on average"),
+    LIST_OPTION("budget", 0, &given.budgets, "METRIC=N", "they may have N per call, on average"),
     TEXT_OPTION("builtin", 0, &given.builtin, "yes|no",
                 "apply the built-in rules too; by default, unless --in is given"),
-    TEXT_OPTION("rows", 'n', &given.rows, "N", "show N violations as text (10), or all for 0"),
+    ROWS_OPTION(&given.rows, "violations as text (10)"),
     FORMAT_OPTION("text (the default), gcc for file:line:col: warning: lines, json, xml, sarif or "
                   "junit"),
     {0},
@@ -74,15 +75,13 @@ static int run(const Command *command, char **words)
     const GOptionEntry *const tables[] = {options, graph_options, selection_entries, name_options,
                                           NULL};
     g_auto(Arguments) arguments = {0};
-    if (!arguments_parse(&arguments, words, tables, &error))
-        return command_fail(error);
-    if (arguments.wants_help)
-        return print_help(command, tables);
+    int status;
+    if (!arguments_read(&arguments, command, words, tables, &status))
+        return status;
     Request request;
-    uint64_t rows = DEFAULT_ROWS;
+    guint rows = DEFAULT_ROWS;
     g_auto(GraphSource) source = {0};
-    if (!request_parse(&request, formats, &error) ||
-        !parse_number("--rows", given.rows, 0, G_MAXINT, &rows, &error) ||
+    if (!request_parse(&request, formats, &error) || !parse_rows(given.rows, &rows, &error) ||
         !graph_source_prepare(&source, &error) || !gather_rules(source.rules, &error) ||
         !graph_source_open(&source, command, &arguments, &request, &error))
         return command_fail(error);
@@ -96,8 +95,8 @@ const Command check_command = {
     .usage = GRAPH_USAGE,
     .description =
         "Holds functions, inlined ones too, to rules: yours, and built-in ones for hash, equality "
-        "and "
-        "comparison functions and signal handlers. Traces give what happened, and an ELF file what "
+        "and comparison functions and signal handlers. Traces give what happened, and an ELF file "
+        "what "
         "could. Exits with 1 if a rule is broken, and with 2 if one cannot be judged.",
     .examples = "  vgt check -- ./tests\n"
                 "  vgt check run.vgt --in='KeyHash::operator()' --deny=allocs,locks,syscalls\n"

@@ -5,24 +5,13 @@
 
 #include "cmd/command.h"
 #include "cmd/progress.h"
+#include "debug/regular_file.h"
 #include "format/chunk.h"
 
 static bool is_plain_file(const char *path)
 {
     struct stat status;
     return lstat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-static bool is_trace(const char *path)
-{
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
-    if (!file)
-        return false;
-    char magic[sizeof VGT_FILE_MAGIC - 1];
-    bool matches =
-        fread(magic, sizeof magic, 1, file) && !memcmp(magic, VGT_FILE_MAGIC, sizeof magic);
-    fclose(file);
-    return matches;
 }
 
 static bool cannot_create(const char *path, GError **error)
@@ -38,12 +27,17 @@ bool destination_check(char **path, bool is_binary, GError **error)
     if (!*path)
         return !is_binary || !isatty(STDOUT_FILENO) ||
                set_error(error, "this format is not text; name a file with -o");
-    if (is_trace(*path)) {
+    if (regular_file_starts_with(*path, VGT_FILE_MAGIC)) {
         set_error(error, "this is a trace, and -o would overwrite it");
         return blame_file(error, *path);
     }
+    if (g_file_test(*path, G_FILE_TEST_IS_DIR)) {
+        set_error(error, "this is a folder; name a file");
+        return blame_file(error, *path);
+    }
     g_autofree char *folder = g_path_get_dirname(*path);
-    return access(*path, W_OK) == 0 || access(folder, W_OK) == 0 || cannot_create(*path, error);
+    return access(g_file_test(*path, G_FILE_TEST_EXISTS) ? *path : folder, W_OK) == 0 ||
+           cannot_create(*path, error);
 }
 
 FILE *destination_open(const char *path, GError **error)
@@ -65,6 +59,15 @@ bool destination_close(FILE *out, const char *path, bool is_whole, GError **erro
     if (is_plain_file(path))
         unlink(path);
     return false;
+}
+
+bool destination_write(const char *path, const void *bytes, size_t size, GError **error)
+{
+    FILE *out = destination_open(path, error);
+    if (!out)
+        return false;
+    fwrite(bytes, 1, size, out);
+    return destination_close(out, path, true, error);
 }
 
 void print_remarks(const Document *document, RemarkKind kind)

@@ -1,4 +1,4 @@
-/* Where `export` and `graph` write: a file, or standard output. */
+/* Where a command's -o leads: a file, or standard output. */
 #ifndef VGT_CMD_DESTINATION_H
 #define VGT_CMD_DESTINATION_H
 
@@ -17,6 +17,9 @@ FILE *destination_open(const char *path, GError **error);
 /* Leaves standard output open. Unless `is_whole`, it only returns false. What is not whole, or
  * could not be written, is removed. */
 bool destination_close(FILE *out, const char *path, bool is_whole, GError **error);
+
+/* Opens, writes and closes. */
+bool destination_write(const char *path, const void *bytes, size_t size, GError **error);
 
 /* To standard error, since other tools' formats have no place for them. */
 void print_remarks(const Document *document, RemarkKind kind);

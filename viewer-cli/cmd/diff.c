@@ -17,11 +17,6 @@ static struct {
     char *metric, *function, *region, *by, *rows;
 } given;
 
-#define LIST_OPTION(name, letter, variable, placeholder, help)                    \
-    {                                                                             \
-        name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, variable, help, placeholder \
-    }
-
 static const GOptionEntry options[] = {
     LIST_OPTION("limit", 'l', &given.limits, "METRIC=N[%]",
                 "fail if METRIC rises by more than this; may be repeated, and narrowed by adding "
@@ -35,10 +30,10 @@ static const GOptionEntry options[] = {
         "find causes for this metric, not for that of a broken limit or the most telling one"),
     TEXT_OPTION("by", 0, &given.by, "WHAT,...",
                 "also show the change by owner, phase, library, region, function, line or path"),
-    TEXT_OPTION("rows", 'n', &given.rows, "N", "show N causes and rows (10), or all for 0"),
+    ROWS_OPTION(&given.rows, "causes and rows (10)"),
     TEXT_OPTION("function", 'f', &given.function, "NAME",
                 "only while this function is on the stack"),
-    TEXT_OPTION("region", 0, &given.region, "NAME", "only inside this region"),
+    TEXT_OPTION("region", 'r', &given.region, "NAME", "only inside this region"),
     {0},
 };
 
@@ -94,8 +89,8 @@ static bool parse_limits(GArray *limits, const Focus *focus, GError **error)
 
 static bool parse_query(DiffQuery *query, const Request *request, GArray *limits, GError **error)
 {
-    uint64_t rows = DEFAULT_ROWS;
-    if (!parse_number("--rows", given.rows, 0, G_MAXINT, &rows, error))
+    guint rows = DEFAULT_ROWS;
+    if (!parse_rows(given.rows, &rows, error))
         return false;
     *query = (DiffQuery){.has_metric = given.metric != NULL, .rows = rows, .limits = limits};
     return parse_focus(&query->focus, &request->selection, error) &&
@@ -147,10 +142,9 @@ static int run(const Command *command, char **words)
     const GOptionEntry *const tables[] = {options, selection_entries, format_entries, name_options,
                                           NULL};
     g_auto(Arguments) arguments = {0};
-    if (!arguments_parse(&arguments, words, tables, &error))
-        return command_fail(error);
-    if (arguments.wants_help)
-        return print_help(command, tables);
+    int status;
+    if (!arguments_read(&arguments, command, words, tables, &status))
+        return status;
     Request request;
     DiffQuery query;
     g_autoptr(GArray) limits = limits_new();
@@ -172,10 +166,9 @@ const Command diff_command = {
     .usage = "OLD NEW [OPTION...]",
     .description =
         "Compares two traces, or two folders of traces by file name, and names the calls that "
-        "caused "
-        "the change. It exits with 1 if a limit is broken, and with 2 if one cannot be judged: a "
-        "run "
-        "crashed or was cut short, the metric cannot be compared, or a name matches nothing.",
+        "caused the change. It exits with 1 if a limit is broken, and with 2 if one cannot be "
+        "judged: a run crashed or was cut short, the metric cannot be compared, or a name matches "
+        "nothing.",
     .examples = "  vgt diff old.vgt new.vgt\n"
                 "  vgt diff old.vgt new.vgt --limit=instructions=1% --limit=allocs=0\n"
                 "  vgt diff old.vgt new.vgt --limit=cycles=2%,function=parse,exclude=allocator\n"

@@ -5,6 +5,7 @@
 #include "analysis/diff/suite.h"
 #include "cmd/command.h"
 #include "cmd/trace_pair.h"
+#include "debug/regular_file.h"
 #include "model/printable.h"
 
 char *pair_subject(const char *old, const char *new)
@@ -19,16 +20,8 @@ char *pair_subject(const char *old, const char *new)
  * gate unseen. */
 static bool is_trace(const char *path, const char *name)
 {
-    if (g_str_has_suffix(name, ".vgt"))
-        return true;
-    char magic[sizeof VGT_FILE_MAGIC - 1];
-    FILE *file =
-        *name != '.' && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
-    bool has_magic = file && fread(magic, sizeof magic, 1, file) == 1 &&
-                     memcmp(magic, VGT_FILE_MAGIC, sizeof magic) == 0;
-    if (file)
-        fclose(file);
-    return has_magic;
+    return g_str_has_suffix(name, ".vgt") ||
+           (*name != '.' && regular_file_starts_with(path, VGT_FILE_MAGIC));
 }
 
 static int compare_names(gconstpointer a, gconstpointer b, gpointer data G_GNUC_UNUSED)

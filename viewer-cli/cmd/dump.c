@@ -14,10 +14,9 @@ static int run(const Command *command, char **words)
     GError *error = NULL;
     const GOptionEntry *const tables[] = {options, NULL};
     g_auto(Arguments) arguments = {0};
-    if (!arguments_parse(&arguments, words, tables, &error))
-        return command_fail(error);
-    if (arguments.wants_help)
-        return print_help(command, tables);
+    int status;
+    if (!arguments_read(&arguments, command, words, tables, &status))
+        return status;
     if (wants_schema) {
         export_xml_schema(stdout);
         return command_finish();

@@ -51,7 +51,7 @@ static struct {
 
 static const GOptionEntry options[] = {
     TEXT_OPTION("to", 0, &given.to, "FORMAT", "one of the formats above"),
-    TEXT_OPTION("output", 'o', &given.output, "FILE", "write to FILE rather than standard output"),
+    OUTPUT_OPTION(&given.output),
     TEXT_OPTION("max-stacks", 0, &given.max_stacks, "N",
                 "for folded, pprof and speedscope: shorten the cheapest stacks until N are left "
                 "(200,000), or none for 0"),

@@ -57,10 +57,9 @@ static bool choose_picture(GError **error)
 
 static bool check_combination(const Selection *selection, GError **error)
 {
-    bool is_narrowed =
-        selection->thread || selection->phase != VGT_PHASE_COUNT || selection->within;
-    if (given.libraries && (given.old_file || given.function || given.nodes || given.colour ||
-                            is_narrowed || selection->metric == &wall_metric))
+    if (given.libraries &&
+        (given.old_file || given.function || given.nodes || given.colour ||
+         selection_splits_processes(selection) || selection->metric == &wall_metric))
         return set_error(error,
                          "--libraries takes one trace, and only --process and a counted --metric");
     if (given.old_file && query.colouring != COLOUR_BY_COST)

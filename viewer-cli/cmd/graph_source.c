@@ -1,10 +1,13 @@
 #include "cmd/graph_source.h"
 
+#include <elf.h>
+
 #include "analysis/find_function.h"
 #include "analysis/signatures/from_elf.h"
 #include "analysis/signatures/from_trace.h"
 #include "cmd/progress.h"
 #include "cmd/source.h"
+#include "debug/regular_file.h"
 #include "model/printable.h"
 
 static struct {
@@ -13,9 +16,9 @@ static struct {
 } given;
 
 const GOptionEntry graph_options[] = {
-    LIST_OPTION("rules", &given.rules, "FILE",
+    LIST_OPTION("rules", 0, &given.rules, "FILE",
                 "read this XML file of rules, thresholds and overrides"),
-    LIST_OPTION("library", &given.libraries, "FILE",
+    LIST_OPTION("library", 0, &given.libraries, "FILE",
                 "stop at the entry points of a library whose signatures were saved in FILE"),
     TEXT_OPTION("threshold", 0, &given.threshold, "SITES",
                 "the distinct sites from which a function is high (5): N, or allocs=N,locks=N,"
@@ -37,10 +40,8 @@ static bool parse_threshold(Rules *rules, char *item, GError **error)
     const void *named = equals ? parse_choice("--threshold", item, names, error) : NULL;
     uint64_t sites;
     if ((equals && !named) ||
-        !parse_number("--threshold", equals ? equals + 1 : item, 1, G_MAXUINT64, &sites, error))
+        !parse_number("--threshold", equals ? equals + 1 : item, 1, MAX_SITES, &sites, error))
         return false;
-    if (sites > MAX_SITES)
-        return set_error(error, "--threshold goes up to %d", MAX_SITES);
     for (Dimension dimension = 0; dimension < CLASSED_DIMENSIONS; dimension++)
         if (!named || named == &names[dimension])
             rules->thresholds[dimension] = sites;
@@ -103,7 +104,7 @@ static bool read_operands(GraphSource *source, const Arguments *arguments, GPtrA
     for (guint i = 0; i < arguments->operands->len; i++) {
         char *path = arguments->operands->pdata[i];
         g_string_append_len(words, path, strlen(path) + 1);
-        if (is_elf_file(path)) {
+        if (regular_file_starts_with(path, ELFMAG)) {
             g_ptr_array_add(elf_paths, path);
             continue;
         }

@@ -9,12 +9,6 @@
 #define GRAPH_USAGE \
     "TRACE... [OPTION...]\nELF-FILE... [TRACE...] [OPTION...]\n[OPTION...] -- PROGRAM ARG..."
 
-/* An option that may be given several times. */
-#define LIST_OPTION(name, variable, placeholder, help)                       \
-    {                                                                        \
-        name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, variable, help, placeholder \
-    }
-
 extern const GOptionEntry graph_options[];
 
 typedef struct {

@@ -20,7 +20,7 @@ static const GOptionEntry options[] = {
                 "the tree after this many instructions, or at a percentage of the run"),
     TEXT_OPTION("snapshot", 0, &given.snapshot, "N", "the tree of this snapshot"),
     FLAG_OPTION("mapped", 0, &given.mapped, "show what mmap and brk gave, instead of the heap"),
-    TEXT_OPTION("rows", 'n', &given.rows, "N", "rows of each table, or 0 for all"),
+    ROWS_OPTION(&given.rows, "rows of each table (what fits a screen)"),
     FLAG_OPTION("system-code", 0, &given.system_code,
                 "keep the inner workings of the C and C++ libraries in call paths"),
     TEXT_OPTION("program", 0, &given.program, "N",
@@ -73,8 +73,9 @@ static bool prepare(Request *request, GError **error)
         return set_error(error, "--mapped does not go with --show=%s", choice->name);
     if (has_moment && !choice->has_moment)
         return set_error(error, "--at and --snapshot do not go with --show=%s", choice->name);
-    uint64_t rows = request->stdout_is_for_programs ? ROWS_FOR_PROGRAMS : ROWS_TO_FIT, program = 0;
-    if (!parse_number("--rows", given.rows, 0, INT32_MAX, &rows, error) ||
+    guint rows = request->stdout_is_for_programs ? ROWS_FOR_PROGRAMS : ROWS_TO_FIT;
+    uint64_t program = 0;
+    if (!parse_rows(given.rows, &rows, error) ||
         !parse_number("--program", given.program, 1, G_MAXUINT, &program, error))
         return false;
     request->detail = TRACE_DETAIL_DEFINITIONS;

@@ -17,14 +17,13 @@ static const Choice rankings[] = {{"d1_misses", MEMORY_D1_MISSES},
 static const Choice placements[] = {{"spread", false}, {"packed", true}};
 
 static struct {
-    DataOptions data;
-    char *metric, *nodes, *placement;
+    char *object, *rows, *metric, *nodes, *placement;
 } given;
 
 static const GOptionEntry options[] = {
     TEXT_OPTION("metric", 'm', &given.metric, "METRIC",
                 "rank by d1_misses (the default), ll_misses or accesses"),
-    DATA_OPTIONS(given.data),
+    DATA_OPTIONS(given),
     TEXT_OPTION("nodes", 0, &given.nodes, "N", "the number of NUMA nodes (2)"),
     TEXT_OPTION("placement", 0, &given.placement, "HOW",
                 "threads are spread over the nodes in turn (the default), or packed onto one after "
@@ -34,7 +33,7 @@ static const GOptionEntry options[] = {
 
 static MemoryQuery query;
 
-static bool prepare(Request *request, GError **error)
+static bool prepare(Request *request G_GNUC_UNUSED, GError **error)
 {
     uint64_t nodes = 0;
     const Choice *ranking = parse_choice("--metric", given.metric, rankings, error);
@@ -43,9 +42,10 @@ static bool prepare(Request *request, GError **error)
     if (!placement || !parse_number("--nodes", given.nodes, 1, MAX_NODES, &nodes, error))
         return false;
     query = (MemoryQuery){.metric = ranking->value,
-                          .object = given.data.object,
+                          .object = given.object,
+                          .shown_rows = DATA_DEFAULT_ROWS,
                           .placement = {nodes, placement->value}};
-    return data_options_parse(&given.data, request, &query.shown_rows, error);
+    return parse_rows(given.rows, &query.shown_rows, error);
 }
 
 static Document *analyse(const Model *model, const Request *request, GError **error)
@@ -56,8 +56,11 @@ static Document *analyse(const Model *model, const Request *request, GError **er
 
 static int run(const Command *command, char **words)
 {
-    static const View view = {
-        .options = options, .prepare = prepare, .analyse = analyse, .record_option = DATA_OPTION};
+    static const View view = {.options = options,
+                              .takes_process = true,
+                              .prepare = prepare,
+                              .analyse = analyse,
+                              .record_option = DATA_OPTION};
     return view_run(command, &view, words);
 }
 

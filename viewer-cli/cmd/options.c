@@ -62,6 +62,19 @@ bool arguments_parse(Arguments *arguments, char **words, const GOptionEntry *con
     return true;
 }
 
+bool arguments_read(Arguments *arguments, const Command *command, char **words,
+                    const GOptionEntry *const *tables, int *status)
+{
+    GError *error = NULL;
+    if (!arguments_parse(arguments, words, tables, &error))
+        *status = command_fail(error);
+    else if (arguments->wants_help)
+        *status = print_help(command, tables);
+    else
+        return true;
+    return false;
+}
+
 bool arguments_are_known(const Arguments *arguments, const Command *command, GError **error)
 {
     if (!arguments->unknown_options->len)
@@ -118,8 +131,18 @@ bool parse_number(const char *option, const char *text, uint64_t lowest, uint64_
     if (g_ascii_string_to_unsigned(digits->str, 10, lowest, highest, number, NULL))
         return true;
     g_autofree char *shown = printable_string(text);
-    return set_error(error, "%s takes a whole number from %" PRIu64 " up, not '%s'", option, lowest,
-                     shown);
+    g_autofree char *end =
+        highest < G_MAXINT ? g_strdup_printf("to %" PRIu64, highest) : g_strdup("up");
+    return set_error(error, "%s takes a whole number from %" PRIu64 " %s, not '%s'", option, lowest,
+                     end, shown);
+}
+
+bool parse_rows(const char *text, guint *rows, GError **error)
+{
+    uint64_t number = *rows;
+    bool good = parse_number("--rows", text, 0, G_MAXINT, &number, error);
+    *rows = number;
+    return good;
 }
 
 bool parse_share(const char *option, const char *text, double *share, GError **error)

@@ -16,6 +16,22 @@
         name, letter, 0, G_OPTION_ARG_NONE, variable, help, NULL \
     }
 
+/* One that may be given several times. */
+#define LIST_OPTION(name, letter, variable, placeholder, help)                    \
+    {                                                                             \
+        name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, variable, help, placeholder \
+    }
+
+/* Options that several commands have, each with its own variable. */
+#define ROWS_OPTION(variable, what) \
+    TEXT_OPTION("rows", 'n', variable, "N", "show N " what ", or all for 0")
+#define OUTPUT_OPTION(variable) \
+    TEXT_OPTION("output", 'o', variable, "FILE", "write to FILE rather than standard output")
+#define SOURCE_MAP_OPTION(variable)                                                               \
+    LIST_OPTION("source-map", 0, variable, "OLD=NEW|FOLDER",                                      \
+                "find moved files: replace OLD at the start of their paths by NEW, or seek them " \
+                "in FOLDER")
+
 typedef struct {
     bool wants_help;
     GPtrArray *operands;
@@ -30,6 +46,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Arguments, arguments_clear)
 bool arguments_parse(Arguments *arguments, char **words, const GOptionEntry *const *tables,
                      GError **error);
 
+/* The same, but also answers --help and prints errors. If it did either, it returns false and sets
+ * the exit status. */
+bool arguments_read(Arguments *arguments, const Command *command, char **words,
+                    const GOptionEntry *const *tables, int *status);
+
 /* Fails if there is an unknown option. */
 bool arguments_are_known(const Arguments *arguments, const Command *command, GError **error);
 
@@ -42,6 +63,9 @@ int print_help(const Command *command, const GOptionEntry *const *tables);
 /* Leaves `number` alone if `text` is NULL. Accepts the commas that vgt prints. */
 bool parse_number(const char *option, const char *text, uint64_t lowest, uint64_t highest,
                   uint64_t *number, GError **error);
+
+/* For ROWS_OPTION. Leaves `rows` alone if `text` is NULL. */
+bool parse_rows(const char *text, guint *rows, GError **error);
 
 /* A percentage, with or without its sign, as a share from 0 to 1. */
 bool parse_share(const char *option, const char *text, double *share, GError **error);

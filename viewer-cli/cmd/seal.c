@@ -13,10 +13,9 @@ static int run(const Command *command, char **words)
     GError *error = NULL;
     const GOptionEntry *const no_options[] = {NULL};
     g_auto(Arguments) arguments = {0};
-    if (!arguments_parse(&arguments, words, no_options, &error))
-        return command_fail(error);
-    if (arguments.wants_help)
-        return print_help(command, no_options);
+    int status;
+    if (!arguments_read(&arguments, command, words, no_options, &status))
+        return status;
     const char *path = arguments_file(&arguments, command, &error);
     if (!path)
         return command_fail(error);

@@ -4,13 +4,12 @@
 #include "model/data.h"
 
 static struct {
-    DataOptions data;
-    char *min_bounces;
+    char *object, *rows, *min_bounces;
     gboolean all;
 } given;
 
 static const GOptionEntry options[] = {
-    DATA_OPTIONS(given.data),
+    DATA_OPTIONS(given),
     TEXT_OPTION("min-bounces", 0, &given.min_bounces, "N",
                 "list lines that could bounce N times or more (100, and at least 16)"),
     FLAG_OPTION("all", 0, &given.all,
@@ -18,15 +17,16 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static SharingQuery query = {.min_bounces = SHARING_DEFAULT_MIN_BOUNCES};
+static SharingQuery query = {.min_bounces = SHARING_DEFAULT_MIN_BOUNCES,
+                             .shown_rows = DATA_DEFAULT_ROWS};
 
-static bool prepare(Request *request, GError **error)
+static bool prepare(Request *request G_GNUC_UNUSED, GError **error)
 {
-    query.object = given.data.object;
+    query.object = given.object;
     query.with_runtime = given.all;
     return parse_number("--min-bounces", given.min_bounces, VGT_FEWEST_BOUNCES, G_MAXINT64,
                         &query.min_bounces, error) &&
-           data_options_parse(&given.data, request, &query.shown_rows, error);
+           parse_rows(given.rows, &query.shown_rows, error);
 }
 
 static Document *analyse(const Model *model, const Request *request, GError **error)
@@ -37,8 +37,11 @@ static Document *analyse(const Model *model, const Request *request, GError **er
 
 static int run(const Command *command, char **words)
 {
-    static const View view = {
-        .options = options, .prepare = prepare, .analyse = analyse, .record_option = DATA_OPTION};
+    static const View view = {.options = options,
+                              .takes_process = true,
+                              .prepare = prepare,
+                              .analyse = analyse,
+                              .record_option = DATA_OPTION};
     return view_run(command, &view, words);
 }
 

@@ -1,4 +1,5 @@
 #include "analysis/signatures/views.h"
+#include "cmd/destination.h"
 #include "cmd/graph_source.h"
 #include "rules/library_file.h"
 
@@ -14,7 +15,7 @@ static const GOptionEntry options[] = {
     TEXT_OPTION("in", 0, &given.in, "PATTERN",
                 "only the functions that match; * stands for anything"),
     TEXT_OPTION("class", 0, &given.class, "CLASS", "only those that are low, medium or high"),
-    TEXT_OPTION("rows", 'n', &given.rows, "N", "show N rows of text (20), or all for 0"),
+    ROWS_OPTION(&given.rows, "rows of text (20)"),
     TEXT_OPTION("save", 'o', &given.save, "FILE",
                 "also write the signatures of a library's entry points to FILE, for --library"),
     {0},
@@ -27,11 +28,15 @@ static bool save(const GraphSource *source, GError **error)
     g_autoptr(DescribedLibrary) library = describe_library(source->graph);
     if (!g_hash_table_size(library->entries))
         return set_error(error, "the file exports no functions, so there is nothing to save");
-    FILE *out = fopen(given.save, "w");
-    if (out)
-        library_file_write(library, out);
-    return (out ? close_output(out, error) : set_errno_error(error, "cannot create")) ||
-           blame_file(error, given.save);
+    if (!destination_check(&given.save, false, error))
+        return false;
+    if (!given.save)
+        return set_error(error, "--save takes a file, since the view goes to standard output");
+    FILE *out = destination_open(given.save, error);
+    if (!out)
+        return false;
+    library_file_write(library, out);
+    return destination_close(out, given.save, true, error);
 }
 
 static int run(const Command *command, char **words)
@@ -40,16 +45,14 @@ static int run(const Command *command, char **words)
     const GOptionEntry *const tables[] = {options,        graph_options, selection_entries,
                                           format_options, name_options,  NULL};
     g_auto(Arguments) arguments = {0};
-    if (!arguments_parse(&arguments, words, tables, &error))
-        return command_fail(error);
-    if (arguments.wants_help)
-        return print_help(command, tables);
+    int status;
+    if (!arguments_read(&arguments, command, words, tables, &status))
+        return status;
     Request request;
-    uint64_t rows = DEFAULT_ROWS;
+    guint rows = DEFAULT_ROWS;
     Class class = CLASS_COUNT;
     g_auto(GraphSource) source = {0};
-    if (!request_parse(&request, NULL, &error) ||
-        !parse_number("--rows", given.rows, 0, G_MAXINT, &rows, &error) ||
+    if (!request_parse(&request, NULL, &error) || !parse_rows(given.rows, &rows, &error) ||
         (given.class && !class_find(given.class, &class, &error)) ||
         !graph_source_prepare(&source, &error) ||
         !graph_source_open(&source, command, &arguments, &request, &error) ||
@@ -68,8 +71,8 @@ const Command signatures_command = {
     .description =
         "Gives each function a complexity for allocation, locks and syscalls, over all that it "
         "calls, and a class: low for none, or only the block that it returns; medium for fewer "
-        "than "
-        "five sites; high for the rest. Traces give what happened, and an ELF file what could.",
+        "than five sites; high for the rest. Traces give what happened, and an ELF file what "
+        "could.",
     .examples = "  vgt signatures run.vgt --phase=main\n"
                 "  vgt signatures ./program --in='Parser::*'\n"
                 "  vgt signatures ./program run.vgt\n"

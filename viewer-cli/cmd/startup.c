@@ -7,7 +7,7 @@ enum {
 };
 
 static struct {
-    char *until, *library, *kinds, *process, *rows;
+    char *until, *library, *kinds, *rows;
     gboolean steps;
 } given;
 
@@ -19,8 +19,7 @@ static const GOptionEntry options[] = {
     TEXT_OPTION("kind", 'k', &given.kinds, "KIND,...",
                 "list only these steps: search, mapping, version_check, relocation, symbol_lookup, "
                 "ifunc, constructor, lazy_bind, dlopen, dlclose, exit_handler or destructor"),
-    TEXT_OPTION("rows", 'n', &given.rows, "N", "show N rows of each ranking (5), or all for 0"),
-    TEXT_OPTION("process", 0, &given.process, "N", "only process N, as `vgt report` numbers them"),
+    ROWS_OPTION(&given.rows, "rows of each ranking (5)"),
     {0},
 };
 
@@ -44,10 +43,9 @@ static bool parse_kinds(const char *text, unsigned *kinds, GError **error)
 
 static bool prepare(Request *request, GError **error)
 {
-    uint64_t rows = DEFAULT_ROWS, process = 0;
+    guint rows = DEFAULT_ROWS;
     unsigned kinds = ALL_STEP_KINDS;
-    if (!parse_number("--rows", given.rows, 0, G_MAXINT, &rows, error) ||
-        !parse_number("--process", given.process, 1, G_MAXUINT, &process, error) ||
+    if (!parse_rows(given.rows, &rows, error) ||
         (given.kinds && !parse_kinds(given.kinds, &kinds, error)))
         return false;
     if (request->selection.metric == &wall_metric)
@@ -55,7 +53,6 @@ static bool prepare(Request *request, GError **error)
                          "real time is kept by call path, not by step; try `vgt tree "
                          "--metric=%s --phase=constructors`",
                          wall_metric.name);
-    request->selection.process = process;
     query = (StartupQuery){.until = given.until,
                            .library = given.library,
                            .lists_steps = given.steps || given.kinds,
@@ -74,6 +71,7 @@ static int run(const Command *command, char **words)
 {
     static const View view = {.options = options,
                               .takes_metric = true,
+                              .takes_process = true,
                               .takes_baseline = true,
                               .prepare = prepare,
                               .analyse = analyse};

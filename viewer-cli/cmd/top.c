@@ -32,7 +32,7 @@ static const GOptionEntry options[] = {
     FLAG_OPTION("self", 0, &given.self, "rank by self cost: the default, except for lines"),
     TEXT_OPTION("function", 'f', &given.function, "NAME",
                 "show this function's callers and callees"),
-    TEXT_OPTION("rows", 'n', &given.rows, "N", "show N rows of text (20), or all for 0"),
+    ROWS_OPTION(&given.rows, "rows of text (20)"),
     {0},
 };
 
@@ -41,9 +41,9 @@ static TopQuery query;
 
 static bool prepare(Request *request, GError **error)
 {
-    uint64_t rows = DEFAULT_ROWS;
+    guint rows = DEFAULT_ROWS;
     grouping = parse_choice("--by", given.by, groupings, error);
-    if (!grouping || !parse_number("--rows", given.rows, 0, G_MAXINT, &rows, error))
+    if (!grouping || !parse_rows(given.rows, &rows, error))
         return false;
     if (given.function && grouping != groupings)
         return set_error(error, "--function goes only with --by=function");

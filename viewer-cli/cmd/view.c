@@ -21,8 +21,13 @@ const GOptionEntry metric_options[] = {
     {0},
 };
 
+#define PROCESS_OPTION \
+    TEXT_OPTION("process", 0, &given.process, "N", "only process N, as `vgt report` numbers them")
+
+static const GOptionEntry process_options[] = {PROCESS_OPTION, {0}};
+
 const GOptionEntry selection_entries[] = {
-    TEXT_OPTION("process", 0, &given.process, "N", "only process N, as `vgt report` numbers them"),
+    PROCESS_OPTION,
     TEXT_OPTION("thread", 0, &given.thread, "N", "only thread N of each process"),
     TEXT_OPTION("phase", 0, &given.phase, "PHASE", "only loader, constructors, main or exit"),
     TEXT_OPTION("within", 0, &given.within, "NAME",
@@ -51,6 +56,8 @@ static GPtrArray *option_tables(const View *view)
         g_ptr_array_add(tables, (gpointer)metric_options);
     if (view->takes_selection)
         g_ptr_array_add(tables, (gpointer)selection_entries);
+    if (view->takes_process)
+        g_ptr_array_add(tables, (gpointer)process_options);
     if (view->analyse)
         g_ptr_array_add(tables, (gpointer)format_options);
     g_ptr_array_add(tables, (gpointer)name_options);
@@ -162,10 +169,9 @@ int view_run(const Command *command, const View *view, char **words)
     g_autoptr(GPtrArray) table_list = option_tables(view);
     const GOptionEntry *const *tables = (const GOptionEntry *const *)table_list->pdata;
     g_auto(Arguments) arguments = {0};
-    if (!arguments_parse(&arguments, words, tables, &error))
-        return command_fail(error);
-    if (arguments.wants_help)
-        return print_help(command, tables);
+    int status;
+    if (!arguments_read(&arguments, command, words, tables, &status))
+        return status;
     if (view->older_file && arguments.operands->len == 2)
         *view->older_file = g_ptr_array_steal_index(arguments.operands, 0);
     return open_and_show(command, view, &arguments, &error) ? command_finish()

@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const GOptionEntry *options; /* its own; may be NULL */
     bool takes_metric, takes_selection;
+    bool takes_process;  /* but no other part of a selection */
     bool takes_baseline; /* it needs only costs, source lines and the steps of start-up */
     /* Checks its own options, before anything is recorded. May be NULL. */
     bool (*prepare)(Request *request, GError **error);

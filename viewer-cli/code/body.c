@@ -2,8 +2,6 @@
 
 #include "code/fate.h"
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not see g_autofree's clean-up
-
 enum {
     MAX_PARTS = 4,
 
@@ -323,5 +321,3 @@ const Step *body_condition_of(const Body *body, guint branch)
     }
     return NULL;
 }
-
-// NOLINTEND(clang-analyzer-unix.Malloc)

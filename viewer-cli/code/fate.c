@@ -1,7 +1,5 @@
 #include "code/fate.h"
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not see g_autofree's clean-up
-
 enum {
     MAX_NESTING = 32 /* of routines without a return instruction; deeper ones count as returning */
 };
@@ -112,5 +110,3 @@ bool *find_failing_steps(const Body *body)
     }
     return failing;
 }
-
-// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -4,8 +4,6 @@
  */
 #include "code/once.h"
 
-#include "code/fate.h"
-
 enum {
     NEARBY_STEPS = 6,
     MAX_KEPT_RESULTS = 2, /* unoptimised code tests the result of a test */

@@ -2,8 +2,6 @@
  * each register, and then for each stack slot in the order in which they first take the pointer. */
 #include "code/returned.h"
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not see g_autofree's clean-up
-
 enum {
     MAX_SLOTS = 32
 };
@@ -153,5 +151,3 @@ bool is_result_returned(const Body *body, guint call)
     }
     return returned;
 }
-
-// NOLINTEND(clang-analyzer-unix.Malloc)

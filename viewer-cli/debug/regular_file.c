@@ -19,6 +19,18 @@ int regular_file_open(const char *path, uint64_t *modified)
     return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
+bool regular_file_starts_with(const char *path, const char *magic)
+{
+    int descriptor = regular_file_open(path, &(uint64_t){0});
+    if (descriptor < 0)
+        return false;
+    size_t size = strlen(magic);
+    g_autofree char *start = g_malloc(size);
+    bool matches = read(descriptor, start, size) == (ssize_t)size && !memcmp(start, magic, size);
+    close(descriptor);
+    return matches;
+}
+
 GString *regular_file_text(const char *path, uint64_t *modified)
 {
     int descriptor = regular_file_open(path, modified);

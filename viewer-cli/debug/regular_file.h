@@ -3,11 +3,15 @@
 #define VGT_DEBUG_REGULAR_FILE_H
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A descriptor, or -1 unless `path` is a regular file that can be read. `modified` is in
  * nanoseconds since 1970. */
 int regular_file_open(const char *path, uint64_t *modified);
+
+/* Whether it is a regular file that starts with these bytes. */
+bool regular_file_starts_with(const char *path, const char *magic);
 
 /* A source file without its byte order mark and the CRs of its line ends, or NULL. */
 GString *regular_file_text(const char *path, uint64_t *modified);

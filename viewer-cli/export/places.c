@@ -51,9 +51,8 @@ static int compare_parts(gconstpointer a, gconstpointer b)
 
 TraceDetail export_detail(const Selection *selection)
 {
-    return selection->thread || selection->phase != VGT_PHASE_COUNT || selection->within
-               ? TRACE_DETAIL_PATH_COSTS
-               : TRACE_DETAIL_INSTRUCTION_COSTS;
+    return selection_splits_processes(selection) ? TRACE_DETAIL_PATH_COSTS
+                                                 : TRACE_DETAIL_INSTRUCTION_COSTS;
 }
 
 /* Sums the parts with the address of part `*at`, and steps past them. */

@@ -1,6 +1,7 @@
 #include "model/heap_tree.h"
 
 #include "model/metric.h"
+#include "model/system_code.h"
 
 /* A caller is worth this much of the row that it explains, when there is no room for all. */
 #define WORTH_OF_CALLER 0.4
@@ -20,19 +21,11 @@ typedef struct Node {
     bool shown;
 } Node;
 
-static bool is_runtime(const Object *object)
-{
-    static const char *const prefixes[] = {"libc.so", "libstdc++.so", "libc++.so", "ld-"};
-    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(object->name, prefixes[i]))
-            return true;
-    return false;
-}
-
 /* Of a runtime library, only the function that was called from outside says something. */
 static bool is_system_code(const StackFrame *frame, const Object *caller)
 {
-    if (caller && (!frame->function || frame->function->object == caller) && is_runtime(caller))
+    if (caller && (!frame->function || frame->function->object == caller) &&
+        is_language_library(caller->name))
         return true;
     return (frame->location && frame->location->file->is_system) ||
            (frame->function && frame->function->kind == VGT_FUNCTION_PLT);

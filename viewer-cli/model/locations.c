@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "model/printable.h"
+#include "model/system_code.h"
 
 struct Locations {
     GHashTable *files;              /* by raw path */
@@ -65,16 +66,6 @@ void locations_free(Locations *locations)
     g_free(locations);
 }
 
-static bool is_in_system_folder(const char *path)
-{
-    static const char *const folders[] = {"/usr/include/", "/usr/lib/", "/usr/local/include/",
-                                          "/include/c++/", "/rustc/",   "/usr/src/rustc"};
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++)
-        if (g_str_has_prefix(path, folders[i]))
-            return true;
-    return false;
-}
-
 const SourceFile *locations_file(Locations *locations, const TraceSourceFile *file, bool is_system)
 {
     SourceFile *kept = g_hash_table_lookup(locations->files, file->path);
@@ -84,7 +75,7 @@ const SourceFile *locations_file(Locations *locations, const TraceSourceFile *fi
         *kept = (SourceFile){.index = g_hash_table_size(locations->files),
                              .path = printable_string(file->path),
                              .name = printable_string(slash ? slash + 1 : file->path),
-                             .is_system = is_system || is_in_system_folder(file->path),
+                             .is_system = is_system || is_system_source(file->path),
                              .raw_path = g_strdup(file->path),
                              .fingerprint = file->fingerprint};
         g_hash_table_insert(locations->files, kept->raw_path, kept);

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-const Process *twin_process(const Process *process, const Model *other)
+/* NULL if the other run has no such process. */
+static const Process *twin_process(const Process *process, const Model *other)
 {
     const Image *first = process->images->pdata[0];
     return model_process_of(other, first->stream->name);

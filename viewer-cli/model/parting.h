@@ -31,9 +31,6 @@ typedef struct {
     uint64_t paths[2];      /* likewise; 0 in a run that lacks the path */
 } Parting;
 
-/* NULL if the other run has no such process. */
-const Process *twin_process(const Process *process, const Model *other);
-
 /* Whether a process of the first run is missing from the second, or differs from its twin. */
 bool process_differs(const Process *process, const Run runs[2]);
 

@@ -121,3 +121,8 @@ char *selection_options(const Selection *selection)
     }
     return g_string_free(text, FALSE);
 }
+
+bool selection_splits_processes(const Selection *selection)
+{
+    return selection->thread || selection->phase != VGT_PHASE_COUNT || selection->within;
+}

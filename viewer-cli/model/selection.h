@@ -23,6 +23,9 @@ bool selection_has_root(const Selection *selection, const Image *image, const Tr
 /* For an event or the like, which names its path by id. */
 bool selection_has_path(const Selection *selection, const Image *image, uint64_t path_id);
 
+/* Whether the selection takes only some of a process's paths. */
+bool selection_splits_processes(const Selection *selection);
+
 /* Fails if nothing in the run matches, or the metric was not recorded. */
 bool selection_check(const Selection *selection, const Model *model, GError **error);
 

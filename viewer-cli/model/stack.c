@@ -22,7 +22,7 @@ static void add_frames(GArray *frames, const Function *function, const Location 
     g_array_append_vals(frames, &(StackFrame){function, location, false}, 1);
 }
 
-GArray *image_frames_at(const Image *image, uint64_t path_id, const Location *innermost)
+static GArray *image_frames_at(const Image *image, uint64_t path_id, const Location *innermost)
 {
     const TraceStream *stream = image->stream;
     GArray *frames = g_array_new(FALSE, FALSE, sizeof(StackFrame));

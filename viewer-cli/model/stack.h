@@ -13,9 +13,6 @@ typedef struct {
 /* StackFrames, outermost first. */
 GArray *image_frames(const Image *image, uint64_t path_id);
 
-/* The same where the instruction is known too. `innermost` is its location, or NULL. */
-GArray *image_frames_at(const Image *image, uint64_t path_id, const Location *innermost);
-
 /* The frames of the thread that ended an image, whose `end` must be an EXIT. */
 GArray *image_final_frames(const Image *image);
 

@@ -1,7 +1,6 @@
 /* A document as GitHub-flavoured Markdown, for a pull request or a job's summary. */
 #include <string.h>
 
-#include "output/fit.h"
 #include "output/shown_rows.h"
 #include "output/text_table.h"
 

@@ -2,7 +2,6 @@
 
 #include <libxml/parser.h>
 #include <libxml/xmlschemas.h>
-#include <string.h>
 
 #include "model/printable.h"
 

@@ -53,7 +53,7 @@ bool id_map_add(IdMap *map, uint64_t id)
     return true;
 }
 
-static int compare_integers(gconstpointer a, gconstpointer b)
+int compare_integers(gconstpointer a, gconstpointer b)
 {
     uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
     return (left > right) - (left < right);

@@ -33,6 +33,9 @@ uint32_t *id_map_sorted(const IdMap *map);
 /* For keys that are two 32-bit numbers in one pointer, of which GLib's own hash drops the upper. */
 guint hash_packed_pair(gconstpointer pair);
 
+/* Sorts an array of uint64_t into rising order. */
+int compare_integers(gconstpointer a, gconstpointer b);
+
 /* The keys of a table that uses integers as keys, as an array of uint64_t in rising order. */
 GArray *sorted_integer_keys(GHashTable *table);
 

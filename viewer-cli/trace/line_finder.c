@@ -136,11 +136,6 @@ static VgtBytes bytes_of(GBytes *bytes)
     return (VgtBytes){g_bytes_get_data(bytes, NULL) ?: "", g_bytes_get_size(bytes)};
 }
 
-static VgtBytes bytes_of_string(const char *string)
-{
-    return (VgtBytes){(const uint8_t *)string, strlen(string)};
-}
-
 static VgtRecord file_record(const DebugSource *source, uint64_t built)
 {
     /* A relative path would make the trace depend on the folder in which it is sealed. */

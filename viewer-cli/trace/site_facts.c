@@ -4,8 +4,6 @@
 #include "code/sites.h"
 #include "trace/cursor.h"
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not see g_autofree's clean-up
-
 enum {
     /* Longer functions are read only if they throw or guard a static. */
     MAX_SHORT_FUNCTION_BYTES = 4096,
@@ -253,5 +251,3 @@ uint8_t *trace_load_site_facts(const TraceFile *file, const TraceStream *stream,
     return !loading.is_corrupt && record_cursor_check(cursor, error) ? g_steal_pointer(&facts)
                                                                      : NULL;
 }
-
-// NOLINTEND(clang-analyzer-unix.Malloc)

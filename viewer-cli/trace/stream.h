@@ -6,6 +6,8 @@
 #ifndef VGT_TRACE_STREAM_H
 #define VGT_TRACE_STREAM_H
 
+#include <string.h>
+
 #include "format/codec.h"
 #include "trace/cost_table.h"
 #include "trace/file.h"
@@ -112,6 +114,11 @@ void *definitions_add(Definitions *definitions, uint64_t id);
 
 /* The index of a thread, which is defined by its first mention. 0 if out of range. */
 uint32_t trace_stream_mention_thread(TraceStream *stream, uint64_t id);
+
+static inline VgtBytes bytes_of_string(const char *string)
+{
+    return (VgtBytes){(const uint8_t *)string, strlen(string)};
+}
 
 /* A copy that lives as long as the stream, with a NUL after it. */
 VgtBytes trace_stream_keep(TraceStream *stream, VgtBytes bytes);

@@ -62,11 +62,6 @@ static Debug *debug_of(const Naming *naming, uint32_t object)
     return debug->dwarf ? debug : NULL;
 }
 
-static VgtBytes bytes_of(const char *text)
-{
-    return (VgtBytes){(const uint8_t *)text, strlen(text)};
-}
-
 static bool lay_out_variable(const Naming *naming, const VgtRecord *record, Layout *layout)
 {
     Debug *debug =
@@ -120,9 +115,9 @@ static bool lay_out_blocks(const Naming *naming, const VgtRecord *record, Layout
     if (!name && dwarf_peel_type(&heap.type, &heap.type) == 0)
         name = dwarf_diename(&heap.type);
     if (name)
-        naming->sink.add(naming->sink.target,
-                         &(VgtRecord){.kind = VGT_RECORD_DATA_TYPE,
-                                      .data_type = {record->data_object.id, bytes_of(name)}});
+        naming->sink.add(naming->sink.target, &(VgtRecord){.kind = VGT_RECORD_DATA_TYPE,
+                                                           .data_type = {record->data_object.id,
+                                                                         bytes_of_string(name)}});
     return true;
 }
 
@@ -162,7 +157,7 @@ static void add_field(const Naming *naming, uint64_t ordinal, uint64_t object, R
     if (name->len)
         naming->sink.add(naming->sink.target,
                          &(VgtRecord){.kind = VGT_RECORD_DATA_FIELD,
-                                      .data_field = {ordinal, bytes_of(name->str)}});
+                                      .data_field = {ordinal, bytes_of_string(name->str)}});
 }
 
 static Reach reach_of_access(const VgtRecord *record)

@@ -1,7 +1,5 @@
 #include "analysis/data/data_views.h"
 
-#include <string.h>
-
 #include "model/printable.h"
 
 Document *data_document_new(const char *view, const Model *model, const DataProfile *profile)
@@ -70,8 +68,7 @@ void add_code(Table *table, CodePlace place)
 {
     g_autofree char *text = code_place_text(place);
     table_add(table, text_value(place.function ? function_name(place.function) : NULL));
-    table_add(table, text_value(place.location ? place.location->file->path : NULL));
-    table_add(table, place.location ? INTEGER_VALUE(place.location->line) : NO_VALUE);
+    add_file_and_line(table, place.location);
     table_add(table, text_value(text));
 }
 

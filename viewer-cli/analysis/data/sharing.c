@@ -1,10 +1,9 @@
 #include "analysis/data/sharing.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "analysis/data/shared_ranges.h"
-#include "model/printable.h"
+#include "analysis/data/sharing_list.h"
 #include "output/numbers.h"
 
 enum {
@@ -12,144 +11,12 @@ enum {
     NAMED_PARTS = 3
 };
 
-/* A line that is listed. */
-typedef struct {
-    const SharedLine *line;
-    GArray *ranges, *code;
-    char *name, *advice;
-    const char *remedy;
-} Listed;
-
-typedef struct {
-    uint64_t spells, bounces;
-} LeftOut;
-
-typedef struct {
-    const Model *model;
-    const SharingQuery *query;
-    const DataProfile *profile;
-    Document *document;
-    GArray *listed;
-    LeftOut lesser, of_runtime;
-    bool any_matches;
-} Sharing;
-
-static void clear_listed(void *data)
-{
-    Listed *listed = data;
-    g_array_unref(listed->ranges);
-    g_array_unref(listed->code);
-    g_free(listed->name);
-    g_free(listed->advice);
-}
-
 static const char *kind_of(const SharedLine *line)
 {
     return line->is_true ? "true" : "false";
 }
 
-static const SharedUse *use_of(const Sharing *sharing, const SharedLine *line, guint index)
-{
-    return &g_array_index(sharing->profile->uses, SharedUse, line->first_use + index);
-}
-
-/* ---- Which lines ---- */
-
-static bool is_runtime_file(const Object *file)
-{
-    static const char *const prefixes[] = {
-        "libc.so",   "ld-linux", "ld-musl",  "libpthread",  "libgomp",     "libomp",     "libiomp",
-        "libstdc++", "libc++",   "libgcc_s", "libjemalloc", "libtcmalloc", "libmimalloc"};
-    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(file->name, prefixes[i]))
-            return true;
-    return false;
-}
-
-static bool is_programs_own(const DataObject *object)
-{
-    /* The library makes the mappings that hold its threads' own records. */
-    return object->file && object->kind != VGT_DATA_MAPPING && !is_runtime_file(object->file);
-}
-
-/* Neither the data nor the code is the program's. */
-static bool is_of_runtime(const Sharing *sharing, const SharedLine *line)
-{
-    for (guint i = 0; i < line->use_count; i++) {
-        const SharedUse *use = use_of(sharing, line, i);
-        if (is_programs_own(use->object) ||
-            (use->function && !is_runtime_file(use->function->object)))
-            return false;
-    }
-    return !is_programs_own(line->object);
-}
-
-/* A frame's line is named after the variable that is written most. The caller frees it. */
-static char *name_of_line(const Sharing *sharing, const SharedLine *line)
-{
-    const SharedUse *best = NULL;
-    for (guint i = 0; line->object->kind == VGT_DATA_FRAME && i < line->use_count; i++) {
-        const SharedUse *use = use_of(sharing, line, i);
-        if (use->object == line->object && *use->field && use->kind != VGT_ACCESS_READ &&
-            (!best || use->count > best->count))
-            best = use;
-    }
-    return best ? g_strndup(best->field, strcspn(best->field, "[.")) : g_strdup(line->object->name);
-}
-
-static bool matches(const Sharing *sharing, const SharedLine *line, const char *name)
-{
-    const char *pattern = sharing->query->object;
-    for (guint i = 0; pattern && i < line->use_count; i++) {
-        const DataObject *object = use_of(sharing, line, i)->object;
-        if (data_name_matches(object, object->name, pattern))
-            return true;
-    }
-    return !pattern || data_name_matches(line->object, name, pattern);
-}
-
-static void consider(Sharing *sharing, const SharedLine *line)
-{
-    const SharingQuery *query = sharing->query;
-    g_autofree char *name = name_of_line(sharing, line);
-    if (!matches(sharing, line, name))
-        return;
-    sharing->any_matches = true;
-    LeftOut *left_out = !query->with_runtime && !query->object && is_of_runtime(sharing, line)
-                            ? &sharing->of_runtime
-                        : !line->use_count || line->bounces < query->min_bounces ? &sharing->lesser
-                                                                                 : NULL;
-    if (left_out) {
-        left_out->spells += line->use_count ? 1 : line->spells;
-        left_out->bounces += line->bounces;
-        return;
-    }
-    Listed listed = {.line = line,
-                     .ranges = shared_ranges_of(sharing->model, sharing->profile, line, false),
-                     .code = shared_ranges_of(sharing->model, sharing->profile, line, true),
-                     .name = g_steal_pointer(&name)};
-    listed.advice = sharing_advice(line, listed.ranges, listed.code, &listed.remedy);
-    g_array_append_val(sharing->listed, listed);
-}
-
-/* False sharing comes first, since it is a fault of layout that can always be mended. */
-static int compare_listed(gconstpointer a, gconstpointer b)
-{
-    const SharedLine *left = ((const Listed *)a)->line, *right = ((const Listed *)b)->line;
-    return left->is_true - right->is_true
-               ?: largest_first(left->bounces, right->bounces)
-                      ?: largest_first(right->address, left->address);
-}
-
 /* ---- For programs ---- */
-
-static void add_once(GPtrArray *list, char *text)
-{
-    if (g_ptr_array_find_with_equal_func(list, text, g_str_equal, NULL))
-        g_free(text);
-    else
-        g_ptr_array_add(list, text);
-}
 
 /* Three lists: the fields, the code that reads and the code that writes. */
 static void add_lists(Table *table, const GArray *code)
@@ -159,11 +26,11 @@ static void add_lists(Table *table, const GArray *code)
     g_autoptr(GPtrArray) writers = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     for (guint i = 0; i < code->len; i++) {
         const SharedRange *range = &g_array_index(code, SharedRange, i);
-        add_once(fields, data_part_brief(range->use->object, range->use->field));
+        add_distinct(fields, data_part_brief(range->use->object, range->use->field));
         if (range->reads || range->atomics)
-            add_once(readers, code_place_text(range->place));
+            add_distinct(readers, code_place_text(range->place));
         if (range_changes(range))
-            add_once(writers, code_place_text(range->place));
+            add_distinct(writers, code_place_text(range->place));
     }
     table_add(table, LIST_VALUE(fields->pdata));
     table_add(table, LIST_VALUE(readers->pdata));
@@ -314,7 +181,7 @@ static void append_written_parts(GString *text, const Listed *listed)
         if (range_changes(range) <= least)
             continue;
         guint before = seen->len;
-        add_once(seen, data_part_brief(range->use->object, range->use->field));
+        add_distinct(seen, data_part_brief(range->use->object, range->use->field));
         if (seen->len > before && before < NAMED_PARTS)
             g_string_append_printf(text, "%s%s at 0x%" PRIx64, before ? ", " : "",
                                    (const char *)seen->pdata[before],
@@ -435,16 +302,13 @@ Document *analyse_sharing(const Model *model, const SharingQuery *query, GError 
     g_autoptr(DataProfile) profile = data_profile_load(model, &query->selection, error);
     if (!profile)
         return NULL;
-    g_autoptr(GArray) listed = g_array_new(FALSE, FALSE, sizeof(Listed));
-    g_array_set_clear_func(listed, clear_listed);
-    Sharing sharing = {.model = model, .query = query, .profile = profile, .listed = listed};
-    for (guint i = 0; i < profile->lines->len; i++)
-        consider(&sharing, &g_array_index(profile->lines, SharedLine, i));
+    Sharing sharing = {.model = model, .query = query, .profile = profile};
+    sharing_list_lines(&sharing);
+    g_autoptr(GArray) listed = sharing.listed;
     if (query->object && !sharing.any_matches) {
         no_such_data_object(query->object, error);
         return NULL;
     }
-    g_array_sort(listed, compare_listed);
     sharing.document = data_document_new("sharing", model, profile);
     add_remarks(&sharing);
     add_overview(&sharing);

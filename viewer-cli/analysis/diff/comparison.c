@@ -4,8 +4,9 @@
 
 #include "analysis/diff/modules.h"
 #include "analysis/diff/renames.h"
-#include "analysis/diff/stable_names.h"
 #include "model/entry_points.h"
+#include "model/stable_names.h"
+#include "model/system_code.h"
 
 const char *const owner_names[OWNER_COUNT] = {"program", "allocator", "loader", "system"};
 const char *const side_names[SIDE_COUNT] = {"old", "new"};

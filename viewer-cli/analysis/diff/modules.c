@@ -1,7 +1,8 @@
 #include "analysis/diff/modules.h"
 
-#include "analysis/diff/stable_names.h"
 #include "model/source.h"
+#include "model/stable_names.h"
+#include "model/system_code.h"
 
 /* By object index. */
 static VgtObjectKind *object_kinds(const Model *model)

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "analysis/diff/stable_names.h"
 #include "model/names.h"
 #include "model/printable.h"
+#include "model/stable_names.h"
 #include "model/steps.h"
 #include "trace/cursor.h"
 

@@ -2,12 +2,12 @@
 
 #include "analysis/common.h"
 #include "analysis/diff/comparison.h"
-#include "analysis/diff/stable_names.h"
 #include "analysis/find_function.h"
 #include "analysis/graph/prune.h"
 #include "analysis/signatures/classes.h"
 #include "model/printable.h"
 #include "model/programs.h"
+#include "model/system_code.h"
 #include "output/fit.h"
 #include "output/numbers.h"
 

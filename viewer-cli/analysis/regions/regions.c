@@ -63,11 +63,6 @@ static void gather(const RegionInstance *instance, const VgtCosts *costs, void *
     costs_add(&summary->sum, costs);
 }
 
-static int rising(gconstpointer a, gconstpointer b)
-{
-    return largest_first(*(const uint64_t *)b, *(const uint64_t *)a);
-}
-
 static int costliest_first(gconstpointer a, gconstpointer b)
 {
     return largest_first((*(Summary *const *)a)->total, (*(Summary *const *)b)->total);
@@ -339,12 +334,9 @@ static void find_costliest(Document *document, const Selection *selection,
 
 static bool refuse_name(const Model *model, const char *name, GError **error)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-    for (guint i = 0; i < model->regions->len && names->len < SHOWN_ROWS; i++) {
-        char *known = ((const Region *)model->regions->pdata[i])->name;
-        if (!g_ptr_array_find_with_equal_func(names, known, g_str_equal, NULL))
-            g_ptr_array_add(names, known);
-    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    for (guint i = 0; i < model->regions->len && names->len < SHOWN_ROWS; i++)
+        add_distinct(names, g_strdup(((const Region *)model->regions->pdata[i])->name));
     g_autofree char *shown = printable_string(name),
                     *list = g_strjoinv(", ", (char **)names->pdata);
     return set_error(error, "no instance of a region '%s' is selected; the run has %s", shown,
@@ -362,7 +354,7 @@ Document *analyse_regions(const Model *model, const Selection *selection, const 
         return NULL;
     }
     for (guint i = 0; i < summaries->len; i++)
-        g_array_sort(((Summary *)summaries->pdata[i])->costs, rising);
+        g_array_sort(((Summary *)summaries->pdata[i])->costs, compare_integers);
     g_ptr_array_sort(summaries, costliest_first);
 
     g_autoptr(Document) document = cost_document_new("regions", model, selection);

@@ -149,8 +149,7 @@ static void add_violation_row(Table *table, const CostGraph *graph, const Violat
                   : NO_VALUE);
     table_add(table,
               violation->function->calls ? COUNT_VALUE(violation->function->calls) : NO_VALUE);
-    table_add(table, text_value(place ? place->file->path : NULL));
-    table_add(table, place ? INTEGER_VALUE(place->line) : NO_VALUE);
+    add_file_and_line(table, place);
     table_add(table, place && place->column ? INTEGER_VALUE(place->column) : NO_VALUE);
     table_add(table, LIST_VALUE(path->pdata));
     table_add(table, text_value(message));

@@ -1,7 +1,5 @@
 #include "analysis/signatures/closure.h"
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not see g_autofree's clean-up
-
 /* A set of sites is the place in `pool` of its size, which its sorted members follow. */
 enum {
     NO_SITES = 0,
@@ -291,5 +289,3 @@ void closure_free(Closure *closure)
     g_free(closure->amounts);
     g_free(closure);
 }
-
-// NOLINTEND(clang-analyzer-unix.Malloc)

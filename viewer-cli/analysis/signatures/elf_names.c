@@ -42,15 +42,10 @@ void elf_names_free(ElfNames *names)
     g_free(names);
 }
 
-static VgtBytes bytes_of(const char *text)
-{
-    return (VgtBytes){(const uint8_t *)text, strlen(text)};
-}
-
 static const Object *object_named(const ElfNames *names, const char *file, VgtBytes build_id)
 {
     return symbols_add_object(names->graph->symbols,
-                              &(TraceObject){.file = bytes_of(file), .build_id = build_id});
+                              &(TraceObject){.file = bytes_of_string(file), .build_id = build_id});
 }
 
 static Named *named_for(ElfNames *names, const Binary *binary)
@@ -96,7 +91,7 @@ GraphFunction *elf_names_routine(ElfNames *names, const Routine *routine)
     const char *library = routine->library ? routine->library->name : "";
     TraceFunction source = {.kind = routine->symbol ? VGT_FUNCTION_NAMED : VGT_FUNCTION_UNNAMED,
                             .offset = routine->start,
-                            .name = bytes_of(routine->symbol ?: ""),
+                            .name = bytes_of_string(routine->symbol ?: ""),
                             .aliases = routine->aliases};
     const Object *object = named ? named->object : object_named(names, library, (VgtBytes){0});
     const Function *function = symbols_add_function(names->graph->symbols, &source, object);

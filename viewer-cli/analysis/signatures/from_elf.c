@@ -1,14 +1,11 @@
 #include "analysis/signatures/from_elf.h"
 
-#include <unistd.h>
-
 #include "analysis/signatures/elf_names.h"
 #include "analysis/signatures/observed_calls.h"
 #include "analysis/signatures/roles.h"
 #include "analysis/signatures/vtables.h"
 #include "code/fate.h"
 #include "code/sites.h"
-#include "debug/regular_file.h"
 #include "model/printable.h"
 #include "rules/library_file.h"
 
@@ -247,18 +244,6 @@ static void build(Builder *builder, const Binary *binary)
     if (hides_entry_points(binary))
         mark_unseen(builder, routines);
     add_notices(builder, binary);
-}
-
-bool is_elf_file(const char *path)
-{
-    char magic[SELFMAG];
-    int descriptor = regular_file_open(path, &(uint64_t){0});
-    if (descriptor < 0)
-        return false;
-    bool is_elf =
-        read(descriptor, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
-    close(descriptor);
-    return is_elf;
 }
 
 bool cost_graph_add_elf(CostGraph *graph, const char *path, const GPtrArray *models, GError **error)

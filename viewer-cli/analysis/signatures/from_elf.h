@@ -4,9 +4,6 @@
 
 #include "analysis/signatures/cost_graph.h"
 
-/* Whether the file starts as ELF does. */
-bool is_elf_file(const char *path);
-
 /* `models` are runs that show where indirect calls lead. */
 bool cost_graph_add_elf(CostGraph *graph, const char *path, const GPtrArray *models,
                         GError **error);

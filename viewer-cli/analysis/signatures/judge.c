@@ -1,9 +1,7 @@
 #include "analysis/signatures/judge.h"
 
-#include "analysis/diff/stable_names.h"
 #include "analysis/signatures/signature.h"
-
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not see g_autofree's clean-up
+#include "model/system_code.h"
 
 #define APPLICATION(judgement, index) \
     (&g_array_index((judgement)->applications, Application, index))
@@ -307,5 +305,3 @@ void judgement_free(Judgement *judgement)
     g_free(judgement->used_suppressions);
     g_free(judgement);
 }
-
-// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -1,7 +1,5 @@
 #include "analysis/signatures/observed_calls.h"
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not see g_autofree's clean-up
-
 typedef struct Call {
     const Function *caller, *callee;
     const struct Call *next; /* from the same address, in any object */
@@ -123,5 +121,3 @@ void observed_calls_find(ObservedCalls *calls, const Binary *binary, uint64_t ad
             g_ptr_array_add(routines, routine);
     }
 }
-
-// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -5,8 +5,6 @@
 #include "model/printable.h"
 #include "output/numbers.h"
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not see g_autofree's clean-up
-
 enum {
     BUCKETS = 21, /* of whole complexities; 64 bits have 20 digits */
     BAR_WIDTH = 24,
@@ -249,5 +247,3 @@ Document *analyse_signatures(const CostGraph *graph, const SignaturesQuery *quer
     suggest_check(document, &listing);
     return document;
 }
-
-// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -3,8 +3,6 @@
 #include "analysis/common.h"
 #include "analysis/signatures/roles.h"
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc): the analyzer does not see g_autofree's clean-up
-
 enum {
     SHOWN_METHODS = 12
 };
@@ -128,5 +126,3 @@ void add_virtual_methods(Document *document, const CostGraph *graph, const Signa
             add_family(document, table, graph, signatures, &families[i]);
     }
 }
-
-// NOLINTEND(clang-analyzer-unix.Malloc)

@@ -1,7 +1,5 @@
 #include "analysis/source/annotate.h"
 
-#include <string.h>
-
 #include "analysis/find_function.h"
 #include "analysis/source/listing.h"
 #include "analysis/source/top_lines.h"

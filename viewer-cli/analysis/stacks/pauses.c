@@ -133,11 +133,6 @@ static void leave(const PathStep *step G_GNUC_UNUSED, void *data)
     frame.line->pauses += sampler->drawn - frame.drawn_before;
 }
 
-static int rising(gconstpointer a, gconstpointer b)
-{
-    return largest_first(*(const uint64_t *)b, *(const uint64_t *)a);
-}
-
 static GArray *draw_instants(const PauseQuery *query, uint64_t total)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(query->seed);
@@ -147,7 +142,7 @@ static GArray *draw_instants(const PauseQuery *query, uint64_t total)
         instant = MIN(instant, total - 1);
         g_array_append_val(instants, instant);
     }
-    g_array_sort(instants, rising);
+    g_array_sort(instants, compare_integers);
     return instants;
 }
 

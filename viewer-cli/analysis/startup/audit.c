@@ -18,14 +18,6 @@ void part_add(Part *sum, const Part *more)
     sum->failed_opens += more->failed_opens;
 }
 
-Part parts_in_all_stages(const Parts *parts, VgtStepKind kind)
-{
-    Part sum = {0};
-    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-        part_add(&sum, &parts->of[stage][kind]);
-    return sum;
-}
-
 static void add_to_parts(Parts *parts, const Step *step)
 {
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)

@@ -61,6 +61,5 @@ uint64_t audit_value(const Audit *audit, const VgtCosts *costs);
 bool audit_has_step(const Audit *audit, const Step *step);
 
 void part_add(Part *sum, const Part *more);
-Part parts_in_all_stages(const Parts *parts, VgtStepKind kind);
 
 #endif

@@ -41,7 +41,7 @@ void add_metric_keys(Table *table)
 
 void add_metric_values(Table *table, const Audit *audit, const VgtCosts *costs)
 {
-    add_seen_metrics(table, audit->model, costs);
+    add_metrics(table, audit->model, costs);
     table_add(table, COUNT_VALUE(anonymous_pages(costs)));
 }
 
@@ -150,12 +150,6 @@ void add_step_keys(Table *table)
         table_add_column(table, keys[i], NULL, 0);
 }
 
-static void add_location(Table *table, const Location *location)
-{
-    table_add(table, text_value(location ? location->file->path : NULL));
-    table_add(table, location ? INTEGER_VALUE(location->line) : NO_VALUE);
-}
-
 static const Location *definition_of(const Model *model, const Step *step)
 {
     return step_is_function(step) && step->function ? source_definition(model, step->function)
@@ -175,9 +169,9 @@ void add_step(Table *table, const Model *model, const Image *image, const Step *
     table_add(table, text_value(step->library ? step->library->name : NULL));
     table_add(table, text_value(step_list_name(step->list)));
     table_add(table, step_list_is_array(step->list) ? INTEGER_VALUE(step->position) : NO_VALUE);
-    add_location(table, definition_of(model, step));
+    add_file_and_line(table, definition_of(model, step));
     table_add(table, text_value(origin.function ? function_name(origin.function) : NULL));
-    add_location(table, origin.location);
+    add_file_and_line(table, origin.location);
 }
 
 /* Says what step_name does not. */

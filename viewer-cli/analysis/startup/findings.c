@@ -1,6 +1,5 @@
 #include "analysis/startup/findings.h"
 
-#include "analysis/common.h"
 #include "analysis/startup/parts.h"
 #include "model/printable.h"
 #include "output/fit.h"

@@ -1,6 +1,5 @@
 #include "analysis/startup/parts.h"
 
-#include "analysis/common.h"
 #include "analysis/startup/columns.h"
 #include "output/numbers.h"
 #include "trace/costs.h"
@@ -37,7 +36,8 @@ static bool is_empty(const Part *part)
     return !part->count && costs_are_zero(&part->costs);
 }
 
-const char *stage_label(const Audit *audit, Stage stage)
+/* "before main", "in main" or "after main", unless the query moves the end of start-up. */
+static const char *stage_label(const Audit *audit, Stage stage)
 {
     static const char *const usual[] = {"before main", "in main", "after main"};
     static const char *const moved[] = {"start-up", "after start-up", "exit"};

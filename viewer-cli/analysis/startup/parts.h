@@ -5,9 +5,6 @@
 #include "analysis/startup/audit.h"
 #include "output/document.h"
 
-/* "before main", "in main" or "after main", unless the query moves the end of start-up. */
-const char *stage_label(const Audit *audit, Stage stage);
-
 void add_stages(Document *document, const Audit *audit);
 void add_programs(Document *document, const Audit *audit);
 /* Of the whole run, or of the query's library. */

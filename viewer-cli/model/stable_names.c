@@ -1,19 +1,12 @@
-#include "analysis/diff/stable_names.h"
+#include "model/stable_names.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <string.h>
 
 enum {
     RUST_HASH_DIGITS = 16
 };
-
-static bool starts_with_any(const char *text, const char *const *prefixes)
-{
-    for (; *prefixes; prefixes++)
-        if (g_str_has_prefix(text, *prefixes))
-            return true;
-    return false;
-}
 
 /* Other dots stay, because Go and Fortran have them in real names. */
 static bool is_clone_word(const char *word)
@@ -47,23 +40,4 @@ char *library_stem(const char *name)
     if (dash && is_version_or_hash(dash + 1))
         *dash = '\0';
     return stem;
-}
-
-bool is_standard_library_name(const char *name)
-{
-    static const char *const roots[] = {
-        "std::", "__gnu_cxx::", "core::", "alloc::", "hashbrown::", "__rust_", "__rdl_", NULL};
-    /* Rust writes a method of a trait as <Type as Trait>::method. */
-    return starts_with_any(name + strspn(name, "<"), roots);
-}
-
-bool is_system_library(const char *file)
-{
-    static const char *const folders[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", NULL};
-    static const char *const runtimes[] = {"libc",      "libm",      "libpthread", "libdl",
-                                           "librt",     "libgcc_s",  "libstdc++",  "libc++",
-                                           "libc++abi", "libunwind", "libstd",     NULL};
-    const char *slash = strrchr(file, '/');
-    g_autofree char *stem = library_stem(slash ? slash + 1 : file);
-    return starts_with_any(file, folders) || g_strv_contains(runtimes, stem);
 }

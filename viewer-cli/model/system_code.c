@@ -1,0 +1,55 @@
+#include "model/system_code.h"
+
+#include <glib.h>
+#include <string.h>
+
+#include "model/stable_names.h"
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++)
+        if (g_str_has_prefix(text, *prefixes))
+            return true;
+    return false;
+}
+
+bool is_standard_library_name(const char *name)
+{
+    static const char *const roots[] = {
+        "std::", "__gnu_cxx::", "core::", "alloc::", "hashbrown::", "__rust_", "__rdl_", NULL};
+    /* Rust writes a method of a trait as <Type as Trait>::method. */
+    return starts_with_any(name + strspn(name, "<"), roots);
+}
+
+bool is_system_library(const char *file)
+{
+    static const char *const folders[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", NULL};
+    static const char *const runtimes[] = {"libc",      "libm",      "libpthread", "libdl",
+                                           "librt",     "libgcc_s",  "libstdc++",  "libc++",
+                                           "libc++abi", "libunwind", "libstd",     NULL};
+    const char *slash = strrchr(file, '/');
+    g_autofree char *stem = library_stem(slash ? slash + 1 : file);
+    return starts_with_any(file, folders) || g_strv_contains(runtimes, stem);
+}
+
+bool is_system_source(const char *path)
+{
+    static const char *const prefixes[] = {
+        "/usr/include/",  "/usr/lib/", "/usr/local/include/", "/include/c++/", "/rustc/",
+        "/usr/src/rustc", NULL};
+    return starts_with_any(path, prefixes);
+}
+
+bool is_language_library(const char *name)
+{
+    static const char *const prefixes[] = {"libc.so", "libstdc++.so", "libc++.so", "ld-", NULL};
+    return starts_with_any(name, prefixes);
+}
+
+bool is_runtime_library(const char *name)
+{
+    static const char *const prefixes[] = {
+        "libc.so",   "ld-linux", "ld-musl",  "libpthread",  "libgomp",     "libomp",      "libiomp",
+        "libstdc++", "libc++",   "libgcc_s", "libjemalloc", "libtcmalloc", "libmimalloc", NULL};
+    return starts_with_any(name, prefixes);
+}
