@@ -90,6 +90,22 @@ test("the heap's tab has the peak", async () => {
   });
 });
 
+test("the heap's chart is of the process that its tables are about", () =>
+  withPage(browser, makePage(recordProbe("export/heir")), async (page) => {
+    const panel = await openTab(page, "Heap");
+    await expectText(panel, "100,000");
+    await expectText(panel, "instructions of process 1");
+  }));
+
+test("long C++ call paths are shortened, and whole in their tooltips", () => {
+  const traces = ["O0", "O2"].map((level) => recordProbe(`rules/functors_${level}`));
+  return withPage(browser, makePage(...traces), async (page) => {
+    const cell = panelOf(page).locator("td[title]").first();
+    assert.ok((await cell.getAttribute("title")).length > 140);
+    assert.ok((await cell.textContent()).length <= 140);
+  });
+});
+
 test("false sharing is named", () =>
   withPage(
     browser,

@@ -181,3 +181,21 @@ load diff
 @test "regressions that are planted in generated programs" {
     VGT_BUILD=$BUILD "$SOURCE/tests/probes/diff/plant.py" --count=5 3>&-
 }
+
+@test "inlined code that runs more often is not said to cost more per call" {
+    cat >loop.c <<EOF
+static volatile long sum;
+static inline __attribute__((always_inline)) void mix(long x) { sum = sum * 31 + x; sum ^= sum >> 7; }
+int main(void) { for (long i = 0; i < TURNS; i++) mix(i); }
+EOF
+    for turns in 1000 1200; do
+        cc -g -DTURNS=$turns -o loop loop.c
+        trace $turns -- ./loop
+    done
+    assert_status 0 'main > mix does more work' 1000.vgt 1200.vgt
+}
+
+@test "linking statically is told by the loader's absence" {
+    assert_status 0 '(the dynamic loader) no longer runs' "$(version -g)" "$(version -g -static)"
+    assert_status 0 '(the dynamic loader) now runs' "$(version -g -static)" "$(version -g)"
+}

@@ -165,6 +165,8 @@ EOF
     whole=$(json 'del(.next, .notes)')
     compare baseline.vgt "$new"
     assert_json 'del(.next, .notes)' "$whole"
+    assert_equal "$(TRACE=baseline.vgt report '[.totals, .phases, has("syscalls")]')" \
+        "$(TRACE=$old report '[.totals, .phases, false]')"
     run -2 "$VGT" events baseline.vgt
     assert_contains "$output" 'this is a baseline'
     run -2 "$VGT" baseline "$(version -g -DCRASH)" -o crashed.vgt

@@ -173,6 +173,23 @@ assert_odd_names() {
     [ ! -e out ]
 }
 
+@test "ms_print shows odd names as text" {
+    cat >holders.c <<EOF
+#include <stdlib.h>
+void *first(void) { return malloc(1000); }
+void *second(void) { return malloc(2000); }
+int main(void) { return !first() || !second(); }
+EOF
+    cc -o holders holders.c
+    objcopy --redefine-sym "first=$(printf 'two\nn1: 5 #lines')" \
+        --redefine-sym "second=$(printf '</script>"\377')" holders
+    record -- ./holders
+    to massif
+    ms_print --threshold=0 out >printed
+    assert_contains "$(grep -F '(1,000B)' printed)" 'two\x0an1: 5 \x23lines'
+    assert_contains "$(grep -F '(2,000B)' printed)" '</script>"\xff'
+}
+
 # ---- pprof ----
 
 need_pprof() {

@@ -50,6 +50,8 @@ TEST(symbols_are_demangled_with_and_without_parameters)
     assert_text(demangle_name("_ZN2ns3addEii"), "ns::add");
     assert_text(demangle_signature("_ZN2ns3addEii"), "ns::add(int, int)");
     assert_text(demangle_name("_Z3maxIiET_S0_S0_"), "max<int>");
+    assert_text(demangle_name("_Z5labelB5cxx11i"), "label");
+    assert_text(demangle_signature("_Z5labelB5cxx11i"), "label[abi:cxx11](int)");
     assert_text(demangle_name("_Z1fv.cold"), "f.cold");
     assert_text(demangle_name("_Znwm@@GLIBCXX_3.4"), "operator new");
     assert_text(demangle_name("_ZN4core3fmt5write17h0123456789abcdefE"), "core::fmt::write");

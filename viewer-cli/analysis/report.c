@@ -116,11 +116,16 @@ Document *analyse_report(const Model *model, GError **error)
     add_processes(document, model, digests);
     add_gaps(document, model);
     add_threads(document, model);
-    add_waits(document, model)->shown_rows = SHOWN_WAITS;
+    if (!model->is_baseline)
+        add_waits(document, model)->shown_rows = SHOWN_WAITS;
     g_autoptr(GArray) functions = tally_functions(model, &everything);
     tally_sort_by_self(functions);
     add_function_ranking(document, model, &everything, functions)->shown_rows = SHOWN_FUNCTIONS;
-    add_syscall_counts(document, model)->shown_rows = SHOWN_SYSCALLS;
+    if (model->is_baseline)
+        document_remark(document, REMARK_NOTE,
+                        "This is a baseline, so it lists no waits or syscalls.");
+    else
+        add_syscall_counts(document, model)->shown_rows = SHOWN_SYSCALLS;
 
     document_suggest(document, "where the work went", "tree");
     if (model->has_wall_time)

@@ -9,7 +9,7 @@ static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSE
 
 static int run(const Command *command, char **words)
 {
-    static const View view = {.analyse = analyse};
+    static const View view = {.takes_baseline = true, .analyse = analyse};
     return view_run(command, &view, words);
 }
 

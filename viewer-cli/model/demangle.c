@@ -27,10 +27,18 @@ static const char *version_of(const char *symbol)
     return *symbol ? strchrnul(symbol + 1, '@') : symbol;
 }
 
+/* GCC tags each function that returns a std::string, though its author wrote no such thing. */
+static void drop_abi_tags(char *name)
+{
+    for (char *end; (name = strstr(name, "[abi:")) && (end = strchr(name, ']'));)
+        memmove(name, end + 1, strlen(end));
+}
+
 char *demangle_name(const char *symbol)
 {
     g_autofree char *bare = g_strndup(symbol, version_of(symbol) - symbol);
     g_autofree char *name = demangle(bare, 0);
+    drop_abi_tags(name);
     /* Without parameters, libiberty also drops what tells f.cold or f.part.0 from f. */
     const char *suffix = strchr(bare, '.');
     g_autofree char *signature = suffix ? demangle(bare, DMGL_PARAMS) : NULL;

@@ -1,10 +1,12 @@
 #include "page/documents.h"
 
+#include "output/fit.h"
 #include "output/shown_rows.h"
 #include "output/text_table.h"
 
 enum {
-    MOST_ROWS = 500 /* of a table that the reader has opened */
+    MOST_ROWS = 500, /* of a table that the reader has opened */
+    MOST_CELL_WIDTH = 140
 };
 
 static bool is_shown(const Table *table, guint index)
@@ -28,7 +30,13 @@ static json_t *cell_to_json(const Table *table, const Column *column, const Valu
     if (value->type == VALUE_LIST)
         return json_pack("{s:s,s:o}", "text", "", "list", list_to_json(value->list));
     NumberText buffer;
-    json_t *cell = json_pack("{s:s}", "text", value_text(value, &buffer));
+    const char *text = value_text(value, &buffer);
+    json_t *cell = json_pack("{s:s}", "text", text);
+    if (column->traits & COLUMN_ELASTIC && !(column->traits & (COLUMN_CODE | COLUMN_COMMAND)) &&
+        text_width(text) > MOST_CELL_WIDTH) {
+        g_autofree char *brief = fit_cell(column, text, MOST_CELL_WIDTH);
+        json_object_set_new(cell, "brief", json_string(brief));
+    }
     if (column->traits & COLUMN_SHARE && value->type == VALUE_COUNT) {
         json_object_set_new(cell, "share",
                             json_string(spell_share(value->count, table->whole).text));
@@ -104,6 +112,17 @@ static json_t *next_steps_to_json(const Document *document)
     return list;
 }
 
+/* NULL unless the document is about one process. */
+static json_t *process_to_json(Document *document)
+{
+    Table *fields = document->fields;
+    for (guint i = 0; i < fields->columns->len; i++)
+        if (g_str_equal(TABLE_COLUMN(fields, i)->key, "process") &&
+            table_row(fields, 0)[i].type == VALUE_INTEGER)
+            return json_integer(table_row(fields, 0)[i].integer);
+    return NULL;
+}
+
 json_t *document_to_json(Document *document, const char *subject)
 {
     g_free(document->subject);
@@ -114,7 +133,8 @@ json_t *document_to_json(Document *document, const char *subject)
         if (!table->is_for_programs && !table->source && table->cells->len)
             json_array_append_new(tables, table_to_json(table));
     }
-    return json_pack("{s:o,s:o,s:o,s:o,s:o}", "next", next_steps_to_json(document), "findings",
+    return json_pack("{s:o*,s:o,s:o,s:o,s:o,s:o}", "process", process_to_json(document), "next",
+                     next_steps_to_json(document), "findings",
                      remarks_to_json(document, REMARK_FINDING), "notices",
                      remarks_to_json(document, REMARK_NOTICE), "notes",
                      remarks_to_json(document, REMARK_NOTE), "tables", tables);

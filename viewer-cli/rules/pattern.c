@@ -31,17 +31,10 @@ static void unwrap_rust_type(GString *name)
     }
 }
 
-static void drop_abi_tags(GString *name)
-{
-    for (const char *tag; (tag = strstr(name->str, "[abi:")) && strchr(tag, ']');)
-        g_string_erase(name, tag - name->str, strchr(tag, ']') + 1 - tag);
-}
-
 static char *plain_name(const char *name)
 {
     g_autoptr(GString) text = g_string_new(name);
     unwrap_rust_type(text);
-    drop_abi_tags(text);
     if (strchr(text->str, '<')) {
         g_autofree char *shortened = drop_templates(text->str, 0);
         g_string_assign(text, shortened);

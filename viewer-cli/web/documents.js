@@ -12,14 +12,15 @@ let functionsByName;
 /**
  * @param {Run} run
  * @param {string} name
+ * @param {string} brief
  */
-function functionByName(run, name) {
+function functionByName(run, name, brief = name) {
   functionsByName ??= run.functions.name.reduce(
     (map, text, index) => map.set(text, map.has(text) ? -1 : index),
     new Map(),
   );
   const index = functionsByName.get(name) ?? -1;
-  return index < 0 ? name : functionLink(index, run.functions.brief[index]);
+  return index < 0 ? brief : functionLink(index, run.functions.brief[index]);
 }
 
 /** @param {DocumentColumn} column */
@@ -57,10 +58,15 @@ function documentCell(run, { role }, cell) {
   if (role === "number" || role === "depth") return numberCell(cell);
   if (role === "source") return element("td", { class: "source" }, cell.text);
   const text = cell.list?.join(", ") ?? cell.text;
+  const brief = cell.brief ?? text;
   return element(
     "td",
-    {},
-    element("div", { class: "prose" }, role === "function" ? functionByName(run, text) : text),
+    cell.brief ? { title: text } : {},
+    element(
+      "div",
+      { class: "prose" },
+      role === "function" ? functionByName(run, text, brief) : brief,
+    ),
   );
 }
 

@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 import { functionLink } from "./function_link.js";
 import { listingCards } from "./listing.js";
-import { spellCount } from "./numbers.js";
+import { spellCalls, spellCount } from "./numbers.js";
 import { loadPart } from "./parts.js";
 import { numberCell, paneCard, shareCell } from "./tables.js";
 
@@ -29,7 +29,7 @@ function neighbourCard(run, { edges, inclusive }, index, metric, side) {
       "tr",
       {},
       shareCell(cost(edge), inclusive[metric][index]),
-      numberCell({ text: spellCount(edges.calls[edge]) }),
+      numberCell({ text: spellCalls(edges.calls[edge]) }),
       element(
         "td",
         { class: "elastic" },

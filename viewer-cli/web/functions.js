@@ -4,7 +4,7 @@ import { objectColour } from "./colours.js";
 import { button, choose, chooser, element, fill, searchBox, swatch } from "./dom.js";
 import { recall, recallNumber, remember } from "./fragment.js";
 import { functionPane } from "./function_pane.js";
-import { spellAmount, spellCount } from "./numbers.js";
+import { spellAmount, spellCalls } from "./numbers.js";
 import { loadPart } from "./parts.js";
 import { matchTexts } from "./search.js";
 import { numberCell, shareCell } from "./tables.js";
@@ -148,7 +148,7 @@ class FunctionTable {
       {},
       shareCell(self[metric][index], total),
       shareCell(inclusive[metric][index], total),
-      numberCell({ text: spellCount(calls[index]) }),
+      numberCell({ text: spellCalls(calls[index]) }),
       element(
         "td",
         { class: "elastic", title: functions.signature[index] },

@@ -87,7 +87,7 @@ export async function openHeap(run) {
     loadPart("heap"),
     loadPart("timeline"),
   ]);
-  const largest = processes.reduce((a, b) => (peakOf(b) > peakOf(a) ? b : a));
-  const chart = peakOf(largest) > 0 && heapChart(largest, labels);
+  const shown = processes.find(({ number }) => number === analysis.process);
+  const chart = shown && peakOf(shown) > 0 && heapChart(shown, labels);
   return { content: scrollingPanel(documentView(run, analysis, chart)) };
 }

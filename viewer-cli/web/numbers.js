@@ -96,3 +96,11 @@ export function interpolate(times, values, time) {
   const share = (time - times[next - 1]) / (times[next] - times[next - 1]);
   return values[next - 1] + share * (values[next] - values[next - 1]);
 }
+
+/**
+ * An inlined function runs without being called, so it has no count.
+ * @param {number} calls
+ */
+export function spellCalls(calls) {
+  return calls ? spellCount(calls) : "";
+}

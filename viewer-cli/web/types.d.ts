@@ -148,6 +148,8 @@ interface Waterfall {
 
 interface Cell {
   text: string;
+  /** Stands for a long text. */
+  brief?: string;
   share?: string;
   ratio?: number;
   list?: string[];
@@ -173,6 +175,8 @@ interface DocumentTable {
 }
 
 interface AnalysisDocument {
+  /** Its number, if the document is about one. */
+  process?: number;
   next: { command: string; purpose: string }[];
   findings: string[];
   notices: string[];

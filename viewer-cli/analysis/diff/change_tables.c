@@ -86,7 +86,7 @@ static void show_cause(Table *table, const Explanation *explanation, const Cause
 {
     g_autofree char *path = cause_path_text(explanation, cause);
     table_add(table, CHANGE_VALUE(cause->change));
-    table_add(table, text_value(cause_label(cause)));
+    table_add(table, text_value(cause_label(explanation, cause)));
     table_add(table, text_value(path));
     add_line(table, cause_location(explanation, cause));
     table_add(table, cause->more_calls ? CHANGE_VALUE(cause->more_calls) : NO_VALUE);

@@ -107,7 +107,7 @@ typedef struct {
     const char *label, *predicate;
 } Wording;
 
-static Wording wording_of(const Cause *cause)
+static Wording wording_of(const Explanation *explanation, const Cause *cause)
 {
     /* For a fall, and for a rise. */
     static const Wording wordings[][2] = {
@@ -123,12 +123,23 @@ static Wording wording_of(const Cause *cause)
         [CAUSE_INLINING] = {{"inlining", "costs less, with more inlined"},
                             {"inlining", "costs more, with less inlined"}},
     };
-    return wordings[cause->kind][cause->change > 0];
+    /* Inlined code has no calls to count, so it may as well have run more often. */
+    static const Wording uncounted[] = {{"less work", "does less work"},
+                                        {"more work", "does more work"}};
+    static const Wording loader[] = {{"no loader", "(the dynamic loader) no longer runs"},
+                                     {"new loader", "(the dynamic loader) now runs"}};
+    const PairedNode *node = node_of(explanation, cause);
+    bool rises = cause->change > 0;
+    if (cause->kind == CAUSE_PER_CALL && node->inlined == BOTH_SIDES)
+        return uncounted[rises];
+    if (!node->parent && node->owner == OWNER_LOADER && node->ran != BOTH_SIDES)
+        return loader[rises];
+    return wordings[cause->kind][rises];
 }
 
-const char *cause_label(const Cause *cause)
+const char *cause_label(const Explanation *explanation, const Cause *cause)
 {
-    return wording_of(cause).label;
+    return wording_of(explanation, cause).label;
 }
 
 char *cause_path_text(const Explanation *explanation, const Cause *cause)
@@ -187,7 +198,7 @@ char *explanation_headline(const Explanation *explanation)
     g_autofree char *path = cause_path_text(explanation, cause);
     g_autofree char *fitted = fit_call_path(path, HEADLINE_PATH_WIDTH);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s %s", fitted, wording_of(cause).predicate);
+    g_string_printf(text, "%s %s", fitted, wording_of(explanation, cause).predicate);
     append_particulars(text, explanation, cause);
     g_string_append_printf(text, ": %s %s", spell_change(cause->change).text, noun);
     if (cause->change == change_of(totals))

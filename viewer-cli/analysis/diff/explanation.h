@@ -27,7 +27,7 @@ const uint64_t *explanation_totals(const Explanation *explanation);
 const Location *cause_location(const Explanation *explanation, const Cause *cause);
 
 /* "new call", "fewer calls" and so on. */
-const char *cause_label(const Cause *cause);
+const char *cause_label(const Explanation *explanation, const Cause *cause);
 
 /* The caller frees both results. */
 
