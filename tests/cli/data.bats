@@ -159,6 +159,15 @@ hot_fields() {
     assert_equal "$(verdicts | cut -d';' -f1)" "false counters::COUNTERS pad"
 }
 
+@test "the end of Rust's thread::scope orders its threads as a join does" {
+    need_probe data/scoped
+    local threads='[.lines[] | select(.object == "scoped::COUNTERS") | [.kind, .threads, .bounces]]'
+    with_data data/scoped together
+    assert_equal "$(view sharing "$threads")" '[["false","2-5",3999]]'
+    with_data data/scoped
+    assert_equal "$(view sharing "$threads")" "[]"
+}
+
 @test "a forked child counts only its own accesses" {
     record --data=yes -- sh -c '(exit 0); true'
     assert_equal "$(view memory .accesses --process=2)" "$(report '.processes[1] | .reads + .writes')"

@@ -66,6 +66,21 @@ with_allocator() {
     assert_contains "$(heap .notices)" "has inlined it"
 }
 
+@test "Rust's inlined locks are counted without debug information, and other atomics are not" {
+    need_probe heap/rust_locks
+    for name in rust_locks rust_locks_O2; do
+        probe "heap/$name"
+        for function in mutex_100 read_and_write_60 lock_free_0 contended_1; do
+            assert_equal "$(inclusive_cost "rust_locks::$function" locks)" "${function##*_}" "$name"
+        done
+        assert_equal "$(total contended_locks)" 1
+        assert_instructions_match_paths locks
+        run -1 "$VGT" check "$TRACE" --in='*mutex_100' --deny=locks
+    done
+    probe heap/rust_locks_O2_stripped
+    run -2 "$VGT" top "$TRACE" --metric=locks
+}
+
 @test "loops, signals and jumps inside an entry point" {
     probe heap/own_malloc
     assert_allocates looping 1 10 0

@@ -3,6 +3,7 @@
 #include "data/findings.h"
 #include "data/lines.h"
 #include "data/places.h"
+#include "data/scopes.h"
 #include "data/tallies.h"
 #include "heap/heap.h"
 #include "tool/amd64.h"
@@ -16,6 +17,7 @@ typedef struct Watched {
     Strand *strand;
     IdealCache d1; /* made at its first access */
     Extent *stack;
+    uint64_t next_scope; /* of the thread that it is about to create, or 0 */
 } Watched;
 
 typedef struct {
@@ -59,6 +61,16 @@ static OUT_OF_LINE void count_miss(Tally *tally, uint64_t address, MissKind in_d
     caches_levels_missed = 0;
 }
 
+/* By the active thread. */
+static void join(Strand *ended)
+{
+    if (ended->joined_in)
+        return;
+    order_join((*link_to(threads_active()))->strand, ended);
+    if (--unordered_threads == 1)
+        lines_settle_all();
+}
+
 static void note_access(Accessor *accessor, uint64_t address)
 {
     if (UNLIKELY(!running || running->thread != threads_active()))
@@ -70,6 +82,8 @@ static void note_access(Accessor *accessor, uint64_t address)
         count_miss(tally, address, in_d1);
     if (unordered_threads > 1 && place->object->kind != VGT_DATA_ALLOCATOR)
         lines_use(accessor, place, address, running->strand->current);
+    if (UNLIKELY(running->strand->open_scopes))
+        scopes_note_access(running->strand, accessor, address, join);
 }
 
 /* Code that is translated again gets the accessors that it had. */
@@ -166,6 +180,7 @@ static void start_afresh(void)
     while (living)
         forget_thread(&living);
     table_clear(&ended_by_handle, free_ended);
+    scopes_drop();
     lines_settle_all();
     findings_drop();
     tallies_drop();
@@ -180,9 +195,13 @@ static void thread_begins(const Thread *parent, const Thread *thread)
         return;
     if (!parent)
         start_afresh();
-    Watched *watched = host_alloc(sizeof *watched);
+    Watched *creator = parent ? *link_to(parent) : NULL, *watched = host_alloc(sizeof *watched);
     *watched = (Watched){.next = living, .thread = thread};
-    watched->strand = order_create(parent ? (*link_to(parent))->strand : NULL, thread->number);
+    watched->strand = order_create(creator ? creator->strand : NULL, thread->number);
+    if (creator && creator->next_scope) {
+        scopes_add(creator->next_scope, creator->strand, watched->strand);
+        creator->next_scope = 0;
+    }
     living = watched;
     thread_count++;
     unordered_threads++;
@@ -210,11 +229,8 @@ static void syscall_begins(UWord number, const UWord *arguments)
 static void join_ends(void *handle, bool returned)
 {
     Ended *ended = table_find(&ended_by_handle, (uintptr_t)handle);
-    if (!returned || !ended || ended->strand->joined_in)
-        return;
-    order_join((*link_to(threads_active()))->strand, ended->strand);
-    if (--unordered_threads == 1)
-        lines_settle_all();
+    if (returned && ended)
+        join(ended->strand);
 }
 
 static void join_begins(const void *unused)
@@ -223,16 +239,22 @@ static void join_begins(const void *unused)
                         (void *)register_get(VG_(get_running_tid)(), REGISTER_ARGUMENT0));
 }
 
+static void scoped_thread_is_counted(const void *unused)
+{
+    (*link_to(threads_active()))->next_scope = register_now(REGISTER_ARGUMENT0);
+}
+
 static Hook hook_at(Function *function, Addr address)
 {
     static const char *const joiners[] = {"pthread_join", "pthread_tryjoin_np",
                                           "pthread_timedjoin_np", "pthread_clockjoin_np",
                                           "thrd_join"};
-    if (options.data && address == function->address)
-        for (size_t i = 0; i < sizeof joiners / sizeof *joiners; i++)
-            if (function_is_named(function, joiners[i]))
-                return (Hook){join_begins, NULL};
-    return (Hook){0};
+    if (!options.data || address != function->address)
+        return (Hook){0};
+    for (size_t i = 0; i < sizeof joiners / sizeof *joiners; i++)
+        if (function_is_named(function, joiners[i]))
+            return (Hook){join_begins, NULL};
+    return (Hook){scopes_counts_thread(function) ? scoped_thread_is_counted : NULL, NULL};
 }
 
 static void stream_begins(bool forked)

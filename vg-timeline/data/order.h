@@ -23,6 +23,8 @@ struct Strand {
     const Span *current;
     const Span *created_in, *joined_in; /* the creator's before, and the joiner's after; or NULL */
     uint64_t last_query, reached;       /* belong to order_precedes */
+    uint32_t open_scopes;               /* these belong to scopes.c */
+    Strand *next_in_scope;
 };
 
 /* `creator` may be NULL. */

@@ -177,8 +177,30 @@ static VgtBytes without_rust_crate(VgtBytes symbol)
     return skip(&rest, "_") ? rest : symbol;
 }
 
+bool vgt_bytes_hold(VgtBytes bytes, const char *text)
+{
+    for (; bytes.size; bytes.data++, bytes.size--)
+        if (*bytes.data == (uint8_t)*text && skip(&bytes, text))
+            return true;
+    return false;
+}
+
+/* Both of Rust's manglings spell each part of a path as its length and its name. */
+VgtRustLock vgt_rust_slow_path(VgtBytes symbol)
+{
+    if (!vgt_bytes_hold(symbol, "3std3sys"))
+        return 0;
+    return vgt_bytes_hold(symbol, "5Mutex14lock_contended")     ? VGT_RUST_MUTEX
+           : vgt_bytes_hold(symbol, "6RwLock14read_contended")  ? VGT_RUST_READ_LOCK
+           : vgt_bytes_hold(symbol, "6RwLock15write_contended") ? VGT_RUST_WRITE_LOCK
+                                                                : 0;
+}
+
 const VgtEntryPoint *vgt_entry_point(VgtBytes symbol)
 {
+    static const VgtEntryPoint rust_slow_path = {"", VGT_LOCKS_ALWAYS, 0, 0, 0};
+    if (vgt_rust_slow_path(symbol))
+        return &rust_slow_path;
     symbol = without_rust_crate(symbol);
     for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
         VgtBytes name = symbol;

@@ -29,6 +29,19 @@ typedef struct {
 /* NULL unless the mangled `symbol`, without any version, names one. */
 const VgtEntryPoint *vgt_entry_point(VgtBytes symbol);
 
+/* Rust's locks are inlined up to these slow paths, which are entry points too. */
+typedef enum {
+    VGT_RUST_MUTEX = 1,
+    VGT_RUST_READ_LOCK = 2,
+    VGT_RUST_WRITE_LOCK = 4
+} VgtRustLock;
+
+/* 0 unless `symbol` names one. */
+VgtRustLock vgt_rust_slow_path(VgtBytes symbol);
+
+/* Whether `text` stands anywhere in them. */
+bool vgt_bytes_hold(VgtBytes bytes, const char *text);
+
 static inline bool vgt_takes_lock(const VgtEntryPoint *entry)
 {
     return entry->action > VGT_FREES;

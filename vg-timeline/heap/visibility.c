@@ -1,11 +1,11 @@
 #include "heap/visibility.h"
 
+#include "format/entry_points.h"
 #include "tool/objects.h"
-#include "tool/system.h"
 #include "tool/timeline.h"
 
 static Addr program_code;
-static bool is_stripped, is_go;
+static bool is_stripped, is_go, hides_locks;
 static bool has_allocator, has_locks;
 static bool maps_memory, was_searched, hides_allocator;
 
@@ -15,9 +15,17 @@ static void decide(void)
         !is_go && !hides_allocator && (has_allocator || !(is_stripped || maps_memory));
     timeline_set_seen(VGT_ALLOCS, allocator_seen);
     timeline_set_seen(VGT_ALLOC_BYTES, allocator_seen);
-    bool locks_seen = !is_go && (has_locks || !is_stripped);
+    bool locks_seen = !is_go && !hides_locks && (has_locks || !is_stripped);
     timeline_set_seen(VGT_LOCKS, locks_seen);
     timeline_set_seen(VGT_CONTENDED_LOCKS, locks_seen);
+}
+
+/* Few other programs import the first, so that few are searched for the second. */
+static bool is_stripped_rust(const ElfFile *elf)
+{
+    return elf_is_stripped(elf) && !elf_mentions_symbol(elf, "main") &&
+           elf_mentions_symbol(elf, "_Unwind_Backtrace") &&
+           vgt_bytes_hold(elf_constants(elf), "RUST_BACKTRACE");
 }
 
 void visibility_object_found(const Object *object, const ElfFile *elf)
@@ -25,6 +33,7 @@ void visibility_object_found(const Object *object, const ElfFile *elf)
     if (object->kind == VGT_OBJECT_PROGRAM) {
         is_stripped = !elf || elf_is_stripped(elf);
         is_go = elf && elf_mentions_symbol(elf, "runtime.mallocgc");
+        hides_locks = elf && is_stripped_rust(elf);
     }
     has_allocator = has_allocator || (elf && elf_symbol_address(elf, "malloc"));
     has_locks = has_locks || (elf && elf_symbol_address(elf, "pthread_mutex_lock"));
@@ -54,11 +63,9 @@ static bool holds_allocator(VgtBytes constants)
 {
     static const char *const messages[] = {"<jemalloc>: ", "mimalloc: ", "tcmalloc: large alloc",
                                            "mallocgc called"};
-    for (; constants.size; constants.data++, constants.size--)
-        for (size_t i = 0; i < sizeof messages / sizeof *messages; i++)
-            if (*constants.data == (uint8_t)*messages[i] &&
-                bytes_start_with(constants, messages[i]))
-                return true;
+    for (size_t i = 0; i < sizeof messages / sizeof *messages; i++)
+        if (vgt_bytes_hold(constants, messages[i]))
+            return true;
     return false;
 }
 

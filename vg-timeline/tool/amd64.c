@@ -68,6 +68,40 @@ long kernel_spawn(const char *program, const char *const *arguments)
     return result;
 }
 
+bool instruction_compares_and_exchanges(Addr address)
+{
+    const uint8_t *bytes = (const uint8_t *)address;
+    if (*bytes++ != 0xf0)
+        return false;
+    bytes += (*bytes & 0xf0) == 0x40; /* REX */
+    return bytes[0] == 0x0f && bytes[1] == 0xb1;
+}
+
+void code_visit_targets(Addr start, SizeT bytes, void (*visit)(Addr target, void *data), void *data)
+{
+    enum {
+        LOAD = 0x8b,
+        LEA = 0x8d,
+        CALL = 0xe8,
+        JUMP = 0xe9,
+        INDIRECT = 0xff
+    };
+    if (!program_can_read(start, bytes))
+        return;
+    const uint8_t *code = (const uint8_t *)start;
+    int32_t displacement;
+    for (SizeT at = 1; at + sizeof displacement <= bytes; at++) {
+        VG_(memcpy)(&displacement, code + at, sizeof displacement);
+        Addr target = start + at + sizeof displacement + (Addr)(int64_t)displacement;
+        /* The opcode of an instruction whose operand is relative to the next one. */
+        uint8_t opcode = at > 1 && (code[at - 1] & 0xc7) == 0x05 ? code[at - 2] : 0;
+        bool is_direct = code[at - 1] == CALL || code[at - 1] == JUMP || opcode == LEA;
+        bool reads_slot = opcode == INDIRECT || opcode == LOAD;
+        if (is_direct || (reads_slot && program_read(target, &target, sizeof target)))
+            visit(target, data);
+    }
+}
+
 bool instruction_repeats(Addr address, unsigned length)
 {
     const uint8_t *bytes = (const uint8_t *)address;

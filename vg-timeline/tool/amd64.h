@@ -53,6 +53,14 @@ long kernel_spawn(const char *program, const char *const *arguments);
 /* Whether the instruction is a string operation under rep, repe or repne. */
 bool instruction_repeats(Addr address, unsigned length);
 
+/* Whether the instruction is `lock cmpxchg`, unlike the others that VEX makes an exchange of. */
+bool instruction_compares_and_exchanges(Addr address);
+
+/* Passes on each address that the code calls, jumps to or takes, directly or through a slot of
+ * the GOT. Instructions are not told apart, so some addresses are by chance. */
+void code_visit_targets(Addr start, SizeT bytes, void (*visit)(Addr target, void *data),
+                        void *data);
+
 /* Whether the code before the syscall instruction that ends at `end` loads `number` as a constant,
  * as the C library's wrappers do and its `syscall` function does not. */
 bool syscall_number_is_constant(Addr end, unsigned number);

@@ -12,6 +12,7 @@
 
 #include "core/paths.h"
 #include "data/data.h"
+#include "heap/rust_locks.h"
 #include "repeat/amd64_instructions.h"
 #include "tool/amd64.h"
 #include "tool/branches.h"
@@ -400,6 +401,9 @@ static void add_statement(Builder *builder, IRStmt *statement)
     if (builder->repeats && !entry(builder)->reads && !entry(builder)->writes)
         entry(builder)->length_and_flags |= VGT_RUN_ITERATES;
     add_access(builder, access.metric, access.address, access.bytes, access.guard);
+    if (statement->tag == Ist_CAS)
+        rust_locks_watch(builder->out, builder->place.function, builder->place.address,
+                         statement->Ist.CAS.details);
 }
 
 static void end_block(Builder *builder, const IRSB *in)

@@ -170,11 +170,19 @@ static Load *add_load(NSegment segment, const char *path, Addr address)
     return load;
 }
 
+static Load *known_load_at(Addr address)
+{
+    Load *load = loads;
+    while (load && (address < load->start || address >= load->end))
+        load = load->next;
+    return load;
+}
+
 static Load *load_at(Addr address)
 {
-    for (Load *load = loads; load; load = load->next)
-        if (address >= load->start && address < load->end)
-            return load;
+    Load *known = known_load_at(address);
+    if (known)
+        return known;
 
     /* JIT compilers map their own code from files too, but share it with a writable view. */
     const NSegment *segment = VG_(am_find_nsegment)(address);
@@ -253,6 +261,15 @@ const ElfFile *objects_elf_at(Addr address)
 {
     const Load *load = load_at(address);
     return load ? load->file.elf : NULL;
+}
+
+VgtBytes objects_symbol_at(Addr address)
+{
+    const Load *load = known_load_at(address);
+    if (!load || !load->file.elf)
+        return (VgtBytes){0};
+    ElfFunction found = elf_function_at(load->file.elf, address - load->object->bias);
+    return found.start == address - load->object->bias ? found.name : (VgtBytes){0};
 }
 
 static void mark_unmapped(void *function)

@@ -12,6 +12,9 @@ void objects_init(Addr loader_entry, Addr program_entry);
 /* NULL for generated code, and for a file that could not be read. */
 const ElfFile *objects_elf_at(Addr address);
 
+/* The symbol of the function that starts here. Empty unless its file has run some code. */
+VgtBytes objects_symbol_at(Addr address);
+
 /* Whatever was mapped in this range is gone. */
 void objects_unmap(Addr address, SizeT bytes);
 

@@ -12,9 +12,7 @@ static const struct {
     Known known;
     const char *const *names;
 } groups[] = {
-    /* Rust's locks are inlined up to their slow paths. */
-    {KNOWN_LOCKS, NAMES("__lll_lock_wait_private", "*5Mutex14lock_contended",
-                        "*6RwLock14read_contended", "*6RwLock15write_contended")},
+    {KNOWN_LOCKS, NAMES("__lll_lock_wait_private")},
     /* These are safe in a signal handler: glibc locks only to signal another thread. */
     {KNOWN_MAKES_SYSCALL, NAMES("raise", "pthread_kill")},
     {KNOWN_COSTS_NOTHING, NAMES("clock_gettime", "clock_getres", "gettimeofday", "time", "getcpu",

@@ -65,8 +65,7 @@ const char *unseen_reason(const Metric *metric)
     if (metric_uses(metric, 1 << VGT_ALLOCS | 1 << VGT_ALLOC_BYTES))
         return "no allocator could be seen; the program may be static and stripped, or have its "
                "own";
-    return "no lock functions could be seen; the program may be static and stripped, or have its "
-           "own";
+    return "no lock functions could be seen; the program may be stripped, or have its own";
 }
 
 const char *phase_name(VgtPhase phase)

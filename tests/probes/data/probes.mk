@@ -1,7 +1,7 @@
 DATA_PROBES = data/matrix data/slots data/slots_O2 data/containers data/openmp_sums \
               $(if $(shell command -v clang),data/slots_clang_O2) \
               $(if $(shell command -v musl-gcc),data/slots_musl) \
-              $(if $(shell command -v rustc),data/counters)
+              $(if $(shell command -v rustc),data/counters data/scoped)
 PROBES += $(DATA_PROBES)
 
 $(OUT)/data:
@@ -9,5 +9,5 @@ $(OUT)/data:
 $(addprefix $(OUT)/,$(DATA_PROBES)): | $(OUT)/data
 $(OUT)/data/containers: FLAGS += -O2
 $(OUT)/data/openmp_sums: LINK = -fopenmp
-$(OUT)/data/counters: data/counters.rs
+$(OUT)/data/%: data/%.rs
 	MAKEFLAGS= rustc -O -g -o $@ $<

@@ -4,7 +4,8 @@ ifneq ($(shell command -v musl-gcc),)
 HEAP += heap/patterns_musl heap/patterns_musl_static heap/locks_musl
 endif
 ifneq ($(shell command -v rustc),)
-HEAP += heap/bump heap/bump_inlined heap/bump_system
+HEAP += heap/bump heap/bump_inlined heap/bump_system heap/rust_locks heap/rust_locks_O2 \
+        heap/rust_locks_O2_stripped
 endif
 PROBES += $(HEAP)
 
@@ -19,3 +20,7 @@ $(OUT)/heap/bump_inlined: heap/bump.rs
 	MAKEFLAGS= rustc -O -o $@ $<
 $(OUT)/heap/bump_system: heap/bump.rs
 	MAKEFLAGS= rustc -O -A warnings --cfg 'feature="system"' -o $@ $<
+$(OUT)/heap/rust_locks: heap/rust_locks.rs
+	MAKEFLAGS= rustc -o $@ $<
+$(OUT)/heap/rust_locks_O2: heap/rust_locks.rs
+	MAKEFLAGS= rustc -O -o $@ $<

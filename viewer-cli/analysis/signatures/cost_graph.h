@@ -54,8 +54,6 @@ typedef struct GraphFunction {
     Amount declarations[DIMENSION_COUNT];
 
     /* From traces. */
-    guint
-        reads_per_lock;  /* 0 unless it is one of Rust's locks, which the recorder cannot observe */
     bool has_other_uses; /* it was called in none of its roles */
     uint64_t calls;
     VgtCosts costs;  /* of those calls, inclusive, without what is set aside */

@@ -15,7 +15,6 @@ typedef struct {
     bool is_counted;      /* it is the outermost call of its function that has costs of its own */
     const Object *sorter; /* the library whose qsort is running, while control is still in it */
     VgtCosts costs;
-    uint64_t own_reads; /* with those of the code that is inlined into it */
 } Frame;
 
 typedef struct {
@@ -35,21 +34,6 @@ typedef struct {
 #define FRAME(builder, depth) (&g_array_index((builder)->frames, Frame, depth))
 #define AT(array, function) g_array_index(array, guint, (function)->index)
 
-/* Inlined, these have no calls to count, but their only reads are those of the lock's word. */
-static guint reads_per_lock(const char *plain_name)
-{
-    static const struct {
-        const char *ending;
-        guint reads;
-    } locks[] = {
-        {"::futex::Mutex::lock", 1}, {"::futex::RwLock::write", 1}, {"::futex::RwLock::read", 2}};
-    for (size_t i = 0; i < G_N_ELEMENTS(locks); i++)
-        if (g_str_has_prefix(plain_name, "std::sys::") &&
-            g_str_has_suffix(plain_name, locks[i].ending))
-            return locks[i].reads;
-    return 0;
-}
-
 static GraphFunction *function_for(Builder *builder, const Function *function)
 {
     GraphFunction **slot = &builder->functions[function->index];
@@ -58,8 +42,6 @@ static GraphFunction *function_for(Builder *builder, const Function *function)
                                     source_definition(builder->model, function),
                                     function->object->name);
         (*slot)->is_subject = function->kind <= VGT_FUNCTION_UNNAMED && function->object->build_id;
-
-        (*slot)->reads_per_lock = reads_per_lock((*slot)->plain_names[0]);
         g_array_set_size(builder->innermost, builder->graph->functions->len);
         g_array_set_size(builder->open_calls, builder->graph->functions->len);
     }
@@ -152,7 +134,6 @@ static void enter(const PathStep *step, void *data)
     frame->cycle_depth = frame->outer_depth ?: depth;
     frame->is_counted = !step->inlined && AT(builder->open_calls, function)++ == 0;
     frame->costs = step->costs;
-    frame->own_reads = step->costs.of[VGT_READS];
     AT(builder->innermost, function) = depth;
     function->unseen |= step->image->stream->unseen_metrics;
     if (frame[-1].function != function || frame[-1].part == frame->part)
@@ -164,17 +145,14 @@ static void enter(const PathStep *step, void *data)
 static void add_node(Builder *builder, const PathStep *step, Frame *frame)
 {
     const uint64_t *own = step->costs.of;
-    guint edge_count = builder->pending->len - frame->first_edge,
-          reads = frame->function->reads_per_lock;
-    uint64_t locks = !reads          ? own[VGT_LOCKS]
-                     : step->inlined ? frame->own_reads / reads
-                                     : step->calls;
-    if (!edge_count && !frame->function->declared && !(own[VGT_ALLOCS] | locks | own[VGT_SYSCALLS]))
+    guint edge_count = builder->pending->len - frame->first_edge;
+    if (!edge_count && !frame->function->declared &&
+        !(own[VGT_ALLOCS] | own[VGT_LOCKS] | own[VGT_SYSCALLS]))
         return;
     Node node = {.function = frame->function->index,
                  .depth = builder->depth,
                  .calls = step->calls,
-                 .own = {own[VGT_ALLOCS], locks, own[VGT_SYSCALLS]}};
+                 .own = {own[VGT_ALLOCS], own[VGT_LOCKS], own[VGT_SYSCALLS]}};
     frame->edge.callee = cost_graph_add_node(builder->graph, node);
     cost_graph_set_edges(builder->graph, frame->edge.callee,
                          &g_array_index(builder->pending, Edge, frame->first_edge), edge_count);
@@ -189,8 +167,6 @@ static void leave(const PathStep *step, void *data)
     Frame *frame = FRAME(builder, builder->depth), *outer = frame - 1;
     GraphFunction *function = frame->function;
     add_node(builder, step, frame);
-    if (step->inlined)
-        outer->own_reads += frame->own_reads;
     if (frame->is_counted)
         costs_add(&function->costs, &frame->costs);
     if (!(frame->edge.facts & builder->graph->set_aside & (EDGE_ONCE | EDGE_FAILING)))
