@@ -120,13 +120,15 @@ static void numbers_beyond_64_bits_are_malformed(void **state)
 static VgtRecord written[RECORDS];
 static size_t next_to_read[VGT_SECTION_END], read_count;
 
-/* Each section keeps its order, and no event comes before a definition that preceded it. */
+/* Each section keeps its order. No record comes before a definition that preceded it, and no event
+ * before anything that did. */
 static void expect_next_written(const VgtRecord *record)
 {
     VgtSection section = vgt_record_section(record->kind);
     size_t *next = &next_to_read[section];
-    for (; vgt_record_section(written[*next].kind) != section; ++*next)
-        assert_true(section == VGT_SECTION_PROFILE || *next < next_to_read[VGT_SECTION_PROFILE]);
+    for (VgtSection passed; (passed = vgt_record_section(written[*next].kind)) != section; ++*next)
+        if (passed == VGT_SECTION_PROFILE || section == VGT_SECTION_TIMELINE)
+            assert_true(*next < next_to_read[passed]);
     assert_same_record(record, &written[(*next)++]);
     read_count++;
 }

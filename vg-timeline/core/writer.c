@@ -53,9 +53,12 @@ static void flush_section(VgtSection section)
 
 void writer_flush(void)
 {
-    /* In this order, because the others use the profile's definitions. */
+    /* The profile goes first, because the others use its definitions. The timeline goes last, so
+     * that a stream which has its last event lacks nothing. */
     for (VgtSection section = 0; section < VGT_SECTION_END; section++)
-        flush_section(section);
+        if (section != VGT_SECTION_TIMELINE)
+            flush_section(section);
+    flush_section(VGT_SECTION_TIMELINE);
 }
 
 void writer_put(const VgtRecord *record)
