@@ -15,6 +15,7 @@ typedef struct {
     TraceDigests *digests;
     const ObjectFiles *objects;
     LineFinder *lines; /* NULL if only digests are wanted */
+    GError *damage;    /* to an annex, which loading a stream does not look at */
 } Copy;
 
 /* What sealing adds to each stream from its objects' files, outside its digest. */
@@ -141,28 +142,31 @@ static void write_profile(TraceWriter *writer, const TraceStream *stream)
     trace_writer_add(writer, &checkpoint);
 }
 
-static TraceDigest write_stream(TraceWriter *writer, const TraceFile *file,
-                                const TraceStream *stream, bool with_wall_time)
+static TraceDigest write_stream(Copy *copy, TraceWriter *writer, const TraceStream *stream,
+                                bool with_wall_time)
 {
     trace_writer_start_stream(writer, stream->name);
     VgtRecord record = stream->image;
     record.image.wall_time = with_wall_time;
     trace_writer_add(writer, &record);
     write_profile(writer, stream);
-    for (VgtSection section = VGT_SECTION_TIMELINE; section < VGT_SECTION_SOURCE; section++) {
-        g_autoptr(RecordCursor) cursor = record_cursor_new(file, stream->name, section);
+    for (VgtSection section = VGT_SECTION_TIMELINE; section <= VGT_SECTION_SOURCE && !copy->damage;
+         section++) {
+        g_autoptr(RecordCursor) cursor = record_cursor_new(copy->file, stream->name, section);
         while (record_cursor_next(cursor, &record)) {
             if (record.kind == VGT_RECORD_SYSCALL_END && !with_wall_time)
                 record.syscall_end.wall_nanoseconds = 0;
-            trace_writer_add(writer, &record);
+            if (section != VGT_SECTION_SOURCE)
+                trace_writer_add(writer, &record);
         }
+        record_cursor_check(cursor, &copy->damage);
     }
     return trace_writer_end_stream(writer);
 }
 
 static void copy_stream(const StreamPlace *place, void *data)
 {
-    const Copy *copy = data;
+    Copy *copy = data;
     g_autoptr(TraceStream) stream = place->stream;
     if (!stream)
         return;
@@ -173,11 +177,11 @@ static void copy_stream(const StreamPlace *place, void *data)
             line_finder_start(copy->lines);
     }
     bool has_wall_time = stream->image.image.wall_time;
-    TraceDigest digest = write_stream(copy->writer, copy->file, stream, has_wall_time);
+    TraceDigest digest = write_stream(copy, copy->writer, stream, has_wall_time);
     if (has_wall_time) {
         /* Real time never repeats, so the digest is that of the same run recorded without it. */
         g_autoptr(TraceWriter) hasher = trace_writer_new(NULL);
-        digest = write_stream(hasher, copy->file, stream, false);
+        digest = write_stream(copy, hasher, stream, false);
     }
     if (copy->lines) {
         for (size_t i = 0; i < G_N_ELEMENTS(annex_writers); i++)
@@ -194,8 +198,12 @@ static TraceDigests *write_canonical(const TraceFile *file, FILE *out, GError **
     g_autoptr(TraceDigests) digests = trace_digests_new();
     g_autoptr(ObjectFiles) objects = object_files_new(file);
     g_autoptr(LineFinder) lines = out ? line_finder_new(objects) : NULL;
-    Copy copy = {file, writer, digests, objects, lines};
-    if (!trace_walk_streams(file, TRACE_DETAIL_INSTRUCTION_COSTS, copy_stream, &copy, error))
+    Copy copy = {file, writer, digests, objects, lines, NULL};
+    bool loaded =
+        trace_walk_streams(file, TRACE_DETAIL_INSTRUCTION_COSTS, copy_stream, &copy, error);
+    if (copy.damage)
+        g_propagate_error(loaded ? error : NULL, copy.damage);
+    if (!loaded || copy.damage)
         return NULL;
     trace_writer_start_stream(writer, TRACE_WHOLE_RUN);
     if (lines)
