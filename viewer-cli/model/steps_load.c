@@ -4,6 +4,7 @@
 #include "model/printable.h"
 #include "trace/costs.h"
 #include "trace/cursor.h"
+#include "trace/limits.h"
 
 typedef struct {
     Step *step, *lookups;
@@ -143,7 +144,7 @@ static bool begin_step(Replay *replay, const VgtRecord *record)
     g_array_append_val(replay->entries, (Entry){.step = step});
     bool is_named = name_step(replay, step, record->step.library, record->step.function);
     step->offset += record->step.start;
-    return is_named;
+    return is_named && step->depth <= TRACE_MAX_DEPTH;
 }
 
 static bool end_step(Replay *replay, const VgtRecord *record)

@@ -56,7 +56,7 @@ static G_GNUC_NO_INLINE void widen(CostTable *table, Row *row)
 static inline Row *row_to_change(CostTable *table, uint32_t row)
 {
     if (G_UNLIKELY(row >= table->rows->len))
-        g_array_set_size(table->rows, row + ROWS_PER_STEP);
+        g_array_set_size(table->rows, row + 1 + MIN(row, ROWS_PER_STEP));
     return &g_array_index(table->rows, Row, row);
 }
 

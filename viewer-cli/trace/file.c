@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "trace/id_map.h"
+#include "trace/limits.h"
 
 enum {
     END_CHUNK_BYTES = sizeof(VgtChunkHeader) + sizeof(TraceDigest),
@@ -39,8 +40,7 @@ static bool header_is_plausible(const VgtChunkHeader *header)
 {
     return memcmp(header->magic, VGT_CHUNK_MAGIC, sizeof header->magic) == 0 &&
            header->section <= VGT_SECTION_END && header->encoding <= VGT_ENCODING_ZSTD &&
-           header->stored_bytes <= VGT_MAX_CHUNK_BYTES &&
-           header->raw_bytes <= VGT_MAX_CHUNK_BYTES &&
+
            (header->encoding != VGT_ENCODING_RAW || header->raw_bytes == header->stored_bytes) &&
            (header->section != VGT_SECTION_END || header->stored_bytes == sizeof(TraceDigest));
 }
@@ -100,6 +100,8 @@ static bool index_streams(TraceFile *file, const uint8_t *at, GError **error)
         TraceChunk chunk;
         ChunkState state = read_chunk(file, at, &chunk);
         if (state == CHUNK_GOOD && chunk.header.section != VGT_SECTION_END) {
+            if (!chunk_check_limits(&chunk.header, error))
+                return false;
             file->torn |= !add_chunk(file, &chunk);
             at = chunk.payload + chunk.header.stored_bytes;
             continue;
@@ -134,6 +136,8 @@ static bool index_sealed(TraceFile *file, const uint8_t *at, GError **error)
         }
         if (state != CHUNK_GOOD)
             return set_corrupt_error(error, "the chunk at byte %td is damaged", at - file->start);
+        if (!chunk_check_limits(&chunk.header, error))
+            return false;
         at = chunk.payload + chunk.header.stored_bytes;
         bool is_end = chunk.header.section == VGT_SECTION_END;
         if (is_end ? chunk.header.sequence != count : !add_chunk(file, &chunk))

@@ -2,7 +2,7 @@
 
 enum {
     ROWS_PER_STEP = 64,
-    BYTES_PER_BLOCK = 16 << 10
+    BYTES_PER_BLOCK = 1 << 10
 };
 
 static Definitions definitions_new(guint row_bytes)
@@ -22,7 +22,7 @@ void *definitions_add(Definitions *definitions, uint64_t id)
         return NULL;
     size_t index = definitions->ids.count;
     if (index == definitions->rows->len)
-        g_array_set_size(definitions->rows, index + ROWS_PER_STEP);
+        g_array_set_size(definitions->rows, index + MIN(index, ROWS_PER_STEP));
     return definitions->rows->data + index * g_array_get_element_size(definitions->rows);
 }
 

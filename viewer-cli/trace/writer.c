@@ -6,6 +6,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "trace/limits.h"
+
 enum {
     /* The digest covers whole chunks, so changing their size changes every digest. */
     CHUNK_BYTES = 4 << 20,
@@ -59,6 +61,19 @@ static void write_chunk(TraceWriter *writer, VgtChunkHeader header, const void *
     writer->chunk_count++;
 }
 
+/* Adds a frame that zstd skips, if readers would refuse the chunk as too small. Returns its size.
+ */
+static size_t pad(uint8_t *compressed, size_t size, size_t raw_bytes)
+{
+    size_t least = (raw_bytes + TRACE_MAX_GROWTH - 1) / TRACE_MAX_GROWTH;
+    if (size >= least)
+        return size;
+    const uint32_t frame[] = {ZSTD_MAGIC_SKIPPABLE_START, least - size};
+    memcpy(compressed + size, frame, sizeof frame);
+    memset(compressed + size + sizeof frame, 0, least - size);
+    return least + sizeof frame;
+}
+
 /* Leaves the chunk raw if it does not shrink. */
 static gpointer compress(gpointer data)
 {
@@ -74,7 +89,7 @@ static gpointer compress(gpointer data)
     g_free(chunk->payload);
     chunk->payload = compressed;
     chunk->header.encoding = VGT_ENCODING_ZSTD;
-    chunk->header.stored_bytes = size;
+    chunk->header.stored_bytes = pad(compressed, size, chunk->header.raw_bytes);
     return NULL;
 }
 
