@@ -25,10 +25,9 @@ struct Command {
 };
 
 extern const Command record_command, report_command, top_command, tree_command, events_command,
-    repeat_command, export_command, seal_command, dump_command;
-__attribute__((weak)) extern const Command startup_command, annotate_command, stacks_command,
-    regions_command, heap_command, memory_command, sharing_command, signatures_command,
-    check_command, diff_command, baseline_command, html_command, graph_command;
+    repeat_command, export_command, seal_command, dump_command, startup_command, annotate_command,
+    stacks_command, regions_command, heap_command, memory_command, sharing_command,
+    signatures_command, check_command, diff_command, baseline_command, html_command, graph_command;
 
 /* Prints the error and frees it. Returns STATUS_CANNOT_JUDGE. */
 int command_fail(GError *error);

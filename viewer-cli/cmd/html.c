@@ -1,6 +1,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/common.h"
+#include "cmd/destination.h"
 #include "cmd/progress.h"
 #include "cmd/source.h"
 #include "cmd/trace_pair.h"
@@ -155,6 +157,8 @@ static bool write_page(const Command *command, const Arguments *arguments, GErro
             name);
     request.run = (PageRun){pair.models[NEW], name};
     request.baseline = (PageRun){pair.models[OLD], old_name};
+    g_autoptr(Document) notices = view_document_new("html", pair.models[NEW]);
+    print_remarks(notices, REMARK_NOTICE);
     return make_and_save(&request, path, error);
 }
 

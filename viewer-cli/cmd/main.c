@@ -23,8 +23,7 @@ static void print_overview(FILE *out)
         "Commands:\n",
         out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i])
-            fprintf(out, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(out, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n"
           "  vgt report -- ls -l\n"
           "  vgt record -o run.vgt -- ./program && vgt tree run.vgt\n\n"
@@ -35,7 +34,7 @@ static void print_overview(FILE *out)
 static int run_command(const char *name, char **arguments)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i] && g_str_equal(commands[i]->name, name))
+        if (g_str_equal(commands[i]->name, name))
             return commands[i]->run(commands[i], arguments);
     GError *error = NULL;
     g_autofree char *shown = printable_string(name);
