@@ -5,11 +5,14 @@
 #include <sys/syscall.h>
 
 #include "export/export.h"
+#include "export/fields.h"
 #include "trace/canonical.h"
 #include "trace/costs.h"
+#include "trace/packed.h"
 
 enum {
-    FUNCTION_SPACING = 0x100
+    FUNCTION_SPACING = 0x100,
+    RECORDS_PER_SEALED_CHUNK = 2000
 };
 
 static void free_script(gpointer data)
@@ -31,7 +34,7 @@ void script_put(Script *script, VgtRecord record)
     g_array_append_val(script->records, record);
 }
 
-Script *run_add_stream(GPtrArray *run, uint64_t name, VgtOrigin origin, uint64_t parent)
+static Script *add_script(GPtrArray *run, uint64_t name)
 {
     Script *script = g_new0(Script, 1);
     script->name = name;
@@ -39,6 +42,12 @@ Script *run_add_stream(GPtrArray *run, uint64_t name, VgtOrigin origin, uint64_t
     script->function_ids = g_hash_table_new(g_str_hash, g_str_equal);
     script->function_of_path = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(uint64_t)), 1);
     g_ptr_array_add(run, script);
+    return script;
+}
+
+Script *run_add_stream(GPtrArray *run, uint64_t name, VgtOrigin origin, uint64_t parent)
+{
+    Script *script = add_script(run, name);
     script_put(script, RECORD(IMAGE, image, .origin = origin, .parent = parent,
                               .command = BYTES("demo\0a b\0"), .valgrind_version = BYTES("3"),
                               .max_paths = 1000, .wall_time = 1));
@@ -156,6 +165,16 @@ typedef struct {
     uint64_t sequence;
 } Position;
 
+static void append_chunk(GByteArray *file, VgtChunkHeader header, const uint8_t *payload,
+                         guint size)
+{
+    memcpy(header.magic, VGT_CHUNK_MAGIC, sizeof header.magic);
+    header.stored_bytes = header.raw_bytes = size;
+    header.checksum = vgt_chunk_checksum(&header, payload);
+    g_byte_array_append(file, (const uint8_t *)&header, sizeof header);
+    g_byte_array_append(file, payload, size);
+}
+
 static void encode_chunk(GByteArray *file, const Script *script, Position *position, guint limit)
 {
     const VgtRecord *records = (const VgtRecord *)script->records->data;
@@ -174,17 +193,13 @@ static void encode_chunk(GByteArray *file, const Script *script, Position *posit
         g_byte_array_set_size(payload, end - payload->data);
         position->next_record++;
     }
-    memcpy(header.magic, VGT_CHUNK_MAGIC, sizeof header.magic);
-    header.stored_bytes = header.raw_bytes = payload->len;
-    header.checksum = vgt_chunk_checksum(&header, payload->data);
-    g_byte_array_append(file, (const uint8_t *)&header, sizeof header);
-    g_byte_array_append(file, payload->data, payload->len);
+    append_chunk(file, header, payload->data, payload->len);
 }
 
-GBytes *run_encode(const GPtrArray *run, guint records_per_chunk)
+static GBytes *encode(const GPtrArray *run, guint records_per_chunk, VgtFileState state)
 {
     GByteArray *file = g_byte_array_new();
-    VgtFileHeader header = {.version = VGT_FORMAT_VERSION, .state = VGT_FILE_STREAMS};
+    VgtFileHeader header = {.version = VGT_FORMAT_VERSION, .state = state};
     memcpy(header.magic, VGT_FILE_MAGIC, sizeof header.magic);
     g_byte_array_append(file, (const uint8_t *)&header, sizeof header);
     Position *positions = g_new0(Position, run->len);
@@ -196,8 +211,61 @@ GBytes *run_encode(const GPtrArray *run, guint records_per_chunk)
                 encode_chunk(file, script, &positions[i], records_per_chunk);
         }
     }
+    VgtChunkHeader end = {.section = VGT_SECTION_END, .stream = TRACE_WHOLE_RUN};
+    for (guint i = 0; i < run->len; i++)
+        end.sequence += positions[i].sequence;
+    if (state == VGT_FILE_SEALED)
+        append_chunk(file, end, (TraceDigest){0}.bytes, sizeof(TraceDigest));
     g_free(positions);
     return g_byte_array_free_to_bytes(file);
+}
+
+GBytes *run_encode(const GPtrArray *run, guint records_per_chunk)
+{
+    return encode(run, records_per_chunk, VGT_FILE_STREAMS);
+}
+
+GBytes *run_encode_as_sealed(const GPtrArray *run)
+{
+    return encode(run, RECORDS_PER_SEALED_CHUNK, VGT_FILE_SEALED);
+}
+
+static void keep_bytes(VgtRecord *record, GStringChunk *bytes)
+{
+    for (const Field *field = record_fields(record->kind); field->name; field++) {
+        VgtBytes *value = (VgtBytes *)field_value(record, field);
+        if (field->type == FIELD_BYTES)
+            value->data = (const uint8_t *)g_string_chunk_insert_len(
+                bytes, (const char *)value->data, (gssize)value->size);
+    }
+}
+
+static void decode_section(Script *script, const TraceFile *file, VgtSection section, bool unpack,
+                           GStringChunk *bytes)
+{
+    g_autoptr(RecordCursor) cursor = record_cursor_new(file, script->name, section);
+    PackedRows rows = {0};
+    for (VgtRecord record; unpack ? packed_cursor_next(cursor, &rows, &record)
+                                  : record_cursor_next(cursor, &record);) {
+        keep_bytes(&record, bytes);
+        script_put(script, record);
+    }
+    g_assert_true(record_cursor_check(cursor, NULL));
+}
+
+GPtrArray *run_decode(const TraceFile *file, bool unpack, GStringChunk *bytes)
+{
+    GPtrArray *run = run_new();
+    const GArray *names = trace_file_streams(file);
+    for (guint i = 0; i <= names->len; i++) {
+        Script *script =
+            add_script(run, i < names->len ? g_array_index(names, uint64_t, i) : TRACE_WHOLE_RUN);
+        for (VgtSection section = 0; section < VGT_SECTION_END; section++)
+            if (section != VGT_SECTION_TIMELINE)
+                decode_section(script, file, section, unpack, bytes);
+        decode_section(script, file, VGT_SECTION_TIMELINE, unpack, bytes);
+    }
+    return run;
 }
 
 /* Three instructions that run 100 times: a read, a write and a plain one. */
@@ -302,6 +370,14 @@ GPtrArray *sample_run(void)
     script_spend(script, leaving, 30, 1);
     script_exit(script, leaving);
     return run;
+}
+
+GBytes *with_flipped_bit(GBytes *trace, size_t bit)
+{
+    size_t size;
+    uint8_t *data = g_bytes_unref_to_data(g_bytes_ref(trace), &size);
+    data[bit / 8] ^= 1 << bit % 8;
+    return g_bytes_new_take(data, size);
 }
 
 GBytes *seal_bytes(GBytes *trace, GError **error)

@@ -50,11 +50,20 @@ void script_exit(Script *script, uint64_t path);
 /* Streams take turns, with chunks of at most `records_per_chunk`. */
 GBytes *run_encode(const GPtrArray *run, guint records_per_chunk);
 
-/* Three processes and every kind of record. */
+/* The same records in a file that claims to be sealed, which readers take more on trust. */
+GBytes *run_encode_as_sealed(const GPtrArray *run);
+
+/* Only the Scripts' names and records are filled in. Their bytes are kept in `bytes`. As from the
+ * recorder, a timeline comes last. The last Script is TRACE_WHOLE_RUN. */
+GPtrArray *run_decode(const TraceFile *file, bool unpack, GStringChunk *bytes);
+
+/* Three processes, and every kind of event. */
 GPtrArray *sample_run(void);
 enum {
     SAMPLE_INSTRUCTIONS = 100 + 20 + 1000 + 300 + 40 + 7 + 30 + 5 + 2000 + 4000
 };
+
+GBytes *with_flipped_bit(GBytes *trace, size_t bit);
 
 /* Each returns NULL if the trace is refused. */
 GBytes *seal_bytes(GBytes *trace, GError **error);

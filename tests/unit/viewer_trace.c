@@ -2,6 +2,7 @@
 #include <sys/syscall.h>
 
 #include "trace/canonical.h"
+#include "trace/cursor.h"
 #include "viewer_check.h"
 
 static GBytes *sample_streams(guint records_per_chunk)
@@ -29,14 +30,6 @@ static char *digest_of(GBytes *trace)
     g_autoptr(TraceFile) file = trace_file_new(trace, NULL);
     g_autoptr(TraceDigests) digests = trace_digests(file, NULL);
     return trace_digest_text(&digests->run);
-}
-
-static GBytes *with_flipped_bit(GBytes *trace, size_t bit)
-{
-    size_t size;
-    uint8_t *data = g_bytes_unref_to_data(g_bytes_ref(trace), &size);
-    data[bit / 8] ^= 1 << bit % 8;
-    return g_bytes_new_take(data, size);
 }
 
 static void assert_refused(GBytes *trace, const char *message)
@@ -289,6 +282,27 @@ TEST(records_that_break_the_rules_are_refused)
     }
 }
 
+TEST(the_frozen_fixtures_hold_every_kind_of_record)
+{
+    /* Version 1's kinds end here. Later ones are appended, and need a fixture of their own. */
+    bool is_held[VGT_RECORD_SITE + 1] = {0};
+    const char *const paths[] = {FIXTURES "/v1.vgt", FIXTURES "/v1-open.vgt"};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        g_autoptr(TraceFile) file = trace_file_open(paths[i], NULL);
+        assert_non_null(file);
+        g_autoptr(GStringChunk) bytes = g_string_chunk_new(1 << 10);
+        g_autoptr(GPtrArray) run = run_decode(file, false, bytes);
+        for (guint stream = 0; stream < run->len; stream++) {
+            const GArray *records = ((const Script *)run->pdata[stream])->records;
+            for (guint index = 0; index < records->len; index++)
+                is_held[g_array_index(records, VgtRecord, index).kind] = true;
+        }
+    }
+    for (VgtRecordKind kind = 0; kind < G_N_ELEMENTS(is_held); kind++)
+        if (!is_held[kind])
+            fail_msg("no record of kind '%s'", record_kind_name(kind));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -304,6 +318,7 @@ int main(void)
         cmocka_unit_test(what_follows_the_last_checkpoint_stands_under_cut_short),
         cmocka_unit_test(missing_and_unnamed_streams_keep_their_rows),
         cmocka_unit_test(records_that_break_the_rules_are_refused),
+        cmocka_unit_test(the_frozen_fixtures_hold_every_kind_of_record),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

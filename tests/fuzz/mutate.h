@@ -1,0 +1,24 @@
+/* Damages a run's records, and writes them with checksums that hold. */
+#ifndef VGT_TESTS_MUTATE_H
+#define VGT_TESTS_MUTATE_H
+
+#include "viewer_synthetic.h"
+
+extern GRand *dice;
+extern GStringChunk *kept_bytes; /* for the records of the run that is being damaged */
+
+/* From 0 to `sides` - 1. */
+guint roll(guint sides);
+
+typedef struct {
+    GBytes *trace;
+    VgtSection section; /* where most of it is */
+    Script *script;
+    GArray *records_before;
+} Damage;
+
+/* Changes `run` itself. The caller ends with damage_finish, which undoes it unless it `stays`. */
+Damage damage_run(const GPtrArray *run);
+void damage_finish(Damage *damage, bool stays);
+
+#endif
