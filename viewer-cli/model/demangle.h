@@ -2,7 +2,8 @@
 #ifndef VGT_MODEL_DEMANGLE_H
 #define VGT_MODEL_DEMANGLE_H
 
-/* `Guard::~Guard`: no parameters, return type, ABI tag or symbol version. The caller frees both results. */
+/* `Guard::~Guard`: no parameters, return type, ABI tag or symbol version. The caller frees both
+ * results. */
 char *demangle_name(const char *symbol);
 
 /* `Guard::~Guard()` */
