@@ -54,6 +54,38 @@ setup_file() {
     done
 }
 
+@test "a signal handler may not even allocate once" {
+    cat >handlers.c <<EOF
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+char *volatile buffer;
+void prints(int number) { printf("%d\\n", number); }
+void caches(int number) { if (!buffer) buffer = malloc(number); }
+void writes(int number) { write(1, "", 0); }
+int main(void) {
+    signal(SIGHUP, prints); signal(SIGUSR1, caches); signal(SIGUSR2, writes);
+    return raise(SIGHUP) || raise(SIGUSR1) || raise(SIGUSR1) || raise(SIGUSR2);
+}
+EOF
+    cc -g -o handlers handlers.c
+    record -- ./handlers
+    check_exiting 1 "$TRACE"
+    assert_equal "$(violations)" "caches allocs 1, prints allocs 1"
+    check_exiting 1 handlers
+    assert_equal "$(checked '[.violations[].function] | unique')" '["caches","prints"]'
+
+    write_rules '<rule function="caches" deny="allocs"/>'
+    check_exiting 0 "$TRACE" --rules=rules.xml
+    write_rules '<rule function="caches" deny="allocs" count="once"/>'
+    check_exiting 1 "$TRACE" --rules=rules.xml
+    # Two rules that count differently still give one violation.
+    check_exiting 1 handlers --in=prints --deny=allocs --builtin=yes
+    assert_equal "$(checked '[.violations[] | select(.metric == "allocs").function] | sort')" \
+        '["caches","prints"]'
+}
+
 @test "built-in rules find C++ functors, and virtual methods that differ in class" {
     local input
     for input in "$(trace_of functors_O0)" "$(trace_of functors_O2)" "$RULES"/functors_O{0,2}; do

@@ -33,5 +33,6 @@
   <rule name="comparison" class="low" function="* as core::cmp::PartialOrd*>::l?"/>
   <rule name="comparison" class="low" function="* as core::cmp::PartialOrd*>::g?"/>
 
-  <rule name="signal-handler" deny="allocs locks" role="signal-handler"/>
+  <!-- One allocation or lock in a handler is enough for a deadlock. -->
+  <rule name="signal-handler" deny="allocs locks" count="once" role="signal-handler"/>
 </rules>

@@ -211,6 +211,7 @@ static bool read_rule(const Reading *reading, const XmlElement *element, GError 
     rule->is_builtin = !reading->path;
     rule->role = position_of(role, role_names, AS_COUNT);
     rule->highest = highest;
+    rule->counts_once = xml_attribute(element, "count") != NULL;
     const char *name = xml_attribute(element, "name");
     if (name || role) {
         g_free(rule->name);

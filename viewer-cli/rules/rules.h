@@ -49,7 +49,8 @@ typedef struct {
     FunctionRole role;
     Class highest;
     bool denies[CLASSED_DIMENSIONS];
-    GArray *budgets; /* a denied metric that is no dimension has one of 0 */
+    bool counts_once; /* one-time work breaks it too */
+    GArray *budgets;  /* a denied metric that is no dimension has one of 0 */
 } Rule;
 
 typedef struct {

@@ -94,6 +94,20 @@ static Application apply(const CostGraph *graph, const Rule *rule)
 
 /* ---- Classes and denials ---- */
 
+/* The rules that set the same work aside are judged together, one dimension at a time. */
+typedef struct {
+    Judgement *judgement;
+    const CostGraph *graph;
+    ClosureQuery query;
+    guint *positions; /* by function: of its violation in this dimension, from 1 */
+} Round;
+
+static bool takes_part(const Round *round, const Rule *rule)
+{
+    return round->query.set_aside ==
+           (round->graph->set_aside & ~(rule->counts_once ? EDGE_ONCE : 0));
+}
+
 static bool is_broken(const CostGraph *graph, const Rule *rule, Dimension dimension, Amount amount)
 {
     if (dimension == DIMENSION_UNKNOWN)
@@ -103,11 +117,14 @@ static bool is_broken(const CostGraph *graph, const Rule *rule, Dimension dimens
 }
 
 /* Returns how many functions break a rule. */
-static guint find_breakers(const Judgement *judgement, const Closure *closure, bool *breaks)
+static guint find_breakers(const Round *round, const Closure *closure, bool *breaks)
 {
+    const Judgement *judgement = round->judgement;
     guint count = 0;
     for (guint i = 0; i < judgement->applications->len; i++) {
         const Application *application = APPLICATION(judgement, i);
+        if (!takes_part(round, application->rule))
+            continue;
         for (guint m = 0; m < application->functions->len; m++) {
             guint function = MATCH(application, m);
             if (!breaks[function] &&
@@ -123,17 +140,20 @@ static guint find_breakers(const Judgement *judgement, const Closure *closure, b
 
 /* A function that breaks its rule answers for that alone: its callers do not inherit from it. Those
  * that then keep their own rule pass their work on again. `cut` starts with all that break one. */
-static Closure *assign_blame(const Judgement *judgement, const CostGraph *graph, ClosureQuery query,
-                             bool *cut)
+static Closure *assign_blame(const Round *round, bool *cut)
 {
+    const CostGraph *graph = round->graph;
+    ClosureQuery query = round->query;
     query.cut = cut;
+    for (guint i = 0; i < graph->functions->len; i++)
+        cut[i] |= round->positions[i] != 0;
     for (;;) {
         g_autoptr(Closure) closure = closure_new(graph, query);
         g_autofree bool *breaks = g_new0(bool, graph->functions->len);
-        find_breakers(judgement, closure, breaks);
+        find_breakers(round, closure, breaks);
         bool changed = false;
         for (guint i = 0; i < graph->functions->len; i++)
-            if (cut[i] && !breaks[i]) {
+            if (cut[i] && !breaks[i] && !round->positions[i]) {
                 cut[i] = false;
                 changed = true;
             }
@@ -159,14 +179,17 @@ static const Suppression *find_suppression(const Judgement *judgement, const Cos
 }
 
 /* A function has one violation in a dimension: of its first rule that is not suppressed. */
-static void add_violations(Judgement *judgement, const Closure *closure)
+static void add_violations(const Round *round, const Closure *closure)
 {
+    Judgement *judgement = round->judgement;
     const CostGraph *graph = closure->graph;
     Dimension dimension = closure->query.dimension;
     g_autoptr(Explainer) explainer = explainer_new(graph);
-    g_autofree guint *position = g_new0(guint, graph->functions->len); /* from 1 */
+    guint *position = round->positions;
     for (guint i = 0; i < judgement->applications->len; i++) {
         const Application *application = APPLICATION(judgement, i);
+        if (!takes_part(round, application->rule))
+            continue;
         for (guint m = 0; m < application->functions->len; m++) {
             guint function = MATCH(application, m);
             if (!is_broken(graph, application->rule, dimension, closure->amounts[function]))
@@ -190,44 +213,57 @@ static void add_violations(Judgement *judgement, const Closure *closure)
     }
 }
 
-static void add_set_aside(Judgement *judgement, const Closure *counted)
+static void add_set_aside(const Round *round, const Closure *counted)
 {
     const CostGraph *graph = counted->graph;
     ClosureQuery query = counted->query;
     query.set_aside = 0;
     g_autoptr(Closure) whole = closure_new(graph, query);
     g_autofree bool *breaks = g_new0(bool, graph->functions->len);
-    find_breakers(judgement, whole, breaks);
+    find_breakers(round, whole, breaks);
     for (guint i = 0; i < graph->functions->len; i++) {
         SetAside work = {GRAPH_FUNCTION(graph, i), query.dimension,
                          whole->amounts[i].count - counted->amounts[i].count};
         if (breaks[i] && whole->amounts[i].count > counted->amounts[i].count)
-            g_array_append_val(judgement->set_aside, work);
+            g_array_append_val(round->judgement->set_aside, work);
     }
 }
 
-static bool is_constrained(const Judgement *judgement, Dimension dimension)
+static bool has_rules(const Round *round)
 {
-    for (guint i = 0; i < judgement->applications->len; i++) {
-        const Application *application = APPLICATION(judgement, i);
-        if (application->functions->len && constrains(application->rule, dimension))
+    for (guint i = 0; i < round->judgement->applications->len; i++) {
+        const Application *application = APPLICATION(round->judgement, i);
+        if (application->functions->len && takes_part(round, application->rule) &&
+            constrains(application->rule, round->query.dimension))
             return true;
     }
     return false;
 }
 
+static void judge_round(const Round *round)
+{
+    if (!has_rules(round))
+        return;
+    g_autoptr(Closure) closure = closure_new(round->graph, round->query);
+    if (round->query.dimension < CLASSED_DIMENSIONS)
+        add_set_aside(round, closure);
+    g_autofree bool *cut = g_new0(bool, round->graph->functions->len);
+    if (find_breakers(round, closure, cut)) {
+        g_autoptr(Closure) blamed = assign_blame(round, cut);
+        add_violations(round, blamed);
+    }
+}
+
 static void judge_dimension(Judgement *judgement, const CostGraph *graph, Dimension dimension)
 {
-    bool is_classed = dimension < CLASSED_DIMENSIONS;
-    ClosureQuery query = {dimension, graph->set_aside,
-                          is_classed ? graph->rules->thresholds[dimension] : 1, false, NULL};
-    g_autoptr(Closure) closure = closure_new(graph, query);
-    if (is_classed)
-        add_set_aside(judgement, closure);
-    g_autofree bool *cut = g_new0(bool, graph->functions->len);
-    if (find_breakers(judgement, closure, cut)) {
-        g_autoptr(Closure) blamed = assign_blame(judgement, graph, query, cut);
-        add_violations(judgement, blamed);
+    guint most_sites = dimension < CLASSED_DIMENSIONS ? graph->rules->thresholds[dimension] : 1;
+    g_autofree guint *positions = g_new0(guint, graph->functions->len);
+    Round round = {
+        judgement, graph, {dimension, graph->set_aside, most_sites, false, NULL}, positions};
+    judge_round(&round);
+    if (graph->set_aside & EDGE_ONCE) {
+        round.query.set_aside &= ~EDGE_ONCE;
+        judge_round(&round);
     }
 }
 
@@ -290,8 +326,7 @@ Judgement *judge(const CostGraph *graph)
             judge_budget(judgement, graph, &application, &g_array_index(rule->budgets, Budget, b));
     }
     for (Dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
-        if (is_constrained(judgement, dimension) &&
-            (graph->is_static || dimension != DIMENSION_UNKNOWN))
+        if (graph->is_static || dimension != DIMENSION_UNKNOWN)
             judge_dimension(judgement, graph, dimension);
     g_array_sort(judgement->violations, by_count);
     return judgement;
