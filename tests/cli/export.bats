@@ -243,6 +243,26 @@ pprof_table() (
     assert_lacks "$(cat out.svg)" "<script>alert"
 }
 
+@test "only speedscope has a limit on stacks by default" {
+    # Two functions on each of 17 levels call both of the next: 2^17 stacks end in `leaf`.
+    {
+        echo 'void leaf(void) {} void a17(void) { leaf(); } void b17(void) { leaf(); }'
+        for level in {16..1}; do
+            printf "void %s$level(void) { a$((level + 1))(); b$((level + 1))(); }\n" a b
+        done
+        echo 'int main(void) { a1(); b1(); }'
+    } >wide.c
+    cc -o wide wide.c
+    "$VGT" record -q -o "$TRACE" -- ./wide
+    to folded 2>notice
+    assert_contains "$(cat notice)" "--max-stacks=200000"
+    assert_equal "$(grep -c '17;leaf ' out)" $((1 << 17))
+    to pprof 2>notice
+    assert_lacks "$(cat notice)" "[...]"
+    to speedscope 2>notice
+    assert_contains "$(cat notice)" "[...]"
+}
+
 @test "--max-stacks keeps self costs and the inclusive cost of what remains" {
     by_function() {
         awk '{ cost = $NF; sub(/ [0-9]+$/, ""); sub(/.*;/, ""); sum[$0] += cost }

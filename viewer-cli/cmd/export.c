@@ -7,10 +7,6 @@
 #include "cmd/progress.h"
 #include "cmd/view.h"
 
-enum {
-    DEFAULT_MAX_STACKS = 200000
-};
-
 /* What a format can be asked for. */
 enum {
     TAKES_METRIC = 1 << 0,
@@ -20,6 +16,7 @@ enum {
     TAKES_MAX_STACKS = 1 << 4,
     IS_BINARY = 1 << 5,
     NEEDS_TIMELINE = 1 << 6,
+    IS_FOR_BROWSER = 1 << 7, /* which cannot open gigabytes */
     BY_PLACE = TAKES_METRIC | TAKES_THREAD | TAKES_PART,
     BY_STACK = BY_PLACE | TAKES_REAL_TIME | TAKES_MAX_STACKS
 };
@@ -39,7 +36,7 @@ static const Target targets[] = {
     {"pprof", export_pprof, BY_STACK | IS_BINARY, "pprof or `go tool pprof`"},
     {"chrome", export_chrome, TAKES_THREAD | NEEDS_TIMELINE,
      "Perfetto, where 1 us stands for 1 instruction"},
-    {"speedscope", export_speedscope, BY_STACK, "speedscope"},
+    {"speedscope", export_speedscope, BY_STACK | IS_FOR_BROWSER, "speedscope"},
     {"speedscope-timeline", export_speedscope_timeline, TAKES_THREAD | NEEDS_TIMELINE,
      "speedscope"},
     {"xml", export_xml, 0, "any XML tool; `vgt dump --schema` prints its schema"},
@@ -53,13 +50,13 @@ static const GOptionEntry options[] = {
     TEXT_OPTION("to", 0, &given.to, "FORMAT", "one of the formats above"),
     OUTPUT_OPTION(&given.output),
     TEXT_OPTION("max-stacks", 0, &given.max_stacks, "N",
-                "for folded, pprof and speedscope: shorten the cheapest stacks until N are left "
-                "(200,000), or none for 0"),
+                "for folded, pprof and speedscope: shorten the cheapest stacks until N are left, "
+                "or none for 0 (0, but 200,000 for speedscope)"),
     {0},
 };
 
 static const Target *target;
-static uint64_t max_stacks = DEFAULT_MAX_STACKS;
+static uint64_t max_stacks;
 
 static bool check_options(const Selection *selection, GError **error)
 {
@@ -86,7 +83,10 @@ static bool prepare(Request *request, GError **error)
     if (!given.to)
         return set_error(error, "choose a format with --to; see `vgt export --help`");
     target = parse_choice("--to", given.to, targets, error);
-    if (!target || !check_options(&request->selection, error) ||
+    if (!target)
+        return false;
+    max_stacks = target->traits & IS_FOR_BROWSER ? MANY_STACKS : 0;
+    if (!check_options(&request->selection, error) ||
         !parse_number("--max-stacks", given.max_stacks, 0, G_MAXUINT64, &max_stacks, error) ||
         !destination_check(&given.output, target->traits & IS_BINARY, error))
         return false;

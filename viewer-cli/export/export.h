@@ -7,6 +7,10 @@
 #include "model/selection.h"
 #include "output/document.h"
 
+enum {
+    MANY_STACKS = 200000 /* fill some 100 MB as text */
+};
+
 typedef struct {
     const Model *model;
     Selection selection;

@@ -31,7 +31,7 @@ typedef struct {
     GArray *remainder_functions;
     GPtrArray *frames;
     guint shared_depth;
-    uint64_t shortened_cost;
+    uint64_t shortened_cost, visited;
     StackVisitor *visit;
     void *data;
 } Walk;
@@ -154,6 +154,7 @@ static void visit_stack(Walk *walk, uint64_t self, VgtCosts costs)
                          walk->shared_depth, self, costs},
                 walk->data);
     walk->shared_depth = walk->frames->len;
+    walk->visited++;
 }
 
 static void visit_row(Walk *walk, uint32_t index)
@@ -200,6 +201,11 @@ void stack_walk(const Export *job, bool all_metrics, StackVisitor *visit, void *
         visit_row(&walk, row);
     if (walk.least)
         notice_shortening(&walk);
+    else if (!job->max_stacks && walk.visited > MANY_STACKS)
+        document_remark(job->document, REMARK_NOTICE,
+                        "The run has %s stacks. If that is too many for your tool, "
+                        "--max-stacks=%d shortens the cheapest.",
+                        spell_count(walk.visited).text, MANY_STACKS);
     g_clear_pointer(&walk.costs, cost_table_free);
     g_free(walk.rows);
     g_free(walk.remainders);
