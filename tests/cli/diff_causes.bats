@@ -199,3 +199,16 @@ EOF
     assert_status 0 '(the dynamic loader) no longer runs' "$(version -g)" "$(version -g -static)"
     assert_status 0 '(the dynamic loader) now runs' "$(version -g -static)" "$(version -g)"
 }
+
+@test "a change inside a static program's libc is one cause" {
+    cat >format.c <<EOF
+#include <stdio.h>
+int main(void) { char text[99]; for (int i = 0; i < 100; i++) snprintf(text, 99, FORMAT, i, i); }
+EOF
+    cc -g -static -DFORMAT='"%d"' -o format format.c
+    trace old -- ./format
+    cc -g -static -DFORMAT='"%d %x"' -o format format.c
+    trace new -- ./format
+    compare old.vgt new.vgt --phase=main
+    assert_json '[.causes[0].path[:2], .causes[0].change > 0.99 * .change]' '[["main","snprintf"],true]'
+}

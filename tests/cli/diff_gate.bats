@@ -42,6 +42,10 @@ EOF
     assert_status 0 'kept' old.vgt new.vgt --limit=instructions=0,region=steady
     assert_status 1 'work is called more often' old.vgt new.vgt --limit=instructions=999,region=growing
     assert_status 2 'nothing ran' old.vgt new.vgt --limit=instructions=1%,region=work
+    assert_status 0 'kept' old.vgt new.vgt --limit=instructions=0,function=work,region=steady
+    assert_status 0 'kept' old.vgt new.vgt --limit=instructions=100%,function=work --region=growing
+    assert_status 1 'broken' old.vgt new.vgt --limit=instructions=99%,function=work,region=growing
+    assert_status 2 'nothing ran' old.vgt new.vgt --limit=instructions=0,function=_dl_start,region=steady
     compare old.vgt new.vgt --phase=main
     assert_json '[.regions[].name]' '["growing"]'
 }

@@ -47,12 +47,12 @@ static const Format more_formats[] = {{"markdown", render_markdown}, {"junit", r
 static bool parse_focus(Focus *focus, const Selection *selection, GError **error)
 {
     *focus = (Focus){.selection = *selection};
-    if (!!selection->within + !!given.function + !!given.region > 1)
-        return set_error(error, "give only one of --within, --function and --region");
-    if (given.function || given.region) {
-        focus->selection.within = given.function ? given.function : given.region;
-        focus->within_kind = given.function ? WITHIN_FUNCTION : WITHIN_REGION;
-    }
+    if (selection->within && given.function)
+        return set_error(error, "give only one of --within and --function");
+    focus->selection.region = given.region;
+    focus->is_within_function = given.function != NULL;
+    if (given.function)
+        focus->selection.within = given.function;
     for (char **names = given.excluded; names && *names; names++)
         if (!parse_excluded(*names, &focus->excluded, error))
             return false;

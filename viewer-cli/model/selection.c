@@ -13,13 +13,18 @@ bool selection_has_process(const Selection *selection, const Process *process)
     return !selection->process || selection->process == process->number;
 }
 
-static bool has_region(const Selection *selection, const Region *region)
+static bool is_inside(const Region *region, const char *name)
 {
-    if (!selection->within || selection->within_functions)
-        return true;
-    while (region && !g_str_equal(region->name, selection->within))
+    while (region && !g_str_equal(region->name, name))
         region = region->parent;
     return region != NULL;
+}
+
+static bool has_region(const Selection *selection, const Region *region)
+{
+    return (!selection->region || is_inside(region, selection->region)) &&
+           (!selection->within || selection->within_functions ||
+            is_inside(region, selection->within));
 }
 
 bool selection_has_root(const Selection *selection, const Image *image, const TraceRoot *root)
@@ -99,6 +104,8 @@ char *selection_describe(const Selection *selection)
     if (selection->phase != VGT_PHASE_COUNT)
         g_string_append_printf(text, "%s phase %s", text->len ? "," : " in",
                                phase_name(selection->phase));
+    if (selection->region)
+        g_string_append_printf(text, "%s region %s", text->len ? "," : " in", selection->region);
     if (selection->within)
         g_string_append_printf(text, " within %s", selection->within);
     return g_string_free(text, FALSE);
@@ -124,5 +131,6 @@ char *selection_options(const Selection *selection)
 
 bool selection_splits_processes(const Selection *selection)
 {
-    return selection->thread || selection->phase != VGT_PHASE_COUNT || selection->within;
+    return selection->thread || selection->phase != VGT_PHASE_COUNT || selection->within ||
+           selection->region;
 }

@@ -13,6 +13,7 @@ typedef struct {
      * of those functions was on the stack. NULL for all. See analysis/find_function.h. */
     const char *within;
     const bool *within_functions; /* by index */
+    const char *region;           /* only what ran inside it, besides; NULL for all */
 } Selection;
 
 Selection selection_of_everything(void);

@@ -21,6 +21,12 @@ bool is_standard_library_name(const char *name)
     return starts_with_any(name + strspn(name, "<"), roots);
 }
 
+bool is_reserved_name(const char *name)
+{
+    static const char *const prefixes[] = {"__", "_IO_", "_dl_", "_nl_", "_itoa", "_Unwind_", NULL};
+    return starts_with_any(name, prefixes) && !strstr(name, "::");
+}
+
 bool is_system_library(const char *file)
 {
     static const char *const folders[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", NULL};

@@ -8,6 +8,9 @@
 /* Whether a function is part of the C++ or Rust standard library, wherever its code ended up. */
 bool is_standard_library_name(const char *name);
 
+/* Whether a name is of the kind that the C library gives its inner functions. */
+bool is_reserved_name(const char *name);
+
 /* Whether a file is one of the system's libraries, by its folder or as a copy of a runtime. */
 bool is_system_library(const char *file);
 

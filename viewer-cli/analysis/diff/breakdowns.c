@@ -19,9 +19,7 @@ const char *const breakdown_names[BREAKDOWN_COUNT] = {"owner",    "phase", "libr
 
 bool focus_has_lines(const Focus *focus)
 {
-    const Selection *selection = &focus->selection;
-    return !focus->excluded && !selection->within && !selection->thread &&
-           selection->phase == VGT_PHASE_COUNT;
+    return !focus->excluded && !selection_splits_processes(&focus->selection);
 }
 
 #define ROW(rows, index) (&g_array_index(rows, Row, index))

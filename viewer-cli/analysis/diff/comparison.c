@@ -5,6 +5,7 @@
 #include "analysis/diff/modules.h"
 #include "analysis/diff/renames.h"
 #include "model/entry_points.h"
+#include "model/source.h"
 #include "model/stable_names.h"
 #include "model/system_code.h"
 
@@ -63,9 +64,20 @@ static Match *add_match(Comparison *comparison, const Function *function, const 
     return match;
 }
 
+static bool is_static(const Comparison *comparison, Side side)
+{
+    for (guint i = 0; i < comparison->modules->len; i++) {
+        const Module *module = comparison->modules->pdata[i];
+        if (module->owner == OWNER_LOADER && module->objects[side])
+            return false;
+    }
+    return true;
+}
+
 static void add_functions(Comparison *comparison, Side side, GHashTable *by_key)
 {
     const GPtrArray *functions = functions_of(comparison, side);
+    bool holds_libc = is_static(comparison, side);
     comparison->match_of[side] = g_new(Match *, functions->len);
     for (guint i = 0; i < functions->len; i++) {
         const Function *function = functions->pdata[i];
@@ -75,6 +87,8 @@ static void add_functions(Comparison *comparison, Side side, GHashTable *by_key)
         Match *match = g_hash_table_lookup(by_key, key);
         if (!match) {
             match = add_match(comparison, function, module, name);
+            match->is_opaque |= holds_libc && is_reserved_name(name) &&
+                                !source_definition(comparison->models[side], function);
             g_hash_table_insert(by_key, g_steal_pointer(&key), match);
         }
         if (!match->functions[side])

@@ -13,7 +13,8 @@ static void clear_limit(gpointer data)
 {
     Limit *limit = data;
     g_free(limit->name);
-    g_free(limit->within);
+    g_free(limit->function);
+    g_free(limit->region);
 }
 
 GArray *limits_new(void)
@@ -39,23 +40,21 @@ static bool set_phase(Limit *limit, const char *text, GError **error)
     return phase_find(name, &limit->focus.selection.phase, error);
 }
 
-static bool set_within(Limit *limit, WithinKind kind, const char *text, GError **error)
-{
-    if (limit->within)
-        return set_error(error, "a limit takes one function or one region");
-    limit->focus.selection.within = limit->within = g_strdup(text);
-    limit->focus.within_kind = kind;
-    return true;
-}
-
 static bool set_function(Limit *limit, const char *text, GError **error)
 {
-    return set_within(limit, WITHIN_FUNCTION, text, error);
+    if (limit->function)
+        return set_error(error, "a limit takes one function");
+    limit->focus.selection.within = limit->function = g_strdup(text);
+    limit->focus.is_within_function = true;
+    return true;
 }
 
 static bool set_region(Limit *limit, const char *text, GError **error)
 {
-    return set_within(limit, WITHIN_REGION, text, error);
+    if (limit->region)
+        return set_error(error, "a limit takes one region");
+    limit->focus.selection.region = limit->region = g_strdup(text);
+    return true;
 }
 
 static bool set_ordinal(guint *ordinal, const char *text, GError **error)

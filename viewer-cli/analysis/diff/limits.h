@@ -7,9 +7,9 @@
 typedef struct {
     Focus focus; /* with the metric */
     bool is_relative;
-    uint64_t most; /* an amount, or billionths of a percent */
-    char *name;    /* "instructions=1% in phase main" */
-    char *within;  /* owns the focus's, if the limit has its own */
+    uint64_t most;           /* an amount, or billionths of a percent */
+    char *name;              /* "instructions=1% in phase main" */
+    char *function, *region; /* own the focus's, if the limit has its own */
 } Limit;
 
 /* An array of Limits. */

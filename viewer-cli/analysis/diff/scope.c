@@ -138,8 +138,8 @@ static bool select_functions(Scope *scope, const char *name, GError **error)
 static bool names_function(const Comparison *comparison, const Focus *focus)
 {
     const char *name = focus->selection.within;
-    if (!name || focus->within_kind != WITHIN_EITHER)
-        return name && focus->within_kind == WITHIN_FUNCTION;
+    if (!name || focus->is_within_function)
+        return name != NULL;
     return !has_region(comparison->models[OLD], name) && !has_region(comparison->models[NEW], name);
 }
 
@@ -207,7 +207,9 @@ char *focus_describe(const Focus *focus)
 {
     Selection selection = focus->selection;
     g_autofree char *within = selection.within ? printable_string(selection.within) : NULL;
+    g_autofree char *region = selection.region ? printable_string(selection.region) : NULL;
     selection.within = within;
+    selection.region = region;
     g_autofree char *where = selection_describe(&selection);
     GString *text = g_string_new(where);
     append_excluded(text, " without ", focus->excluded);
@@ -218,6 +220,10 @@ char *focus_options(const Focus *focus)
 {
     g_autofree char *options = selection_options(&focus->selection);
     GString *text = g_string_new(options);
+    if (focus->selection.region) {
+        g_autofree char *word = shell_word(focus->selection.region);
+        g_string_append_printf(text, "--region=%s ", word);
+    }
     append_excluded(text, "--exclude=", focus->excluded);
     return g_string_free(g_string_append(text, focus->excluded ? " " : ""), FALSE);
 }

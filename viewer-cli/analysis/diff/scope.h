@@ -5,17 +5,11 @@
 #include "analysis/diff/comparison.h"
 #include "model/path_walk.h"
 
-typedef enum {
-    WITHIN_EITHER, /* a region if a run has one of that name, and else a function */
-    WITHIN_FUNCTION,
-    WITHIN_REGION
-} WithinKind;
-
 /* As the user names it. */
 typedef struct {
-    Selection selection; /* without `within_functions` */
-    WithinKind within_kind;
-    unsigned excluded; /* a bit for each Owner whose costs are left out */
+    Selection selection;     /* without `within_functions` */
+    bool is_within_function; /* or else `within` is a region if a run has one of that name */
+    unsigned excluded;       /* a bit for each Owner whose costs are left out */
 } Focus;
 
 typedef struct {
