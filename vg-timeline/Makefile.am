@@ -31,7 +31,7 @@ recorder_sources = \
 	core/cache.c core/cache.h core/code.c core/code.h core/code_cache.c core/code_cache.h \
 	core/containers.c core/containers.h core/elf_file.c core/elf_file.h \
 	core/elf_go.c core/elf_loading.c core/elf_parts.h core/host.h \
-	core/pages.c core/pages.h core/paths.c core/paths.h core/runs.c core/runs.h \
+	core/landing.c core/landing.h core/pages.c core/pages.h core/paths.c core/paths.h core/runs.c core/runs.h \
 	core/stack_registry.c core/stack_registry.h core/stacks.c core/stacks.h core/writer.c \
 	core/writer.h core/slices.c core/slices.h \
 	tool/observers.c tool/observers.h core/regions.c core/regions.h \

@@ -1,10 +1,6 @@
 # `vgt record` and `vgt seal`.
 load helpers
 
-is_sealed() {
-    [ "$(head -c 16 "$1" | tail -c 4)" = seal ]
-}
-
 # Leaves $TRACE as the streams of a run that was killed before it could seal them.
 record_unsealed() {
     mkfifo never
@@ -16,7 +12,7 @@ record_unsealed() {
     kill -KILL "$recorder"
     wait "$recorder" || true
     rm never started
-    if is_sealed "$TRACE"; then
+    if is_sealed; then
         fail "the trace is already sealed"
     fi
 }
@@ -32,7 +28,7 @@ start_waiting_program() {
 @test "record passes on input, output and status" {
     run -7 "$VGT" record -q -o "$TRACE" sh -c 'tr a-z A-Z; exit 7' <<<"quiet"
     assert_equal "$output" QUIET
-    is_sealed "$TRACE"
+    is_sealed
 }
 
 @test "record dies of the program's signal" {
@@ -45,9 +41,9 @@ start_waiting_program() {
 @test "the trace is named after the program's process, or exactly as asked" {
     local pid
     pid=$("$VGT" record -q -- sh -c 'echo $$')
-    is_sealed "vgtimeline.out.$pid"
+    TRACE="vgtimeline.out.$pid" is_sealed
     "$VGT" record -q -o '100%p a.vgt' -- true
-    is_sealed '100%p a.vgt'
+    TRACE='100%p a.vgt' is_sealed
 }
 
 @test "SIGTERM sent to vgt reaches the program" {
@@ -61,7 +57,7 @@ start_waiting_program() {
 @test "Ctrl-C ends the program, and leaves a complete trace" {
     local status=0
     mkfifo never
-    { wait_until test -e started && printf '\003' && wait_until is_sealed "$TRACE"; } 3>&- |
+    { wait_until test -e started && printf '\003' && wait_until is_sealed; } 3>&- |
         script --quiet --return --command \
             "exec env --default-signal=INT '$VGT' record -q -o $TRACE -- sh -c ': >started; exec cat never'" \
             /dev/null >/dev/null 3>&- || status=$?
@@ -77,7 +73,7 @@ start_waiting_program() {
     kill -KILL "$(cat pid)"
     wait "$vgt" || status=$?
     assert_equal "$status $(report .complete)" "137 false"
-    is_sealed "$TRACE"
+    is_sealed
 }
 
 @test "sealing is silent, and keeps the report, the mode and a symbolic link" {
@@ -88,7 +84,7 @@ start_waiting_program() {
     ln -s "$TRACE" link
     run -0 env -i "$VGT" seal link
     assert_equal "$output" ""
-    is_sealed "$TRACE"
+    is_sealed
     assert_equal "$(report .)" "$before"
     assert_equal "$(stat -c %a "$TRACE") $(readlink link)" "640 $TRACE"
 

@@ -35,6 +35,12 @@ typedef struct {
 
 extern Spending spending;
 
+/* The trace's clock. */
+static inline uint64_t instructions_now(void)
+{
+    return spending.totals.of[VGT_INSTRUCTIONS];
+}
+
 /* Past `max_paths`, new calls hang under their root's path-limit marker. */
 void paths_set_limit(uint32_t max_paths);
 
@@ -77,7 +83,7 @@ static inline bool paths_switch_is_plain(const Path *next)
 static inline void paths_switch(Path *next)
 {
     Path *path = spending.current;
-    uint64_t instructions = spending.totals.of[VGT_INSTRUCTIONS];
+    uint64_t instructions = instructions_now();
     uint64_t reads = spending.totals.of[VGT_READS], writes = spending.totals.of[VGT_WRITES];
     path->instructions += (uint32_t)(instructions - spending.charged.instructions);
     path->reads += (uint32_t)(reads - spending.charged.reads);

@@ -13,16 +13,12 @@ uint64_t slices_shortest = NEVER;
 static uint64_t allowance, written;
 static VgtCosts sampled;
 
-static uint64_t now(void)
-{
-    return spending.totals.of[VGT_INSTRUCTIONS];
-}
-
 static void set_shortest(uint64_t shortest)
 {
     slices_shortest = shortest;
     written = 0;
-    writer_put(&(VgtRecord){.kind = VGT_RECORD_RESOLUTION, .resolution = {now(), shortest}});
+    writer_put(
+        &(VgtRecord){.kind = VGT_RECORD_RESOLUTION, .resolution = {instructions_now(), shortest}});
 }
 
 void slices_start(uint64_t per_doubling)
@@ -36,14 +32,14 @@ void slices_start(uint64_t per_doubling)
 
 void slices_add(Path *path, size_t depth, uint64_t start)
 {
-    if (now() - start < slices_shortest || depth >= VGT_MAX_SLICE_DEPTH)
+    if (instructions_now() - start < slices_shortest || depth >= VGT_MAX_SLICE_DEPTH)
         return;
     VgtRecord record;
     record.kind = VGT_RECORD_SLICE;
     record.slice.path = paths_define(path);
     record.slice.depth = depth;
-    record.slice.end = now();
-    record.slice.duration = now() - start;
+    record.slice.end = instructions_now();
+    record.slice.duration = instructions_now() - start;
     writer_put(&record);
     if (++written == allowance)
         set_shortest(2 * slices_shortest);
@@ -52,7 +48,7 @@ void slices_add(Path *path, size_t depth, uint64_t start)
 void slices_sample(void)
 {
     uint64_t last = sampled.of[VGT_INSTRUCTIONS];
-    if (!allowance || now() - last < FIRST_SAMPLE_INTERVAL + last / SAMPLES_PER_AGE)
+    if (!allowance || instructions_now() - last < FIRST_SAMPLE_INTERVAL + last / SAMPLES_PER_AGE)
         return;
     VgtRecord record;
     record.kind = VGT_RECORD_SAMPLE;

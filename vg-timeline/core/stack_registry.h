@@ -1,4 +1,4 @@
-/* The shadow stack's own types, and the suspended stacks in order of address. For stacks.c. */
+/* The shadow stack's own types, and the suspended stacks in order of address. Private to core/. */
 #ifndef VGT_CORE_STACK_REGISTRY_H
 #define VGT_CORE_STACK_REGISTRY_H
 

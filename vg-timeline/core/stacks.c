@@ -1,32 +1,16 @@
 #include "core/stacks.h"
 
+#include "core/landing.h"
 #include "core/slices.h"
 #include "core/stack_registry.h"
 
 enum {
-    SLOT_BYTES = 8,
-    STACK_ALIGNMENT = 16,
     /* A PLT's first entry pushes two words before it jumps to the resolver. */
     RESOLVER_ARGUMENT_BYTES = 2 * SLOT_BYTES,
-    /* How far a switching routine may be below the point where its stack was left. */
-    SWITCH_SLACK_BYTES = 512,
-    /* Stacks can lie inside the frames of other stacks, so the nearest may not be the one. */
-    NEAR_STACKS = 3,
     /* Threaded interpreters chain tail calls without end; past this many, each replaces the last.
      */
     MAX_TAIL_CALLS = 16
 };
-
-/* Where a transfer leads, for finding the frame that it continues. */
-typedef struct {
-    uint64_t sp;
-    const Function *function;
-    enum {
-        RESUMES,
-        ENTERS_FUNCTION,
-        MAKES_CALL
-    } how;
-} Landing;
 
 StackLoad stack_load;
 uint64_t stacks_floor;
@@ -34,11 +18,6 @@ uint64_t stacks_floor;
 static ThreadStacks *thread;
 /* Copies for the current stack, whose own `top` is out of date while it runs. */
 static Frame *top, *last_frame;
-
-static inline uint64_t now(void)
-{
-    return spending.totals.of[VGT_INSTRUCTIONS];
-}
 
 static void end_slice(const Stack *stack, const Frame *frame)
 {
@@ -52,7 +31,7 @@ static void end_slice(const Stack *stack, const Frame *frame)
 /* For a stack that has been put away, and that its thread is leaving. */
 static void end_slices(const Stack *stack)
 {
-    if (now() - stack->running_since < slices_shortest)
+    if (instructions_now() - stack->running_since < slices_shortest)
         return;
     size_t count = (size_t)(stack->top - stack->frames) + 1;
     for (count = count > VGT_MAX_SLICE_DEPTH ? VGT_MAX_SLICE_DEPTH + 1 : count; count-- > 0;)
@@ -63,7 +42,7 @@ static void end_slices(const Stack *stack)
 static void pop_to(const Frame *frame)
 {
     for (; top > frame; top--)
-        if (UNLIKELY(now() - top->start >= slices_shortest))
+        if (UNLIKELY(instructions_now() - top->start >= slices_shortest))
             end_slice(thread->current, top);
 }
 
@@ -142,7 +121,7 @@ static void push(Call *call, uint64_t slot, uint64_t return_address)
     if (UNLIKELY(top == last_frame))
         grow();
     Path *path = paths_child(top->path, call);
-    *++top = (Frame){slot, return_address, path, call, now()};
+    *++top = (Frame){slot, return_address, path, call, instructions_now()};
     paths_make_current(path);
     path->calls++;
 }
@@ -153,71 +132,6 @@ static void replace_top(Call *call)
     pop_to(top - 1);
     push(call, old.slot, old.return_address);
     top->start |= old.start & AWAITED;
-}
-
-static const Function *function_of(const Frame *frame)
-{
-    return frame->call ? frame->call->callee : NULL;
-}
-
-/* Among `frame` and the frames that it was tail-called from, the one that runs `function`. */
-static Frame *sharing_slot(const Stack *stack, Frame *frame, const Function *function)
-{
-    for (; function_of(frame) != function; frame--)
-        if (frame == stack->frames || frame[-1].slot != frame->slot)
-            return NULL;
-    return frame;
-}
-
-/* The innermost frame that is still there when the stack pointer is `sp`. */
-static Frame *owner_of(const Stack *stack, uint64_t sp)
-{
-    Frame *outer = stack->frames, *inner = stack->top;
-    while (outer < inner) {
-        Frame *middle = inner - (inner - outer) / 2;
-        if (middle->slot >= sp)
-            outer = middle;
-        else
-            inner = middle - 1;
-    }
-    return outer;
-}
-
-/* A function can be entered in place of a suspended stack's innermost call, and return for it.
- * A stack's outermost call does not count: a new coroutine in the same memory starts just there. */
-static bool enters_on_top(const Stack *stack, uint64_t sp)
-{
-    return stack->top->slot == sp && sp + SLOT_BYTES < stack->base;
-}
-
-/* An exact match is a stack pointer just as one of the stack's pending calls will leave it, or
- * just as the stack was left. */
-static bool continues(const Stack *stack, Landing landing, bool exact)
-{
-    if (landing.sp > stack->base)
-        return false;
-    if (landing.how == ENTERS_FUNCTION)
-        return enters_on_top(stack, landing.sp);
-    if (landing.how == RESUMES && landing.sp == stack->suspended_sp)
-        return true;
-    Frame *owner = owner_of(stack, landing.sp);
-    if (exact)
-        return owner < stack->top && owner[1].slot + SLOT_BYTES == landing.sp &&
-               (landing.how != MAKES_CALL || sharing_slot(stack, owner, landing.function));
-    return landing.sp + SWITCH_SLACK_BYTES >= stack->suspended_sp &&
-           sharing_slot(stack, owner, landing.function);
-}
-
-static Stack *find_stack(Landing landing, bool exact)
-{
-    for (Stack *stack = thread->current; stack; stack = stack->interrupted)
-        if (continues(stack, landing, exact))
-            return stack;
-    Stack *near = registry_above(landing.sp);
-    for (int rank = 0; near && rank < NEAR_STACKS; rank++, near = registry_next(near))
-        if (!near->in_use && continues(near, landing, exact))
-            return near;
-    return continues(thread->home, landing, exact) ? thread->home : NULL;
 }
 
 static void suspend(Stack *stack)
@@ -238,7 +152,7 @@ static void switch_to(Stack *next)
 {
     if (next != thread->current) {
         end_slices(thread->current);
-        next->running_since = now();
+        next->running_since = instructions_now();
     }
     bool unwinds = false;
     for (const Stack *stack = thread->current; stack; stack = stack->interrupted)
@@ -291,24 +205,6 @@ static bool stays_in_frame(Landing landing, StackLoad load)
            sharing_slot(thread->current, top, landing.function);
 }
 
-/* A large array's scope can end just before a jump to the function's cold part. A stack that lay
- * inside the frame would instead be entered as functions are, one word off the ABI's alignment. */
-static bool shrinks_frame(Landing landing, StackLoad load)
-{
-    return landing.how != MAKES_CALL && landing.sp % STACK_ALIGNMENT == 0 &&
-           load.old_sp < landing.sp && landing.sp < top->slot && top->slot != NO_SLOT;
-}
-
-/* Just above one of the current stack's slots there is no room for another stack. A JIT compiler
- * goes there to rebuild the frames of code that it has given up. */
-static bool rebuilds_frames(Landing landing, StackLoad load)
-{
-    const Frame *owner = owner_of(thread->current, load.new_sp);
-    bool barely_moved = load.new_sp - load.old_sp + SWITCH_SLACK_BYTES < 2 * SWITCH_SLACK_BYTES;
-    return landing.sp <= thread->current->base &&
-           (barely_moved || (owner < top && load.new_sp - owner[1].slot < SWITCH_SLACK_BYTES));
-}
-
 /* Makes current the stack and frame that a transfer continues. */
 static OUT_OF_LINE void settle(Landing landing)
 {
@@ -318,14 +214,12 @@ static OUT_OF_LINE void settle(Landing landing)
     if (load.old_sp ? !stays_in_frame(landing, load) : landing.sp > stack->base) {
         put_away();
         stack->suspended_sp = load.old_sp ? load.old_sp : landing.sp;
-        Stack *found = find_stack(landing, true);
-        if (!found)
-            found = find_stack(landing, false);
+        Stack *found = landing_find_stack(thread, landing);
         if (found)
             switch_to(found);
         else if (!load.old_sp) /* It has returned past the point where it was first seen. */
             stack_move_base(stack, landing.sp);
-        else if (!shrinks_frame(landing, load) && !rebuilds_frames(landing, load))
+        else if (!landing_reshapes(stack, landing, load))
             start_coroutine(landing);
     }
     while (top->slot < landing.sp)
@@ -424,7 +318,7 @@ static inline void make_call(Call *call, uint64_t sp)
         return;
     }
     top = outer + 1;
-    outer[1] = (Frame){sp, call->return_address, path, call, now()};
+    outer[1] = (Frame){sp, call->return_address, path, call, instructions_now()};
     path->calls++;
     paths_switch(path);
 }
@@ -469,13 +363,13 @@ void stacks_forward(Site *site, uint64_t sp, uint64_t target)
     const Call *pending = frame->call;
     if (LIKELY(pending && pending->forward_target == target && frame->slot == sp &&
                !stack_load.old_sp && frame[-1].slot != sp &&
-               now() - frame->start < slices_shortest)) {
+               instructions_now() - frame->start < slices_shortest)) {
         Call *call = pending->last_forward;
         Path *path = call->last_to;
         if (LIKELY(call->last_from == frame[-1].path) && paths_switch_is_plain(path)) {
             frame->path = path;
             frame->call = call;
-            frame->start = now();
+            frame->start = instructions_now();
             path->calls++;
             paths_switch(path);
             return;
@@ -542,7 +436,7 @@ void stacks_return(uint64_t from, uint64_t sp, uint64_t target)
     do
         frame--;
     while (UNLIKELY(frame->slot == slot));
-    if (UNLIKELY(now() - frame[1].start >= slices_shortest) ||
+    if (UNLIKELY(instructions_now() - frame[1].start >= slices_shortest) ||
         !paths_switch_is_plain(frame->path)) {
         return_with_notice(slot);
         return;
@@ -560,7 +454,7 @@ void stacks_enter_handler(unsigned signal, uint64_t interrupted_sp, uint64_t sp,
     Stack *handler = new_marked_stack(sp + SLOT_BYTES, code_marker(VGT_FUNCTION_SIGNAL, signal));
     handler->interrupted = thread->current;
     handler->signal = signal;
-    handler->running_since = now();
+    handler->running_since = instructions_now();
     take_up(handler);
     push(code_entry(host_function_at(ip)), sp, 0);
 }
@@ -573,7 +467,7 @@ void stacks_return_from_handler(uint64_t sp, uint64_t ip)
         host_handler_left(handler->signal, true);
         put_away();
         end_slices(handler);
-        handler->interrupted->running_since = now();
+        handler->interrupted->running_since = instructions_now();
         take_up(handler->interrupted);
         stack_free(handler);
         same_sp = sp == thread->current->suspended_sp;

@@ -25,7 +25,7 @@ static void place(Block *block, Account *account, uint64_t address, uint64_t byt
 Block *block_create(Account *account, uint64_t address, uint64_t bytes)
 {
     Block *block = host_alloc(sizeof *block);
-    block->birth = ledger_now();
+    block->birth = instructions_now();
     place(block, account, address, bytes);
     return block;
 }
@@ -43,14 +43,14 @@ void block_resize(Block *block, Account *account, uint64_t address, uint64_t byt
         account->longest_chain = block->resizes;
     /* A parent's times mean nothing here. */
     if (!ledger_account_by_id(block->account)->path)
-        block->birth = ledger_now() - VGT_SHORT_LIFE - 1;
+        block->birth = instructions_now() - VGT_SHORT_LIFE - 1;
     place(block, account, address, bytes);
 }
 
 void block_destroy(Block *block)
 {
     Account *account = ledger_account_by_id(block->account);
-    uint64_t lifetime = ledger_now() - block->birth;
+    uint64_t lifetime = instructions_now() - block->birth;
     if (lifetime <= VGT_SHORT_LIFE && account->path) {
         account->short_lived++;
         account->short_lived_bytes += block->bytes;

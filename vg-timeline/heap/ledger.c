@@ -72,7 +72,7 @@ static uint32_t define(Account *account)
 
 static void write_turnovers(void)
 {
-    turnover_time = ledger_now();
+    turnover_time = instructions_now();
     for (uint32_t id = last_id_of_parent + 1; id <= accounts.last_id; id++) {
         Account *account = account_at(id);
         if (!account->has_new_turnover)
@@ -140,7 +140,7 @@ static void write_high(Ledger *ledger)
 
 static uint64_t stretch(void)
 {
-    return SHORTEST_STRETCH + ledger_now() / STRETCHES_PER_AGE;
+    return SHORTEST_STRETCH + instructions_now() / STRETCHES_PER_AGE;
 }
 
 static void end_stretch(Ledger *ledger, bool with_last_state)
@@ -155,7 +155,7 @@ static void end_stretch(Ledger *ledger, bool with_last_state)
 
 static OUT_OF_LINE void write_what_is_due(Ledger *ledger)
 {
-    uint64_t now = ledger_now();
+    uint64_t now = instructions_now();
     ledger->due_time = now + stretch();
     if (ledger->balances_written <= FREE_BALANCES +
                                         (uint64_t)BALANCES_PER_ACCOUNT * accounts.last_id +
@@ -172,7 +172,7 @@ void ledger_begin(VgtLedger which, VgtPhase phase)
         end_stretch(ledger, true);
         ledger->phase = phase;
     }
-    if (UNLIKELY(ledger_now() >= ledger->due_time))
+    if (UNLIKELY(instructions_now() >= ledger->due_time))
         write_what_is_due(ledger);
 }
 
@@ -199,7 +199,7 @@ void ledger_end(VgtLedger which)
 {
     Ledger *ledger = &ledgers[which];
     ledger->events++;
-    ledger->last_time = ledger_now();
+    ledger->last_time = instructions_now();
     if (ledger->live.bytes > ledger->high_bytes || !ledger->has_high)
         mark_high(ledger);
 }
@@ -207,7 +207,7 @@ void ledger_end(VgtLedger which)
 void ledger_tick(void)
 {
     for (Ledger *ledger = ledgers; ledger < ledgers + VGT_LEDGER_COUNT; ledger++)
-        if (ledger_now() >= ledger->due_time)
+        if (instructions_now() >= ledger->due_time)
             write_what_is_due(ledger);
         else if (ledger->high_bytes > ledger->peak_written + ledger->peak_written / RISES_PER_PEAK)
             write_high(ledger);

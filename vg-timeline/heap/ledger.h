@@ -26,11 +26,6 @@ typedef struct Account {
     uint32_t longest_chain;
 } Account;
 
-static inline uint64_t ledger_now(void)
-{
-    return spending.totals.of[VGT_INSTRUCTIONS];
-}
-
 Account *ledger_account(Path *path, VgtMemoryKind kind);
 /* The account with this id, or the one for inherited memory if it was a parent process's. */
 Account *ledger_account_by_id(uint32_t id);

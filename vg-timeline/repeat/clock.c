@@ -15,21 +15,16 @@
 
 static uint64_t skipped, spent, owed;
 
-static uint64_t instructions(void)
-{
-    return spending.totals.of[VGT_INSTRUCTIONS];
-}
-
 void clock_start(uint64_t now, uint64_t cpu_time)
 {
-    spent = cpu_time - instructions();
+    spent = cpu_time - instructions_now();
     skipped = now - cpu_time;
     owed = 0;
 }
 
 uint64_t clock_cpu_time(void)
 {
-    return instructions() + spent;
+    return instructions_now() + spent;
 }
 
 uint64_t clock_now(void)

@@ -9,8 +9,7 @@
 #include "tool/valgrind.h"
 
 enum {
-    MAX_PATH_BYTES = 4096,
-    MAX_ERROR_NUMBER = 4095
+    MAX_PATH_BYTES = 4096
 };
 
 /* Zeroed memory that is never freed and, while it lasts, has addresses below 2 GiB. Generated code

@@ -30,7 +30,7 @@ static void weigh_site(const PathStep *step, void *data)
     if (!step->site || !search->focus[(search->of_callers ? step->function : step->caller)->index])
         return;
     guint row = (search->of_callers ? step->caller : step->function)->index;
-    gpointer key = GSIZE_TO_POINTER((uint64_t)step->site->index << 32 | row);
+    gpointer key = pair_key(step->site->index, row);
     uint64_t cost =
         GPOINTER_TO_SIZE(g_hash_table_lookup(search->cost_of_site, key)) + step->inclusive;
     g_hash_table_insert(search->cost_of_site, key, GSIZE_TO_POINTER(cost));

@@ -9,7 +9,8 @@ static struct {
 
 static const GOptionEntry options[] = {
     TEXT_OPTION("kind", 'k', &given.kinds, "KIND,...",
-                "only syscall, wait, input, signal, thread, phase, fork, exec or exit events"),
+                "only syscall, wait, input, signal, thread, phase, mark, region, fork, exec or "
+                "exit events"),
     TEXT_OPTION("name", 0, &given.names, "NAME,...",
                 "only these syscalls, signals, reasons to wait or kinds of input"),
     FLAG_OPTION("failed", 0, &given.failed, "only syscalls that failed"),

@@ -5,6 +5,7 @@
 
 #include "export/common.h"
 #include "export/stacks.h"
+#include "output/varint.h"
 
 /* Field numbers. */
 enum {
@@ -52,13 +53,6 @@ typedef struct {
     uint64_t string_count;
     z_stream gzip;
 } Writer;
-
-static void append_varint(GString *out, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        g_string_append_c(out, (char)(value | 0x80));
-    g_string_append_c(out, (char)value);
-}
 
 static void append_number(GString *out, unsigned field, uint64_t value)
 {

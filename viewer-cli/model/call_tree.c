@@ -26,7 +26,7 @@ static uint32_t child_of_current(Builder *builder, uint32_t function)
 
     uint32_t child = builder->nodes->len;
     if (scanned == SCANNED_CHILDREN) {
-        gpointer pair = GSIZE_TO_POINTER((uint64_t)builder->current << 32 | function);
+        gpointer pair = pair_key(builder->current, function);
         gpointer known = g_hash_table_lookup(builder->later_children, pair);
         if (known)
             return GPOINTER_TO_UINT(known);

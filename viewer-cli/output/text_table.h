@@ -1,4 +1,4 @@
-/* Lays tables out for people. Private to the text and Markdown renderers. */
+/* Lays tables out for people. Only for the renderers of text, Markdown and the page. */
 #ifndef VGT_OUTPUT_TEXT_TABLE_H
 #define VGT_OUTPUT_TEXT_TABLE_H
 

@@ -36,7 +36,7 @@ static FunctionCosts *costs_of(Profile *profile, guint function)
 
 static Edge *edge_of(Profile *profile, guint caller, guint callee)
 {
-    gpointer key = GSIZE_TO_POINTER((uint64_t)caller << 32 | callee);
+    gpointer key = pair_key(caller, callee);
     Edge *edge = g_hash_table_lookup(profile->edge_set, key);
     if (!edge) {
         edge = g_new(Edge, 1);

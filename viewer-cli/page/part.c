@@ -1,5 +1,6 @@
 #include "page/part.h"
 
+#include "output/varint.h"
 #include <zlib.h>
 
 enum {
@@ -13,9 +14,7 @@ void series_add(Series *series, uint64_t number)
         series->bytes = g_string_new(NULL);
     uint64_t code =
         number >= series->last ? 2 * (number - series->last) : 2 * (series->last - number) - 1;
-    for (; code >= 0x80; code >>= 7)
-        g_string_append_c(series->bytes, (char)(code | 0x80));
-    g_string_append_c(series->bytes, (char)code);
+    append_varint(series->bytes, code);
     series->last = number;
     series->count++;
 }

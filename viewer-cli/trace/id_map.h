@@ -30,7 +30,12 @@ static inline uint32_t id_map_find(const IdMap *map, uint64_t id)
 /* All indexes in order of their ids, ended by 0. The caller frees them. */
 uint32_t *id_map_sorted(const IdMap *map);
 
-/* For keys that are two 32-bit numbers in one pointer, of which GLib's own hash drops the upper. */
+/* Two numbers as one key. Its table needs the next function, since GLib's own drops `first`. */
+static inline gpointer pair_key(uint32_t first, uint32_t second)
+{
+    return GSIZE_TO_POINTER((uint64_t)first << 32 | second);
+}
+
 guint hash_packed_pair(gconstpointer pair);
 
 /* Sorts an array of uint64_t into rising order. */

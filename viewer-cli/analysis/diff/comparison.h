@@ -83,12 +83,6 @@ static inline double growth_of(const uint64_t amounts[SIDE_COUNT])
     return (double)change_of(amounts) / (double)amounts[OLD];
 }
 
-/* A key for a table that has hash_packed_pair. */
-static inline gpointer pair_key(uint32_t first, uint32_t second)
-{
-    return GSIZE_TO_POINTER((uint64_t)first << 32 | second);
-}
-
 /* Its new name, if it has two. */
 const char *module_name(const Module *module);
 

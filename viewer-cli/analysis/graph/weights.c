@@ -24,7 +24,7 @@ typedef struct {
 
 static guint find_arc(const Scales *scales, guint from, guint to)
 {
-    gpointer pair = GSIZE_TO_POINTER((uint64_t)from << 32 | to);
+    gpointer pair = pair_key(from, to);
     guint known = GPOINTER_TO_UINT(g_hash_table_lookup(scales->arc_of_pair, pair));
     if (!known) {
         known = g_array_append_vals(scales->weights->arcs, &(Arc){.from = from, .to = to}, 1)->len;

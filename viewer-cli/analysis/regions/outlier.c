@@ -34,10 +34,7 @@ static Node *node_at(const Builder *builder, uint32_t index)
 
 static void descend(Builder *builder, const Function *function)
 {
-    /* GLib hashes only the low half. */
-    gpointer key =
-        GSIZE_TO_POINTER((uint64_t)function->index << 32 |
-                         (uint32_t)(builder->current + function->index * UINT32_C(0x9e3779b9)));
+    gpointer key = pair_key(builder->current, function->index);
     uint32_t child = GPOINTER_TO_UINT(g_hash_table_lookup(builder->children, key));
     if (!child) {
         child = builder->nodes->len;
@@ -135,7 +132,7 @@ GArray *outlier_explain(const Model *model, const Selection *selection,
     GArray *found = g_array_new(FALSE, FALSE, sizeof(Excess));
     if (!g_hash_table_size(shares))
         return found;
-    g_autoptr(GHashTable) children = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) children = g_hash_table_new(hash_packed_pair, NULL);
     g_autoptr(GArray) nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Node)), 1);
     Builder builder = {selection->metric, slowest->image, shares, children, nodes, 0};
     Selection region = *selection;
