@@ -1,5 +1,7 @@
 #include "startup/steps.h"
 
+#include "tool/caches.h"
+
 static Step *newest;  /* of all threads' open steps, which are few */
 static Step *current; /* of the running thread's */
 static uint32_t running_thread;
@@ -14,6 +16,7 @@ static struct {
 
 static void charge(void)
 {
+    caches_settle();
     VgtCosts *sum = current && current->in_lookup ? &unwritten.in_lookups : &unwritten.own;
     for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
         sum->of[metric] += spending.totals.of[metric] - charged.of[metric];

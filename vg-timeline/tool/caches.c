@@ -9,7 +9,9 @@
 #include "tool/system.h"
 
 enum {
-    HUGE_PAGE_BYTES = 2 << 20
+    HUGE_PAGE_BYTES = 2 << 20,
+    HOST_LINE_BYTES = 64,
+    MISSES_PER_BATCH = 32
 };
 
 struct ThreadCaches {
@@ -19,10 +21,21 @@ struct ThreadCaches {
     ParkedLine *i1_lines;
 };
 
+/* A first-level miss, which has been counted for its path. The rest waits until a batch is full:
+ * LL's set and the instruction's counters are seldom in the processor's own caches, and by then
+ * they have been fetched side by side. */
 typedef struct {
-    const Instruction *instruction;
+    Instruction *instruction;
+    Path *path;
     uint64_t address;
-} Touch;
+    unsigned bytes;
+    enum {
+        DATA_MISS,
+        DATA_REMAPPED, /* a hit, but perhaps on a new page */
+        FETCH_MISS,
+        FETCH_GOES_ON /* in the second line of an instruction that has missed in its first */
+    } kind;
+} Miss;
 
 Cache caches_d1;
 unsigned caches_levels_missed;
@@ -30,6 +43,8 @@ static Cache ll;
 static CodeCache i1;
 static Table code_lines;
 static PageSet pages;
+static Miss batch[MISSES_PER_BATCH];
+static size_t batch_count;
 static ThreadCaches *threads, *selected;
 
 static size_t ll_mapped_bytes(void)
@@ -60,86 +75,119 @@ CodeLine *caches_code_line(uint64_t address)
     return line;
 }
 
-static void spend_page(const Instruction *instruction, VgtMetric metric)
+static void spend_page(const Miss *miss, VgtMetric metric)
 {
-    paths_spend(spending.current, metric, 1);
-    runs_spend_at(runs_run_of(instruction)->function, runs_address_of(instruction), metric, 1);
+    paths_spend(miss->path, metric, 1);
+    runs_spend_at(runs_run_of(miss->instruction)->function, runs_address_of(miss->instruction),
+                  metric, 1);
 }
 
 static void count_first_touch(void *argument)
 {
-    const Touch *touch = argument;
-    pages_touch(&pages, touch->address);
-    spend_page(touch->instruction, VGT_PAGES);
-    const NSegment *segment = VG_(am_find_nsegment)(touch->address);
+    const Miss *miss = argument;
+    pages_touch(&pages, miss->address);
+    spend_page(miss, VGT_PAGES);
+    const NSegment *segment = VG_(am_find_nsegment)(miss->address);
     if (segment && segment->kind == SkFileC)
-        spend_page(touch->instruction, VGT_FILE_PAGES);
+        spend_page(miss, VGT_FILE_PAGES);
 }
 
 /* Every first touch of a page gets here: its lines are in no cache, or are marked as remapped. */
-static OUT_OF_LINE void touch_page(const Instruction *instruction, uint64_t address)
+static OUT_OF_LINE void touch_pages(Miss miss)
 {
-    if (!pages_touched(&pages, address))
-        call_preserving_vectors(count_first_touch, &(Touch){instruction, address});
+    bool straddles = miss.address % PAGE_BYTES + miss.bytes > PAGE_BYTES;
+    for (int page = 0; page <= straddles; page++, miss.address += miss.bytes - 1)
+        if (!pages_touched(&pages, miss.address))
+            call_preserving_vectors(count_first_touch, &miss);
 }
 
-#define COUNT_MISS(instruction, counter, metric) \
-    ((instruction)->counter++, spending.current->counter++, spending.totals.of[metric]++)
-
-static OUT_OF_LINE void miss_d1(Instruction *instruction, uint64_t address, unsigned bytes,
-                                unsigned d1_result)
+static void count_ll_miss(const Miss *miss)
 {
-    unsigned ll_result = CACHE_HIT;
-    if (d1_result & CACHE_MISS) {
-        COUNT_MISS(instruction, d1_misses, VGT_D1_MISSES);
-        runs_note_miss(instruction, address);
-        ll_result = cache_access(&ll, address, bytes);
-        caches_levels_missed = 1 + (ll_result & CACHE_MISS);
-    }
-    if (ll_result == CACHE_HIT && d1_result == CACHE_MISS)
+    miss->instruction->ll_misses++;
+    miss->path->ll_misses++;
+    spending.totals.of[VGT_LL_MISSES]++;
+}
+
+static inline void finish_data_miss(const Miss *miss)
+{
+    miss->instruction->d1_misses++;
+    runs_note_miss(miss->instruction, miss->address);
+    unsigned result = cache_access(&ll, miss->address, miss->bytes);
+    caches_levels_missed = 1 + (result & CACHE_MISS);
+    if (result & CACHE_MISS)
+        count_ll_miss(miss);
+    if (result != CACHE_HIT)
+        touch_pages(*miss);
+}
+
+static inline void finish_fetch(const Miss *miss)
+{
+    static bool has_missed_ll; /* the instruction that was fetched last */
+    miss->instruction->i1_misses += miss->kind == FETCH_MISS;
+    has_missed_ll &= miss->kind == FETCH_GOES_ON;
+    unsigned result = cache_use_line(&ll, miss->address >> ll.shape.line_bits);
+    if (LIKELY(result == CACHE_HIT))
         return;
-    if (ll_result & CACHE_MISS)
-        COUNT_MISS(instruction, ll_misses, VGT_LL_MISSES);
-    touch_page(instruction, address);
-    if (address % PAGE_BYTES + bytes > PAGE_BYTES)
-        touch_page(instruction, address + bytes - 1);
+    touch_pages(*miss);
+    if (result == CACHE_MISS && !has_missed_ll)
+        count_ll_miss(miss);
+    has_missed_ll |= result == CACHE_MISS;
+}
+
+void caches_settle(void)
+{
+    for (const Miss *miss = batch; miss < batch + batch_count; miss++) {
+        if (miss->kind == DATA_MISS)
+            finish_data_miss(miss);
+        else if (miss->kind == DATA_REMAPPED)
+            touch_pages(*miss);
+        else
+            finish_fetch(miss);
+    }
+    batch_count = 0;
+}
+
+static inline void add_miss(Miss miss)
+{
+    const char *set = (const char *)cache_set(&ll, miss.address >> ll.shape.line_bits);
+    __builtin_prefetch(set, 1);
+    __builtin_prefetch(set + HOST_LINE_BYTES, 1);
+    __builtin_prefetch(miss.instruction, 1);
+    batch[batch_count] = miss;
+    if (++batch_count == MISSES_PER_BATCH || options.data)
+        caches_settle();
 }
 
 void caches_access(Instruction *instruction, uint64_t address, unsigned bytes)
 {
     unsigned result = cache_access(&caches_d1, address, bytes);
-    if (result != CACHE_HIT)
-        miss_d1(instruction, address, bytes, result);
+    if (UNLIKELY(result & CACHE_REMAPPED))
+        add_miss((Miss){instruction, spending.current, address, bytes, DATA_REMAPPED});
+    if (result & CACHE_MISS) {
+        spending.current->d1_misses++;
+        spending.totals.of[VGT_D1_MISSES]++;
+        add_miss((Miss){instruction, spending.current, address, bytes, DATA_MISS});
+    }
 }
 
 void caches_fetch_absent(Instruction *instruction, CodeLine *line)
 {
     /* An instruction that straddles two lines fetches both at one time, and misses once. */
-    static struct {
-        const Instruction *instruction;
-        int64_t time;
-    } last_i1_miss, last_ll_miss;
+    static const Instruction *last_instruction;
+    static int64_t last_time;
+    bool goes_on = last_time == line->last_use && last_instruction == instruction;
+    last_instruction = instruction;
+    last_time = line->last_use;
+    spending.current->i1_misses += !goes_on;
+    spending.totals.of[VGT_I1_MISSES] += !goes_on;
+
     uint64_t address = line->number << i1.shape.line_bits;
     /* Where LL's lines are the shorter ones, it matters where in the line the fetch began. */
     if (UNLIKELY(ll.shape.line_bits < i1.shape.line_bits) && runs_address_of(instruction) > address)
         address = runs_address_of(instruction);
-    __builtin_prefetch(cache_set(&ll, address >> ll.shape.line_bits));
-
     code_cache_fill(&i1, line);
-    if (last_i1_miss.time != line->last_use || last_i1_miss.instruction != instruction)
-        COUNT_MISS(instruction, i1_misses, VGT_I1_MISSES);
-    last_i1_miss.instruction = instruction;
-    last_i1_miss.time = line->last_use;
-
-    unsigned ll_result = cache_use_line(&ll, address >> ll.shape.line_bits);
-    if (LIKELY(ll_result == CACHE_HIT))
-        return;
-    touch_page(instruction, address);
-    if (ll_result == CACHE_MISS &&
-        (last_ll_miss.time != line->last_use || last_ll_miss.instruction != instruction)) {
-        COUNT_MISS(instruction, ll_misses, VGT_LL_MISSES);
-        last_ll_miss = last_i1_miss;
-    }
+    add_miss(
+        (Miss){instruction, spending.current, address, 1, goes_on ? FETCH_GOES_ON : FETCH_MISS});
 }
 
 ThreadCaches *caches_new_thread(void)

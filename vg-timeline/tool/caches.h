@@ -19,6 +19,10 @@ CodeLine *caches_code_line(uint64_t address);
 void caches_access(Instruction *instruction, uint64_t address, unsigned bytes);
 void caches_fetch_absent(Instruction *instruction, CodeLine *line);
 
+/* LL misses, pages and all misses by instruction lag behind until this is called. That happens
+ * whenever generated code stops; a hook that reads them must do it first. */
+void caches_settle(void);
+
 /* A thread's own I1 and D1. */
 typedef struct ThreadCaches ThreadCaches;
 

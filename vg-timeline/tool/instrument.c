@@ -194,6 +194,7 @@ static void count_guarded_access(Function *function, Addr instruction_address, A
     lone.run.function = function;
     lone.run.address = instruction_address;
     caches_access(lone.run.instructions, address, (unsigned)bytes);
+    caches_settle();
     runs_move_misses(lone.run.instructions, function, instruction_address);
 }
 
@@ -451,6 +452,7 @@ void instrument_discard(Addr translation, VexGuestExtents extents)
 
 void instrument_count_until_fault(ThreadId tid)
 {
+    caches_settle();
     if (!probed_run_slot)
         return;
     VgtCosts costs = runs_count_until(runs_in_slot(probed_run_slot), VG_(get_IP)(tid));

@@ -54,6 +54,7 @@ static void start_running(ThreadId tid, ULong blocks)
 
 static void stop_running(ThreadId tid, ULong blocks)
 {
+    caches_settle();
     slices_sample();
     OBSERVERS_TELL(time_passes);
     timeline_tick();

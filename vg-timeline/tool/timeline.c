@@ -3,6 +3,7 @@
 #include "core/runs.h"
 #include "core/slices.h"
 #include "repeat/clock.h"
+#include "tool/caches.h"
 #include "tool/options.h"
 #include "tool/system.h"
 
@@ -44,6 +45,7 @@ void timeline_start(uint64_t stream, const VgtRecord *image)
 
 void timeline_add(VgtRecord *event, Path *path)
 {
+    caches_settle();
     event->event.path = paths_define(path);
     for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
         event->event.elapsed.of[metric] = spending.totals.of[metric] - at_last_event.of[metric];
