@@ -153,6 +153,30 @@ hot_fields() {
     assert_lacks "$(view sharing '.lines[0].writers')" exit
 }
 
+@test "two teams, each with its own counter, share both truly and falsely" {
+    cat >teams.cpp <<'END'
+#include <atomic>
+#include <thread>
+#include <vector>
+template <class T> struct alignas(64) Pair { std::atomic<T> counts[2]; };
+int main()
+{
+    auto *pair = new Pair<long>();
+    std::vector<std::thread> threads;
+    for (int i = 0; i < 4; i++)
+        threads.emplace_back([=] { for (int n = 0; n < 1000; n++) pair->counts[i % 2]++; });
+    for (auto &thread : threads)
+        thread.join();
+}
+END
+    g++ -O1 -g -o teams teams.cpp
+    record --data=yes -- ./teams
+    assert_equal "$(view sharing '.lines[0] | [.kind, .bounces, .type]')" '["true",3999,"Pair<long int>"]'
+    assert_contains "$(view sharing .lines[0].advice)" "Part of it is false sharing"
+    assert_lacks "$(view sharing .findings)" "No false sharing"
+    assert_contains "$(view sharing .findings)" "Pair<...> on the heap"
+}
+
 @test "Rust" {
     need_probe data/counters
     with_data data/counters

@@ -60,10 +60,15 @@ with_allocator() {
     for name in bump bump_system; do
         probe "heap/$name"
         assert_allocates work 3 6300 300
+        run -1 "$VGT" check "$TRACE" --in=work --deny=allocs
     done
     assert_equal "$(heap .notices)" "[]"
     probe heap/bump_inlined
     assert_contains "$(heap .notices)" "has inlined it"
+    assert_contains "$(view top .notices --metric=allocs)" "has inlined it"
+    run -2 "$VGT" diff "$TRACE" "$TRACE" --limit=allocs=0
+    run -0 "$VGT" diff "$TRACE" "$TRACE" --limit=instructions=0
+    run ! "$VGT" check "$TRACE" --in=work --deny=allocs
 }
 
 @test "Rust's inlined locks are counted without debug information, and other atomics are not" {

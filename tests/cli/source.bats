@@ -117,6 +117,33 @@ assert_inlined_frames() {
     assert_inlined_frames
 }
 
+@test "functions that the linker folded answer to each of their names" {
+    need_programs ld.gold
+    cat >twins.c <<'END'
+#define TWIN(name) __attribute__((noipa)) void name(void) { __asm__ volatile(".rept 99\nnop\n.endr"); }
+TWIN(castor)
+TWIN(pollux)
+int main(void) { castor(); pollux(); pollux(); }
+END
+    cc -O2 -g -ffunction-sections -fcf-protection=none -fuse-ld=gold -Wl,--icf=all -o twins twins.c
+    record -- ./twins
+    for name in castor pollux; do
+        assert_equal "$(view top '[.calls, .self]' --function=$name)" "[3,300]"
+        assert_equal "$(view tree .total --within=$name)" 300
+    done
+}
+
+@test "a system library's lines are found by its build id" {
+    local libc id address
+    libc=$(cc -print-file-name=libc.so.6)
+    id=$(readelf -n "$libc" | sed -n 's/.*Build ID: //p')
+    [ -e "/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug" ] || skip "libc has no debug file"
+    record -- true
+    address=$(view annotate '.instructions[0].address' --by=instruction --function=__libc_start_main)
+    assert_equal "$(view annotate '.instructions[0].line' --by=instruction --function=__libc_start_main)" \
+        "$(addr2line -e "$libc" "$address" | sed 's/.*:\([0-9]*\).*/\1/')"
+}
+
 @test "split DWARF is read, and a program without a build id is known again" {
     build_here -gsplit-dwarf -Wl,--build-id=none
     record -- ./program

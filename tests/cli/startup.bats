@@ -198,6 +198,28 @@ line_of() {
     assert_contains "$output" "no first call"
 }
 
+@test "--until an inlined function ends start-up at its first call or syscall" {
+    cat >inlined.c <<'END'
+#include <unistd.h>
+#define INLINED static inline __attribute__((always_inline)) void
+#define SPEND(n) __asm__ volatile(".rept " #n "\nnop\n.endr")
+__attribute__((noinline)) void greet(void) { SPEND(1); }
+INLINED calls(void) { greet(); }
+INLINED asks(void) { getppid(); }
+INLINED silent(void) { SPEND(1); }
+int main(void) { getppid(); SPEND(1000); calls(); SPEND(1000); asks(); silent(); }
+END
+    cc -O2 -g -Wl,-z,now -o inlined inlined.c
+    record -- ./inlined
+    local start
+    start=$(startup '.stages[0].instructions')
+    assert_between $(($(startup '.stages[0].instructions' --until=calls) - start)) 1000 1020
+    assert_between $(($(startup '.stages[0].instructions' --until=asks) - start)) 2000 2020
+    assert_contains "$(startup .notices --until=asks)" "is inlined"
+    assert_startup_adds_up --until=asks
+    run -2 "$VGT" startup "$TRACE" --until=silent
+}
+
 @test "anonymous first touches are the native minor faults" {
     local faults
     faults=$("$PROBES/startup/fill")

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "model/entry_points.h"
 #include "model/names.h"
 #include "model/printable.h"
 #include "model/tally.h"
@@ -116,6 +117,8 @@ Document *cost_document_new(const char *view, const Model *model, const Selectio
     if (metric_uses(selection->metric, model->partly_unseen))
         document_remark(document, REMARK_NOTICE, "Some programs' %s are missing: %s.",
                         selection->metric->noun, unseen_reason(selection->metric));
+    if (own_rust_allocator_hides(model, selection->metric))
+        document_remark(document, REMARK_NOTICE, "The program " OWN_RUST_ALLOCATOR ".");
     notice_path_limit(document, model, selection);
     return document;
 }

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "model/source.h"
+#include "model/stack.h"
 #include "trace/costs.h"
 #include "trace/cursor.h"
 
@@ -71,6 +73,48 @@ bool steps_find_first_call(const Model *model, const Image *image, const bool *f
             return true;
     }
     return false;
+}
+
+static bool is_called_within(const Image *image, uint32_t call, const bool *functions)
+{
+    for (const Location *site = source_of_call(image, call); site; site = site->inlined_at)
+        if (functions[site->function->index])
+            return true;
+    return false;
+}
+
+/* The caller frees the flags. */
+static bool *with_private_callees(const Model *model, const Image *image, const bool *functions)
+{
+    guint count = model->symbols->functions->len;
+    bool *flags = g_memdup2(functions, count);
+    g_autofree bool *has_other_callers = g_new0(bool, count);
+    for (guint i = 1; i <= image->stream->calls.ids.count; i++) {
+        guint callee = image->functions[STREAM_CALL(image->stream, i)->callee]->index;
+        has_other_callers[callee] |= !is_called_within(image, i, functions);
+        flags[callee] = functions[callee] || !has_other_callers[callee];
+    }
+    return flags;
+}
+
+bool steps_find_first_sign(const Model *model, const Image *image, const bool *functions,
+                           VgtCosts *spent)
+{
+    g_autofree bool *flags = with_private_callees(model, image, functions);
+    bool is_called = steps_find_first_call(model, image, flags, spent);
+    g_autoptr(RecordCursor) cursor =
+        record_cursor_new(model->file, image->stream->name, VGT_SECTION_TIMELINE);
+    VgtCosts time = {0};
+    for (VgtRecord record; record_cursor_next(cursor, &record);) {
+        costs_add(&time, &record.event.elapsed);
+        if (is_called && time.of[VGT_INSTRUCTIONS] >= spent->of[VGT_INSTRUCTIONS])
+            break;
+        if (image_path_has_function(image, record.event.path, functions)) {
+            *spent = time;
+            return true;
+        }
+    }
+    return is_called;
 }
 
 bool steps_find_mark(const Model *model, const Image *image, const char *name, VgtCosts *spent)

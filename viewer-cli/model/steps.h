@@ -75,6 +75,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Steps, steps_free)
 bool steps_find_first_call(const Model *model, const Image *image, const bool *functions,
                            VgtCosts *spent);
 
+/* Inlined code is not entered by a call. This is the first moment known to lie within one of the
+ * functions: such a first call, an event, or the first call of a function that only they call. */
+bool steps_find_first_sign(const Model *model, const Image *image, const bool *functions,
+                           VgtCosts *spent);
+
 /* The same for its first mark of this name. */
 bool steps_find_mark(const Model *model, const Image *image, const char *name, VgtCosts *spent);
 

@@ -1,6 +1,7 @@
 #include "analysis/data/data_views.h"
 
 #include "model/printable.h"
+#include "output/fit.h"
 
 Document *data_document_new(const char *view, const Model *model, const DataProfile *profile)
 {
@@ -24,6 +25,12 @@ char *data_part_brief(const DataObject *object, const char *field)
     if (object->kind == VGT_DATA_HEAP)
         return g_strconcat(object->type ?: "block", field, NULL);
     return g_strconcat(object->name, field, NULL);
+}
+
+char *data_part_in_prose(const DataObject *object, const char *field)
+{
+    g_autofree char *part = data_part_brief(object, field);
+    return drop_templates(part, 0);
 }
 
 char *data_part_name(const DataObject *object, const char *field)

@@ -12,6 +12,8 @@ char *data_part_name(const DataObject *object, const char *field);
 
 /* The same without the allocation site, for rows under a title that has it. */
 char *data_part_brief(const DataObject *object, const char *field);
+/* The same, without template arguments. */
+char *data_part_in_prose(const DataObject *object, const char *field);
 
 /* For programs: what kind of object it is, its size and where it comes from. */
 void add_data_object_columns(Table *table);

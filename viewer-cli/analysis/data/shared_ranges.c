@@ -174,8 +174,8 @@ static char *advise_on_false(const GArray *ranges, const char **remedy)
     if (is_one_place && parting != '.' && (parting || one->object->kind != VGT_DATA_FRAME))
         return g_strdup("Pad each thread's part to a 64-byte line of its own.");
     *remedy = "split";
-    g_autofree char *first = data_part_brief(one->object, one->field);
-    g_autofree char *second = data_part_brief(other->object, other->field);
+    g_autofree char *first = data_part_in_prose(one->object, one->field);
+    g_autofree char *second = data_part_in_prose(other->object, other->field);
     return g_strdup_printf("Split %s and %s onto separate lines, as with alignas(64) on both.",
                            first, second);
 }
@@ -200,6 +200,25 @@ static bool holds_lock(const GArray *code)
     return false;
 }
 
+static bool have_common_thread(const SharedRange *one, const SharedRange *other)
+{
+    for (guint i = 0; i < one->threads->len; i++)
+        for (guint j = 0; j < other->threads->len; j++)
+            if (g_array_index(one->threads, guint, i) == g_array_index(other->threads, guint, j))
+                return true;
+    return false;
+}
+
+/* Two teams, each with its own bytes, could bounce the line as often within a team as between them.
+ */
+bool sharing_is_partly_false(const SharedLine *line, const GArray *ranges)
+{
+    const SharedRange *writer = most_changed(ranges), *victim = victim_of(ranges, writer);
+    return line->true_bounces < line->bounces - line->bounces / 4 ||
+           (!have_common_thread(writer, victim) &&
+            range_weight(victim) >= range_changes(writer) / 4);
+}
+
 char *sharing_advice(const SharedLine *line, const GArray *ranges, const GArray *code,
                      const char **remedy)
 {
@@ -212,7 +231,7 @@ char *sharing_advice(const SharedLine *line, const GArray *ranges, const GArray 
                   "each part of the data, or take it less often."
                 : "They use the same bytes, so padding will not end it: give each thread its own "
                   "copy and combine them at the end, or write less often.",
-        line->true_bounces < line->bounces - line->bounces / 4
+        sharing_is_partly_false(line, ranges)
             ? " Part of it is false sharing, which moving the other fields away would end."
             : "",
         NULL);

@@ -36,6 +36,9 @@ GArray *shared_threads(const GArray *ranges, uint64_t least);
 char *spell_threads(const GArray *threads);
 char *spell_mask(uint64_t mask);
 
+/* For a line of true sharing, given its ranges without code. */
+bool sharing_is_partly_false(const SharedLine *line, const GArray *ranges);
+
 /* What would help, as a sentence, given the line's ranges without code. `remedy` is set to its
  * gist: "pad", "split", "finer_lock" or "per_thread". The caller frees the sentence. */
 char *sharing_advice(const SharedLine *line, const GArray *ranges, const GArray *code,

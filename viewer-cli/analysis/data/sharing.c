@@ -4,6 +4,7 @@
 
 #include "analysis/data/shared_ranges.h"
 #include "analysis/data/sharing_list.h"
+#include "output/fit.h"
 #include "output/numbers.h"
 
 enum {
@@ -125,10 +126,11 @@ static char *title_of(const Listed *listed)
     const DataObject *object = listed->line->object;
     if (object->kind == VGT_DATA_FRAME && !g_str_equal(listed->name, object->name))
         return g_strdup_printf("%s on the %s", listed->name, object->name);
-    if (object->kind == VGT_DATA_HEAP)
-        return g_strdup_printf("%s%s%s", object->type ?: "", object->type ? " on the " : "the ",
-                               object->name);
-    return g_strdup(object->name);
+    if (object->kind != VGT_DATA_HEAP)
+        return g_strdup(object->name);
+    g_autofree char *type = object->type ? data_part_in_prose(object, "") : NULL;
+    g_autofree char *site = drop_templates(object->name, 0);
+    return type ? g_strdup_printf("%s on the %s", type, site) : g_strconcat("the ", site, NULL);
 }
 
 static bool same_story(const Listed *a, const Listed *b)
@@ -181,7 +183,7 @@ static void append_written_parts(GString *text, const Listed *listed)
         if (range_changes(range) <= least)
             continue;
         guint before = seen->len;
-        add_distinct(seen, data_part_brief(range->use->object, range->use->field));
+        add_distinct(seen, data_part_in_prose(range->use->object, range->use->field));
         if (seen->len > before && before < NAMED_PARTS)
             g_string_append_printf(text, "%s%s at 0x%" PRIx64, before ? ", " : "",
                                    (const char *)seen->pdata[before],
@@ -237,8 +239,10 @@ static void add_details(const Sharing *sharing)
 
 static void find_worst(const Sharing *sharing, bool is_true)
 {
+    bool has_false_part = false;
     for (guint i = 0; i < sharing->listed->len; i++) {
         const Listed *listed = &g_array_index(sharing->listed, Listed, i);
+        has_false_part |= sharing_is_partly_false(listed->line, listed->ranges);
         if (listed->line->is_true != is_true)
             continue;
         g_autofree char *title = title_of(listed);
@@ -254,7 +258,10 @@ static void find_worst(const Sharing *sharing, bool is_true)
         return;
     }
     if (!is_true)
-        document_remark(sharing->document, REMARK_FINDING, "No false sharing was found.");
+        document_remark(sharing->document, REMARK_FINDING,
+                        has_false_part
+                            ? "False sharing was found only in lines that are truly shared too."
+                            : "No false sharing was found.");
 }
 
 static void find_nothing(const Sharing *sharing)

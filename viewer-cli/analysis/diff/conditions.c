@@ -5,6 +5,7 @@
 
 #include "analysis/common.h"
 #include "analysis/sound_run.h"
+#include "model/entry_points.h"
 #include "model/names.h"
 #include "model/printable.h"
 #include "output/numbers.h"
@@ -197,10 +198,13 @@ bool check_comparable(const Comparison *comparison, const Metric *metric, GError
 {
     if (!check_recorded(comparison, metric, error))
         return false;
-    for (Side side = OLD; side < SIDE_COUNT; side++)
+    for (Side side = OLD; side < SIDE_COUNT; side++) {
         if (metric_uses(metric, comparison->models[side]->partly_unseen))
             return set_error(error, "the %s run lacks some programs' %s: %s", side_names[side],
                              metric->name, unseen_reason(metric));
+        if (own_rust_allocator_hides(comparison->models[side], metric))
+            return set_error(error, "the %s program " OWN_RUST_ALLOCATOR, side_names[side]);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         if (!metric_uses(metric, settings[i].changed_metrics))
             continue;

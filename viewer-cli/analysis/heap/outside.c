@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "analysis/heap/parts.h"
 #include "model/entry_points.h"
 #include "output/numbers.h"
@@ -88,28 +86,10 @@ void notice_own_mappings(const Scope *scope)
         spell_count(bytes).text, site);
 }
 
-static bool is_rust_entry(const Function *function)
-{
-    return function && function->symbol && strstr(function->symbol, "__rust_") &&
-           function_role(function) == ROLE_ALLOCATES;
-}
-
 void notice_own_rust_allocator(const Scope *scope)
 {
-    const Image *image = scope->heap->image;
-    bool is_used = false;
-    for (guint i = 1; i < image->stream->calls.rows->len; i++) {
-        const TraceCall *call = STREAM_CALL(image->stream, i);
-        const Function *callee = image->functions[call->callee];
-        is_used |= is_rust_entry(callee);
-        if (is_rust_entry(image->functions[call->caller]) &&
-            function_role(callee) == ROLE_ALLOCATES)
-            return;
-    }
-    if (is_used)
-        document_remark(scope->document, REMARK_NOTICE,
-                        "The program has its own Rust allocator. Wherever an optimised build has "
-                        "inlined it, only the blocks that it announces are counted.");
+    if (image_has_own_rust_allocator(scope->heap->image))
+        document_remark(scope->document, REMARK_NOTICE, "The program " OWN_RUST_ALLOCATOR ".");
 }
 
 static int deepest_first(gconstpointer a, gconstpointer b)
@@ -136,6 +116,9 @@ void add_stack_depths(const Scope *scope)
         table_add(table, COUNT_VALUE(depth->bytes));
         add_account(table, scope, &(Account){.path = depth->path, .kind = VGT_MEMORY_STACK});
     }
+    if (scope->query->selection.within || scope->query->selection.phase != VGT_PHASE_COUNT)
+        document_remark(scope->document, REMARK_NOTE,
+                        "Stack depths are of whole threads, whatever --within and --phase select.");
     if (table_row(table, 0))
         conclude_part(scope, HEAP_PART_STACKS, table, "The deepest stack%s took %s bytes.",
                       scope->heap->image->stream->whole ? "" : " of the threads that had ended",

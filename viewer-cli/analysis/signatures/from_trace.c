@@ -1,6 +1,7 @@
 #include "analysis/signatures/from_trace.h"
 
 #include "analysis/signatures/roles.h"
+#include "model/entry_points.h"
 #include "model/path_walk.h"
 #include "trace/costs.h"
 #include "trace/site_facts.h"
@@ -26,7 +27,8 @@ typedef struct {
     GHashTable *facts_of_image;
     const Image *image;
     const uint8_t *facts;
-    GArray *frames; /* the first stands for the root */
+    uint64_t unseen; /* metrics, in that image */
+    GArray *frames;  /* the first stands for the root */
     guint depth;
     GArray *pending; /* the edges out of the open frames */
 } Builder;
@@ -120,6 +122,8 @@ static void enter(const PathStep *step, void *data)
     Builder *builder = data;
     if (step->image != builder->image) {
         builder->image = step->image;
+        builder->unseen = step->image->stream->unseen_metrics |
+                          (image_has_own_rust_allocator(step->image) ? ALLOCATION_METRICS : 0);
         builder->facts = g_hash_table_lookup(builder->facts_of_image, step->image);
     }
     guint depth = ++builder->depth;
@@ -135,7 +139,7 @@ static void enter(const PathStep *step, void *data)
     frame->is_counted = !step->inlined && AT(builder->open_calls, function)++ == 0;
     frame->costs = step->costs;
     AT(builder->innermost, function) = depth;
-    function->unseen |= step->image->stream->unseen_metrics;
+    function->unseen |= builder->unseen;
     if (frame[-1].function != function || frame[-1].part == frame->part)
         function->calls += step->calls;
     find_role(frame);

@@ -47,7 +47,8 @@ static const Metric *unseen_metric(const Rule *rule, const GraphFunction *functi
 {
     for (Dimension dimension = 0; function->unseen && dimension < CLASSED_DIMENSIONS; dimension++)
         if (constrains(rule, dimension) && !(function->declared >> dimension & 1) &&
-            metric_uses(dimension_metric(dimension), function->unseen))
+            metric_uses(dimension_metric(dimension), function->unseen) &&
+            !metric_value(dimension_metric(dimension), &function->costs))
             return dimension_metric(dimension);
     for (guint i = 0; i < rule->budgets->len; i++)
         if (metric_uses(g_array_index(rule->budgets, Budget, i).metric, function->unseen))

@@ -107,18 +107,24 @@ static bool find_until(Audit *audit, const GPtrArray *images, GPtrArray *ends, G
         g_prefix_error(error, "there is no such mark, and ");
         return false;
     }
+    const bool *flags = (const bool *)functions->data;
+    for (guint i = 0; i < functions->len; i++) {
+        const Function *function = audit->model->symbols->functions->pdata[i];
+        audit->until_is_inlined |= flags[i] && function->inlining != INLINED_NEVER;
+    }
     for (guint i = 0; i < images->len; i++)
-        if (steps_find_first_call(audit->model, images->pdata[i], (bool *)functions->data,
-                                  &spent)) {
+        if ((audit->until_is_inlined ? steps_find_first_sign : steps_find_first_call)(
+                audit->model, images->pdata[i], flags, &spent)) {
             ends->pdata[i] = g_memdup2(&spent, sizeof spent);
             audit->images_with_until++;
         }
     g_autofree char *shown = printable_string(name);
     return audit->images_with_until ||
-           set_error(error,
-                     "no first call of '%s' was seen: it is inlined, or first ran in another "
-                     "process; a mark from vgtimeline.h works anywhere",
-                     shown);
+           set_error(
+               error,
+               "no first call of '%s' was seen: it is inlined and calls nothing of its own, or "
+               "first ran in another process; a mark from vgtimeline.h works anywhere",
+               shown);
 }
 
 /* A name may stop before a dot or a dash: libz for libz.so.1, and libLLVM for libLLVM-14.so.1. */

@@ -47,6 +47,7 @@ typedef struct {
     VgtCosts rest[STAGE_COUNT][VGT_PHASE_COUNT];
     VgtCosts stages[STAGE_COUNT], phases[VGT_PHASE_COUNT], total;
     guint images_with_until; /* that reached it */
+    bool until_is_inlined;
 } Audit;
 
 /* Fails if the query names a mark, function or library that the run does not have. */

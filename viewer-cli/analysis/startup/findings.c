@@ -259,6 +259,11 @@ void add_startup_notices(Document *document, const Audit *audit)
         document_remark(document, REMARK_NOTICE,
                         "A static program without symbols does not show where exit handlers were "
                         "registered, and the C library's own clean-up counts among them.");
+    if (audit->until_is_inlined)
+        document_remark(document, REMARK_NOTICE,
+                        "The function of --until is inlined, so start-up ends at the first call "
+                        "or syscall known to be its own, which can be later than its start. A mark "
+                        "is exact.");
     if (audit->query.until && audit->images_with_until < audit->images->len)
         document_remark(document, REMARK_NOTICE,
                         "%u of the %u programs and forks got as far as --until. Start-up ends at "

@@ -124,7 +124,7 @@ static void add_row(Table *table, const Audit *audit, const Ranked *row)
         if (i >= SHOWN_CALLEES || !callee->cost)
             continue;
         g_autofree char *fitted = fit_name(names->pdata[i], CALLEE_WIDTH);
-        phrases_add(phrases, "%s%s %s", i ? "" : "calls ", fitted, spell_count(callee->cost).text);
+        phrases_add(phrases, "%s in %s", spell_count(callee->cost).text, fitted);
     }
     add_costs(table, audit, &row->costs);
     table_add(table, text_value(name));
