@@ -22,39 +22,58 @@ vgtimeline_amd64_linux_LINK = $(CC) -static -no-pie -nodefaultlibs -nostartfiles
 	-Wl,--build-id=none -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) $(VALGRIND_WRAPS) -o $@
 vgtimeline_amd64_linux_LDADD = $(VALGRIND_LIBS)
 LIBS =
-vgtimeline_amd64_linux_SOURCES = $(recorder_sources)
-recorder_sources = \
-	format/chunk.c format/chunk.h format/codec.c format/codec.h format/metrics.h format/numbers.h \
-	format/data_records.h format/heap_records.h format/site_records.h format/slice_records.h \
-	format/source_records.h \
-	format/startup_records.h format/records.h format/syscalls.c format/syscalls.h \
+vgtimeline_amd64_linux_SOURCES = $(format_sources) $(core_sources) $(tool_sources) \
+	$(repeat_sources) $(startup_sources) $(heap_sources) $(data_sources)
+
+format_sources = \
+	format/chunk.c format/chunk.h format/codec.c format/codec.h format/data_records.h \
+	format/entry_points.c format/entry_points.h format/heap_records.h format/metrics.h \
+	format/numbers.h format/records.h format/site_records.h format/slice_records.h \
+	format/source_records.h format/startup_records.h format/syscalls.c format/syscalls.h
+core_sources = \
 	core/cache.c core/cache.h core/code.c core/code.h core/code_cache.c core/code_cache.h \
-	core/containers.c core/containers.h core/elf_file.c core/elf_file.h \
-	core/elf_go.c core/elf_loading.c core/elf_parts.h core/host.h \
-	core/landing.c core/landing.h core/pages.c core/pages.h core/paths.c core/paths.h core/runs.c core/runs.h \
-	core/stack_registry.c core/stack_registry.h core/stacks.c core/stacks.h core/writer.c \
-	core/writer.h core/slices.c core/slices.h \
-	tool/observers.c tool/observers.h core/regions.c core/regions.h \
-	tool/region_requests.c tool/region_requests.h \
-	tool/amd64.c tool/amd64.h tool/amd64_probes.c tool/caches.c tool/caches.h \
-	tool/branches.c tool/branches.h tool/exec_target.c tool/exec_target.h tool/instrument.c tool/instrument.h tool/ir.h \
-	tool/main.c tool/objects.c tool/objects.h tool/options.c tool/options.h tool/phases.c \
-	tool/phases.h tool/probes.h tool/processes.c tool/processes.h tool/signals.c \
-	tool/signals.h tool/summary.c tool/summary.h tool/syscalls.c tool/syscalls.h tool/system.c \
-	tool/system.h tool/threads.c tool/threads.h tool/timeline.c tool/timeline.h \
-	tool/trace_file.c tool/trace_file.h tool/transfers.c tool/transfers.h tool/valgrind.h \
-	repeat/amd64_instructions.c repeat/amd64_instructions.h repeat/calls.h repeat/children.c \
-	repeat/children.h repeat/clock.c repeat/clock.h repeat/descriptors.c repeat/descriptors.h \
-	repeat/entropy.c repeat/entropy.h repeat/environment.c repeat/environment.h repeat/futex.c \
-	repeat/futex.h repeat/identity.c repeat/identity.h repeat/initial_stack.c \
-	repeat/initial_stack.h repeat/inputs.c repeat/inputs.h repeat/intercept.c \
-	repeat/intercept.h repeat/io_calls.c repeat/machine.c repeat/machine.h repeat/outside.c \
-	repeat/outside.h repeat/poll_calls.c repeat/scheduler.c repeat/scheduler.h \
-	repeat/signal_calls.c repeat/signal_routing.c repeat/signal_routing.h repeat/task.h \
-	repeat/time_calls.c repeat/timer.h repeat/timer_calls.c repeat/timers.c repeat/timers.h
-include startup/sources.am
-include heap/sources.am
-include data/sources.am
+	core/containers.c core/containers.h core/elf_file.c core/elf_file.h core/elf_go.c \
+	core/elf_loading.c core/elf_parts.h core/host.h core/landing.c core/landing.h \
+	core/pages.c core/pages.h core/paths.c core/paths.h core/regions.c core/regions.h \
+	core/runs.c core/runs.h core/slices.c core/slices.h \
+	core/stack_registry.c core/stack_registry.h core/stacks.c core/stacks.h \
+	core/writer.c core/writer.h
+tool_sources = \
+	tool/amd64.c tool/amd64.h tool/amd64_probes.c tool/branches.c tool/branches.h \
+	tool/caches.c tool/caches.h tool/exec_target.c tool/exec_target.h \
+	tool/instrument.c tool/instrument.h tool/ir.h tool/main.c tool/objects.c tool/objects.h \
+	tool/observers.c tool/observers.h tool/options.c tool/options.h \
+	tool/phases.c tool/phases.h tool/probes.h tool/processes.c tool/processes.h \
+	tool/region_requests.c tool/region_requests.h tool/signals.c tool/signals.h \
+	tool/summary.c tool/summary.h tool/syscalls.c tool/syscalls.h tool/system.c tool/system.h \
+	tool/threads.c tool/threads.h tool/timeline.c tool/timeline.h \
+	tool/trace_file.c tool/trace_file.h tool/transfers.c tool/transfers.h tool/valgrind.h
+repeat_sources = \
+	repeat/amd64_instructions.c repeat/amd64_instructions.h repeat/calls.h \
+	repeat/children.c repeat/children.h repeat/clock.c repeat/clock.h \
+	repeat/descriptors.c repeat/descriptors.h repeat/entropy.c repeat/entropy.h \
+	repeat/environment.c repeat/environment.h repeat/futex.c repeat/futex.h \
+	repeat/identity.c repeat/identity.h repeat/initial_stack.c repeat/initial_stack.h \
+	repeat/inputs.c repeat/inputs.h repeat/intercept.c repeat/intercept.h repeat/io_calls.c \
+	repeat/machine.c repeat/machine.h repeat/outside.c repeat/outside.h repeat/poll_calls.c \
+	repeat/scheduler.c repeat/scheduler.h repeat/signal_calls.c \
+	repeat/signal_routing.c repeat/signal_routing.h repeat/task.h repeat/time_calls.c \
+	repeat/timer.h repeat/timer_calls.c repeat/timers.c repeat/timers.h
+startup_sources = \
+	startup/constructors.c startup/constructors.h startup/handlers.c startup/handlers.h \
+	startup/libraries.c startup/libraries.h startup/loader.c startup/loader.h \
+	startup/startup.c startup/steps.c startup/steps.h
+heap_sources = \
+	heap/blocks.c heap/blocks.h heap/calls.c heap/calls.h heap/heap.c heap/heap.h \
+	heap/ledger.c heap/ledger.h heap/locks.c heap/mappings.c heap/mappings.h \
+	heap/nesting.c heap/nesting.h heap/ranges.c heap/ranges.h heap/requests.c heap/requests.h \
+	heap/rust_locks.c heap/rust_locks.h heap/visibility.c heap/visibility.h
+data_sources = \
+	data/access.h data/bounces.c data/bounces.h data/data.c data/data.h \
+	data/data_objects.c data/data_objects.h data/findings.c data/findings.h \
+	data/lines.c data/lines.h data/miss_kinds.c data/miss_kinds.h data/order.c data/order.h \
+	data/places.c data/places.h data/range_map.c data/range_map.h data/scopes.c data/scopes.h \
+	data/tallies.c data/tallies.h data/variables.c data/variables.h
 
 # Valgrind's launcher wants its preload beside the tool, and the recorder wants `vgt` there.
 all-local:

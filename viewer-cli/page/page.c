@@ -15,7 +15,7 @@ enum {
 
 #define PARTS_MARKER "<!-- parts -->\n"
 
-/* web/page.html with its styles and its script: see features/html.am. */
+/* web/page.html with its styles and its script: see viewer.am. */
 static const unsigned char shell[] = {
 #include "page_shell.inc"
     0};
