@@ -150,7 +150,7 @@ free_port() {
 # in_fresh_folder COMMAND...: each run starts from the same files, under the same name.
 in_fresh_folder() (
     rm -rf folder && cp -a prepared folder && cd folder &&
-        exec env -i PATH="$PATH" HOME="$PWD" timeout -s KILL 900 "$@" </dev/null 3>&-
+        exec env -i PATH="$PATH" HOME="$PWD" PWD="$PWD" timeout -s KILL 900 "$@" </dev/null 3>&-
 )
 
 # record_case TRACE: and holds the program to what it did under --tool=none.

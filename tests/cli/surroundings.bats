@@ -17,14 +17,14 @@ assert_sound_trace() {
 
 @test "closed standard streams stay closed, and take nothing of the trace" {
     # It tells which descriptors are open, and writes to all three.
-    local script='for fd in 0 1 2; do [ -e /proc/self/fd/$fd ] && open=$open$fd; echo junk >&$fd; done
-        echo "$open" >open; exit 3'
+    echo 'for fd in 0 1 2; do [ -e /proc/self/fd/$fd ] && open=$open$fd; echo junk >&$fd; done
+        echo "$open" >open; exit 3' >script
     for closed in '2>&-' '>&-' '<&- >&- 2>&-'; do
-        eval "sh -c \"\$script\" </dev/null &>/dev/null $closed" || true
+        eval "sh script </dev/null &>/dev/null $closed" || true
         mv open expected
         for recorder in '"$VGT" record -o "$TRACE" --' 'valgrind_vgtimeline --vgtimeline-out-file="$TRACE"'; do
             status=0
-            eval "$recorder sh -c \"\$script\" </dev/null &>/dev/null $closed" || status=$?
+            eval "$recorder sh script </dev/null &>/dev/null $closed" || status=$?
             assert_equal "$status $(cat open)" "3 $(cat expected)" "$recorder $closed"
             is_sealed
             assert_sound_trace
