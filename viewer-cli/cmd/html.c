@@ -78,8 +78,7 @@ static bool load_one(TracePair *pair, const Command *command, const Arguments *a
 
 static char *file_as_word(const char *path)
 {
-    g_autofree char *shown = printable_string(path);
-    return shell_word(shown);
+    return printable_word(path, strlen(path));
 }
 
 static bool save(const char *path, const char *page, size_t size, GError **error)

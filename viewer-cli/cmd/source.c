@@ -1,5 +1,6 @@
 #include "cmd/source.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "model/printable.h"
@@ -12,8 +13,8 @@ static void append_word(GString *words, const char *word)
 char *source_subject(const Arguments *arguments)
 {
     if (!arguments->program) {
-        g_autofree char *shown = printable_string(arguments->operands->pdata[0]);
-        return shell_word(shown);
+        const char *file = arguments->operands->pdata[0];
+        return printable_word(file, strlen(file));
     }
     g_autoptr(GString) words = g_string_new(NULL);
     for (guint i = 0; i < arguments->unknown_options->len; i++)
