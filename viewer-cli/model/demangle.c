@@ -31,7 +31,7 @@ static const char *version_of(const char *symbol)
 static void drop_abi_tags(char *name)
 {
     for (char *end; (name = strstr(name, "[abi:")) && (end = strchr(name, ']'));)
-        memmove(name, end + 1, strlen(end));
+        memmove(name, end + 1, strlen(end + 1) + 1);
 }
 
 char *demangle_name(const char *symbol)
