@@ -31,7 +31,7 @@ load helpers
 @test "a page never replaces its trace, and a bad trace leaves the old page" {
     probe count_exact
     run -2 "$VGT" html "$TRACE" -o "./$TRACE"
-    assert_contains "$output" "would overwrite the trace"
+    assert_contains "$output" "would overwrite it"
     is_sealed
     echo old >page.html
     echo nonsense >bad.vgt

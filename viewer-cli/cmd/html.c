@@ -1,6 +1,3 @@
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "analysis/common.h"
 #include "cmd/destination.h"
 #include "cmd/progress.h"
@@ -25,8 +22,7 @@ static const GOptionEntry options[] = {
                 "the page to write (NAME.vgt.html), or - for standard output"),
     FLAG_OPTION("source", 0, &given.source,
                 "embed the source lines that ran, which anyone with the page can then read"),
-    {"source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given.source_maps, SOURCE_MAP_HELP,
-     "OLD=NEW|FOLDER"},
+    SOURCE_MAP_OPTION(&given.source_maps),
     TEXT_OPTION("metric", 'm', &given.metric, "METRIC",
                 "by which to compare two traces, as for `vgt diff`"),
     TEXT_OPTION("max-events", 0, &given.max_events, "N",
@@ -40,26 +36,6 @@ static char *default_output(const Arguments *arguments)
     g_autofree char *name =
         g_path_get_basename(files->len ? files->pdata[files->len - 1] : arguments->program[0]);
     return g_strconcat(name, g_str_has_suffix(name, ".vgt") ? "" : ".vgt", ".html", NULL);
-}
-
-static bool is_same_file(const char *path, const char *other_path)
-{
-    struct stat file, other;
-    return stat(path, &file) == 0 && stat(other_path, &other) == 0 && file.st_dev == other.st_dev &&
-           file.st_ino == other.st_ino;
-}
-
-/* Before a recording, which may be long. */
-static bool check_output(const Arguments *arguments, const char *path, GError **error)
-{
-    for (guint i = 0; i < arguments->operands->len; i++)
-        if (is_same_file(path, arguments->operands->pdata[i]))
-            return set_error(error, "the page would overwrite the trace");
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        return set_error(error, "it is a folder; name a file for the page");
-    g_autofree char *folder = g_path_get_dirname(path);
-    return access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) == 0 ||
-           set_errno_error(error, "cannot create");
 }
 
 /* The one trace or recording is the pair's new side. */
@@ -76,22 +52,12 @@ static bool load_one(TracePair *pair, const Command *command, const Arguments *a
     return pair->models[NEW] || blame_file(error, source.name);
 }
 
-static char *file_as_word(const char *path)
-{
-    return printable_word(path, strlen(path));
-}
-
 static bool save(const char *path, const char *page, size_t size, GError **error)
 {
-    if (g_str_equal(path, "-")) {
-        fwrite(page, 1, size, stdout);
+    if (!destination_write(path, page, size, error))
+        return false;
+    if (!path)
         return true;
-    }
-    FILE *out = fopen(path, "we");
-    if (out)
-        fwrite(page, 1, size, out);
-    if (!(out ? close_output(out, error) : set_errno_error(error, "cannot create")))
-        return blame_file(error, path);
     g_autofree char *shown = printable_string(path);
     fprintf(stderr, "vgt: wrote %s (%s bytes); open it in a browser\n", shown,
             spell_count(size).text);
@@ -138,8 +104,8 @@ static bool write_page(const Command *command, const Arguments *arguments, GErro
         !parse_request(&request, arguments, error))
         return false;
     g_autofree char *path = given.output ? g_strdup(given.output) : default_output(arguments);
-    if (!g_str_equal(path, "-") && !check_output(arguments, path, error))
-        return blame_file(error, path);
+    if (!destination_check(&path, false, error))
+        return false;
 
     char **files = (char **)arguments->operands->pdata;
     bool compares = arguments->operands->len == SIDE_COUNT;
@@ -166,10 +132,9 @@ static int run(const Command *command, char **words)
     static const GOptionEntry *const tables[] = {options, NULL};
     GError *error = NULL;
     g_auto(Arguments) arguments = {0};
-    if (!arguments_parse(&arguments, words, tables, &error))
-        return command_fail(error);
-    if (arguments.wants_help)
-        return print_help(command, tables);
+    int status;
+    if (!arguments_read(&arguments, command, words, tables, &status))
+        return status;
     return write_page(command, &arguments, &error) ? command_finish() : command_fail(error);
 }
 

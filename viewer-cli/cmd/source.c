@@ -10,12 +10,15 @@ static void append_word(GString *words, const char *word)
     g_string_append_c(g_string_append(words, word), '\0');
 }
 
+char *file_as_word(const char *path)
+{
+    return printable_word(path, strlen(path));
+}
+
 char *source_subject(const Arguments *arguments)
 {
-    if (!arguments->program) {
-        const char *file = arguments->operands->pdata[0];
-        return printable_word(file, strlen(file));
-    }
+    if (!arguments->program)
+        return file_as_word(arguments->operands->pdata[0]);
     g_autoptr(GString) words = g_string_new(NULL);
     for (guint i = 0; i < arguments->unknown_options->len; i++)
         append_word(words, arguments->unknown_options->pdata[i]);

@@ -15,6 +15,9 @@ typedef struct {
 bool source_open(Source *source, const Command *command, const Arguments *arguments,
                  bool keep_program_off_stdout, GError **error);
 
+/* A path as one would type it. The caller frees it. */
+char *file_as_word(const char *path);
+
 /* The `subject` for a program, or for the first of the files. The caller frees it. */
 char *source_subject(const Arguments *arguments);
 

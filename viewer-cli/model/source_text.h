@@ -37,7 +37,4 @@ GPtrArray *source_map_path(const char *path, char *const *maps);
 /* Fails if a map leads to nothing. */
 bool source_maps_check(char *const *maps, GError **error);
 
-#define SOURCE_MAP_HELP \
-    "find moved files: replace OLD at the start of their paths by NEW, or seek them in FOLDER"
-
 #endif
