@@ -78,6 +78,13 @@ at() {
     assert_lacks "$(view stacks .stacks --metric=instructions)" nanosleep
 }
 
+@test "pauses lead with the program's own line, not with the library's below it" {
+    printf '#include <unistd.h>\nint main(void) { usleep(300000); }\n' >nap.c
+    cc -g -o nap nap.c
+    record --wall-time=yes -- ./nap
+    assert_contains "$(view stacks .findings)" "main calling usleep at nap.c:2"
+}
+
 @test "pauses blame no one callee for a line that calls several" {
     probe regions/two_calls
     run -0 "$VGT" stacks "$TRACE" --within=main --pauses=1000

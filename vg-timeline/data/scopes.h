@@ -9,7 +9,7 @@
 bool scopes_counts_thread(const Function *function);
 
 /* `creator` has created `strand` in the scope at this address. */
-void scopes_add(uint64_t scope, Strand *creator, Strand *strand);
+void scopes_add(uint64_t address, Strand *creator, Strand *strand);
 
 /* Call after an access of a thread with `open_scopes`. If that read has ended a scope, each of its
  * threads is passed to `join`. */

@@ -214,14 +214,20 @@ static void add_stacks(Document *document, const GPtrArray *stacks)
     }
 }
 
-/* The innermost call that is on most stacks, or else the commonest. */
+static bool is_programs_own(const Line *line)
+{
+    return line->site && !line->site->file->is_system;
+}
+
+/* The innermost call that is on most stacks, the program's own first; or else the commonest. */
 static void find_leader(Document *document, const Sampler *sampler, uint64_t total)
 {
     guint count = sampler->query->count;
     const Line *leader = NULL;
     for (guint i = 0; i < sampler->drawn_lines->len; i++) {
         const Line *line = sampler->drawn_lines->pdata[i];
-        if (!leader || 2 * line->pauses > count)
+        if (!leader ||
+            (2 * line->pauses > count && is_programs_own(line) >= is_programs_own(leader)))
             leader = line;
     }
     if (!leader) {
