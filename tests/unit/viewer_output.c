@@ -45,6 +45,20 @@ TEST(unsafe_bytes_are_escaped_and_stay_distinct)
     assert_text(printable_command("sh\0-c\0a b\0\0", 11), "sh -c 'a b' ''");
 }
 
+TEST(a_symbol_that_would_spell_gigabytes_stays_mangled)
+{
+    /* Each parameter is a pair of the one before. */
+    g_autoptr(GString) symbol = g_string_new("_Z1f1AIiiE");
+    for (const char *digit = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *digit; digit++) {
+        g_string_append_printf(symbol, "S_IS%c_S%c_E", *digit, *digit);
+        if (*digit == '0')
+            assert_text(demangle_signature(symbol->str),
+                        "f(A<int, int>, A<A<int, int>, A<int, int> >)");
+    }
+    assert_text(demangle_signature(symbol->str), symbol->str);
+    assert_text(demangle_name(symbol->str), "f");
+}
+
 TEST(symbols_are_demangled_with_and_without_parameters)
 {
     assert_text(demangle_name("_ZN2ns3addEii"), "ns::add");
@@ -136,6 +150,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unsafe_bytes_are_escaped_and_stay_distinct),
+        cmocka_unit_test(a_symbol_that_would_spell_gigabytes_stays_mangled),
         cmocka_unit_test(symbols_are_demangled_with_and_without_parameters),
         cmocka_unit_test(names_lose_inner_templates_first),
         cmocka_unit_test(shares_never_round_to_nothing_or_everything),

@@ -1,7 +1,7 @@
 #include "model/demangle.h"
 
 #include <glib.h>
-#include <stdlib.h>
+#include <setjmp.h>
 #include <string.h>
 
 #define HAVE_DECL_BASENAME 1
@@ -10,15 +10,48 @@
 enum {
     /* libiberty's own guard against deep recursion refuses C++ symbols over 1,024 bytes, which
      * real programs have. Symbols up to this length still fit the stack. */
-    MAX_UNGUARDED_BYTES = 8192
+    MAX_UNGUARDED_BYTES = 8192,
+    /* Each back reference can double a name, so that 400 bytes spell terabytes. A symbol that grows
+     * more than this stays mangled. */
+    MAX_GROWTH = 1000
 };
+
+typedef int Demangler(const char *symbol, int options, demangle_callbackref put, void *data);
+
+typedef struct {
+    GString *text;
+    size_t most_bytes;
+    jmp_buf escape; /* libiberty has no other way to stop */
+} Spelling;
+
+static void put_piece(const char *piece, size_t size, void *data)
+{
+    Spelling *spelling = data;
+    if (spelling->text->len + size > spelling->most_bytes)
+        longjmp(spelling->escape, 1);
+    g_string_append_len(spelling->text, piece, (gssize)size);
+}
+
+static gboolean spell(Demangler *demangler, const char *symbol, int options, GString *text)
+{
+    Spelling spelling = {.text = g_string_truncate(text, 0),
+                         .most_bytes = MAX_GROWTH * strlen(symbol)};
+    if (setjmp(spelling.escape))
+        return FALSE;
+    return demangler(symbol, options, put_piece, &spelling);
+}
 
 static char *demangle(const char *symbol, int options)
 {
+    options |= DMGL_ANSI;
     if (g_str_has_prefix(symbol, "_Z") && strlen(symbol) <= MAX_UNGUARDED_BYTES)
         options |= DMGL_NO_RECURSE_LIMIT;
-    char *text = cplus_demangle(symbol, options | DMGL_AUTO | DMGL_ANSI);
-    return text ? text : g_strdup(symbol);
+    GString *text = g_string_new(NULL);
+    /* Rust goes first, because its older symbols are valid C++ too. */
+    if (!spell(rust_demangle_callback, symbol, options, text) &&
+        !spell(cplus_demangle_v3_callback, symbol, options, text))
+        g_string_assign(text, symbol);
+    return g_string_free(text, FALSE);
 }
 
 /* Where `@GLIBC_2.2.5` starts, or the symbol ends. */
