@@ -50,6 +50,13 @@ static void high_path(GPtrArray *run G_GNUC_UNUSED, Script *script, uint64_t *pa
     script_put(script, RECORD(PATH, path, size, size - *path, 1, 0));
 }
 
+static void long_file_name(GPtrArray *run G_GNUC_UNUSED, Script *script,
+                           uint64_t *path G_GNUC_UNUSED, guint size)
+{
+    static uint8_t name[TRACE_MAX_FILE_NAME_BYTES + 1];
+    script_put(script, RECORD(OBJECT, object, .id = 2, .file = {memset(name, 'a', size), size}));
+}
+
 static void many_threads(GPtrArray *run G_GNUC_UNUSED, Script *script, uint64_t *path, guint size)
 {
     for (guint thread = 2; thread <= size; thread++) {
@@ -121,6 +128,7 @@ TEST(a_trace_is_read_up_to_each_limit_and_no_further)
         {deep_regions, TRACE_MAX_DEPTH, "regions nest more than 20000 deep"},
         {deep_steps, TRACE_MAX_DEPTH, "'step' has a bad id"},
         {high_thread, TRACE_MAX_THREADS, "more than 4194304 threads"},
+        {long_file_name, TRACE_MAX_FILE_NAME_BYTES, "a file name is longer than 8192 bytes"},
         {high_path, VGT_MAX_ID, "'path' has a bad id"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

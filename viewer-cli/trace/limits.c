@@ -32,6 +32,10 @@ bool stream_check_limits(const TraceStream *stream, GError **error)
         return set_limit_error(error, "a call path is more than %d deep", TRACE_MAX_DEPTH);
     if (!is_shallow(&stream->regions, offsetof(TraceRegion, parent)))
         return set_limit_error(error, "regions nest more than %d deep", TRACE_MAX_DEPTH);
+    for (uint32_t index = 1; index <= stream->objects.ids.count; index++)
+        if (STREAM_OBJECT(stream, index)->file.size > TRACE_MAX_FILE_NAME_BYTES)
+            return set_limit_error(error, "a file name is longer than %d bytes",
+                                   TRACE_MAX_FILE_NAME_BYTES);
     for (uint32_t index = 1; index <= stream->threads.ids.count; index++)
         if (STREAM_THREAD(stream, index)->id > TRACE_MAX_THREADS)
             return set_limit_error(error, "a process has more than %d threads", TRACE_MAX_THREADS);

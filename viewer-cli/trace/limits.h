@@ -10,6 +10,8 @@ enum {
     TRACE_MAX_GROWTH = 100,
     /* Of call paths, regions and steps. The recorder stops well before. */
     TRACE_MAX_DEPTH = 20000,
+    /* Of an object, whose name is part of that of each function without a symbol. */
+    TRACE_MAX_FILE_NAME_BYTES = 8192,
     TRACE_MAX_THREADS = 1 << 22 /* that one image ever starts */
 };
 
