@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "export/fields.h"
 #include "trace/costs.h"
 
 enum {
@@ -226,6 +225,21 @@ Damage damage_run(const GPtrArray *run)
         damage.trace = mutate_chunk(compressed ?: g_bytes_ref(trace));
     }
     return damage;
+}
+
+Damage damage_field(const GPtrArray *run, VgtRecordKind kind, const Field *field, uint64_t value)
+{
+    for (guint i = 0; i < run->len; i++) {
+        Script *script = run->pdata[i];
+        if (any_record(script->records, kind) < 0)
+            continue;
+        GArray *before = g_array_copy(script->records);
+        for (guint index = 0; index < before->len; index++)
+            if (RECORD_AT(before, index)->kind == kind)
+                *(uint64_t *)field_value(RECORD_AT(script->records, index), field) = value;
+        return (Damage){run_encode_as_sealed(run), vgt_record_section(kind), script, before};
+    }
+    return (Damage){0};
 }
 
 void damage_finish(Damage *damage, bool stays)

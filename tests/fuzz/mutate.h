@@ -2,6 +2,7 @@
 #ifndef VGT_TESTS_MUTATE_H
 #define VGT_TESTS_MUTATE_H
 
+#include "export/fields.h"
 #include "viewer_synthetic.h"
 
 extern GRand *dice;
@@ -19,6 +20,11 @@ typedef struct {
 
 /* Changes `run` itself. The caller ends with damage_finish, which undoes it unless it `stays`. */
 Damage damage_run(const GPtrArray *run);
+
+/* Likewise, for a number in all records of a kind, in the first stream that has any. `trace` is
+ * NULL if none has. */
+Damage damage_field(const GPtrArray *run, VgtRecordKind kind, const Field *field, uint64_t value);
+
 void damage_finish(Damage *damage, bool stays);
 
 #endif

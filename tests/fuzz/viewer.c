@@ -3,6 +3,7 @@
  * Whatever opens must add up, and must read the same once sealed.
  *
  *     tests/fuzz/viewer [ROUNDS [SEED [TRACE...]]]
+ *     tests/fuzz/viewer sweep [SEED]
  *
  * The traces are damaged in addition to the fixtures. A finding leaves its file behind.
  */
@@ -66,6 +67,11 @@ static bool is_well_formed(const Reply *reply)
            g_str_has_suffix(reply->out->str, "</html>\n");
 }
 
+static bool reads(const CommandLine *line, VgtSection section)
+{
+    return section <= VGT_SECTION_TIMELINE || line->annexes >> section & 1;
+}
+
 /* Mostly one that reads the damaged section. */
 static const CommandLine *pick_command(VgtSection section)
 {
@@ -74,7 +80,7 @@ static const CommandLine *pick_command(VgtSection section)
         count++;
     for (;;) {
         const CommandLine *line = &command_lines[roll(count)];
-        if (section <= VGT_SECTION_TIMELINE || line->annexes >> section & 1 || roll(count) == 0)
+        if (reads(line, section) || roll(count) == 0)
             return line;
     }
 }
@@ -120,17 +126,21 @@ static void check_repetition(const char *trace, const char *whole)
                                 80));
 }
 
-/* Returns whether none refused the trace as corrupt. */
+/* Returns false if it refuses the trace as corrupt. */
+static bool check_reply(const CommandLine *line, const char *path, const char *whole)
+{
+    g_autoptr(Reply) reply = command_line_run(line, dice, path, whole);
+    if (!is_well_formed(reply))
+        g_error("%s: malformed output, status %d\n%s", reply->typed, reply->status,
+                reply->err->str);
+    return !strstr(reply->err->str, "is corrupt");
+}
+
 static bool check_commands(VgtSection section, const char *path, const char *whole)
 {
     bool accepted = true;
-    for (int i = 0; i < COMMANDS_PER_ROUND; i++) {
-        g_autoptr(Reply) reply = command_line_run(pick_command(section), dice, path, whole);
-        if (!is_well_formed(reply))
-            g_error("%s: malformed output, status %d\n%s", reply->typed, reply->status,
-                    reply->err->str);
-        accepted &= !strstr(reply->err->str, "is corrupt");
-    }
+    for (int i = 0; i < COMMANDS_PER_ROUND; i++)
+        accepted &= check_reply(pick_command(section), path, whole);
     return accepted;
 }
 
@@ -170,6 +180,35 @@ static guint fuzz(const char *whole, const char *path)
     return opened;
 }
 
+static void sweep_field(const GPtrArray *run, VgtRecordKind kind, const Field *field,
+                        const char *whole, const char *path)
+{
+    const uint64_t values[] = {0, 1, UINT32_MAX, UINT64_C(1) << 48, UINT64_C(1) << 63, UINT64_MAX};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        Damage damage = damage_field(run, kind, field, values[i]);
+        if (!damage.trace)
+            return;
+        scratch_file_fill(path, damage.trace);
+        g_autoptr(Model) model = load_bytes(damage.trace, TRACE_DETAIL_PATH_COSTS, NULL);
+        for (const CommandLine *line = command_lines; model && line->command; line++)
+            if (reads(line, damage.section) && !check_reply(line, path, whole))
+                break;
+        damage_finish(&damage, false);
+    }
+}
+
+/* Chance seldom brings one field, one extreme value and one command together. This tries all. */
+static void sweep(const char *whole, const char *path)
+{
+    g_autoptr(TraceFile) file = trace_file_open(whole, NULL);
+    g_autoptr(GStringChunk) bytes = g_string_chunk_new(1 << 10);
+    g_autoptr(GPtrArray) run = run_decode(file, false, bytes);
+    for (VgtRecordKind kind = 0; kind < VGT_RECORD_KIND_COUNT; kind++)
+        for (const Field *field = record_fields(kind); field->name; field++)
+            if (field->type != FIELD_BYTES)
+                sweep_field(run, kind, field, whole, path);
+}
+
 int main(int argc, char **argv)
 {
     guint64 wanted = argc > 1 ? g_ascii_strtoull(argv[1], NULL, 10) : DEFAULT_ROUNDS;
@@ -190,6 +229,8 @@ int main(int argc, char **argv)
         g_ptr_array_add(originals, argv[i]);
 
     printf("the trace under test is %s\n", damaged);
+    if (argc > 1 && g_str_equal(argv[1], "sweep"))
+        sweep(small, damaged);
     guint64 rounds = 0, opened = 0;
     for (guint next = 0; rounds < wanted; rounds += ROUNDS_PER_ORIGINAL)
         opened += fuzz(originals->pdata[next++ % originals->len], damaged);

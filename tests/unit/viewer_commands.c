@@ -61,7 +61,7 @@ const CommandLine command_lines[] = {
      ANNEX(SITES) | ANNEX(SOURCE)},
     {&diff_command,
      PAIR " {|-l instructions=0|-l allocs=1%,phase=main|-l "
-          "peak_bytes=0|--exclude=allocator|--region=work|-f main} "
+          "alloc_bytes=0|--exclude=allocator|--region=work|-f main} "
           "{|--by=owner,phase,library,region,function,line,path} "
           "{|--format=json|--format=markdown|--format=junit}",
      ANNEX(STARTUP) | ANNEX(HEAP) | ANNEX(SOURCE)},
