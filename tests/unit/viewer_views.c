@@ -189,18 +189,24 @@ TEST(selections_narrow_paths)
         Selection selection;
         const char *folded;
     } cases[] = {
-        {{metrics, 2, 0, VGT_PHASE_COUNT, NULL, NULL}, "main 2000\nmain;crash 4000\n"},
-        {{metrics, 0, 2, VGT_PHASE_COUNT, NULL, NULL}, "worker 40\n"},
-        {{metrics, 0, 0, VGT_PHASE_EXIT, NULL, NULL}, "exit 30\n"},
-        {{metric_find("cycles", NULL), 1, 1, VGT_PHASE_LOADER, NULL, NULL}, "_dl_start 330\n"},
+        {{.metric = metrics, .process = 2, .phase = VGT_PHASE_COUNT},
+         "main 2000\nmain;crash 4000\n"},
+        {{.metric = metrics, .thread = 2, .phase = VGT_PHASE_COUNT}, "worker 40\n"},
+        {{.metric = metrics, .phase = VGT_PHASE_EXIT}, "exit 30\n"},
+        {{.metric = metric_find("cycles", NULL),
+          .process = 1,
+          .thread = 1,
+          .phase = VGT_PHASE_LOADER},
+         "_dl_start 330\n"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *folded = folded_string(model, &cases[i].selection);
         assert_string_equal(folded, cases[i].folded);
         assert_true(selection_check(&cases[i].selection, model, NULL));
     }
-    assert_false(
-        selection_check(&(Selection){metrics, 2, 2, VGT_PHASE_COUNT, NULL, NULL}, model, NULL));
+    assert_false(selection_check(
+        &(Selection){.metric = metrics, .process = 2, .thread = 2, .phase = VGT_PHASE_COUNT}, model,
+        NULL));
 }
 
 TEST(runs_are_spread_over_their_instructions)
