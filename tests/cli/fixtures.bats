@@ -6,7 +6,7 @@ load helpers
 
 setup() {
     enter_test_folder
-    cp "$SOURCE/tests/fixtures/v1.vgt" "$TRACE"
+    install -m 644 "$SOURCE/tests/fixtures/v1.vgt" "$TRACE"
 }
 
 @test "version 1: costs by path and by instruction" {
@@ -54,7 +54,7 @@ setup() {
 }
 
 @test "version 1: an open trace reads and seals" {
-    cp "$SOURCE/tests/fixtures/v1-open.vgt" "$TRACE"
+    install -m 644 "$SOURCE/tests/fixtures/v1-open.vgt" "$TRACE"
     assert_equal "$(report '"\(.complete) \(.total)"')" "true 3"
     "$VGT" seal "$TRACE"
     is_sealed

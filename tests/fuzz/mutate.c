@@ -217,7 +217,10 @@ Damage damage_run(const GPtrArray *run)
     Script *script = pick_target(run, &kind);
     Damage damage = {NULL, vgt_record_section(kind), script, g_array_copy(script->records)};
     if (roll(20)) {
-        mutate_records(script->records, kind);
+        if (roll(40))
+            mutate_records(script->records, kind);
+        else
+            g_array_set_size(script->records, 0);
         damage.trace = encode(run);
     } else {
         g_autoptr(GBytes) trace = encode(run);

@@ -220,8 +220,8 @@ int main(int argc, char **argv)
     scratch_file_fill(sample, sample_trace);
 
     /* The small fixture comes up most often, since it has nearly everything and is quick. */
-    const char *small = FIXTURES "/v1-static.vgt";
-    const char *built_in[] = {small, sample, small, FIXTURES "/v1.vgt", small};
+    const char *small = FIXTURES "/v1-static.vgt", *large = FIXTURES "/v1.vgt";
+    const char *built_in[] = {small, sample, small, large, small};
     g_autoptr(GPtrArray) originals = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++)
         g_ptr_array_add(originals, (gpointer)built_in[i]);

@@ -69,7 +69,7 @@ const CommandLine command_lines[] = {
     {&html_command, "{TRACE|TRACE|WHOLE TRACE} -o - {|--max-events=10}", ~0U},
     {&graph_command, "{TRACE|WHOLE TRACE} {|-f main|-n 0|--color=object|--color=signature}",
      ANNEX(SITES) | ANNEX(SOURCE)},
-    {&graph_command, "TRACE --libraries", ANNEX(STARTUP)},
+    {&graph_command, "TRACE --libraries {|--process=2}", ANNEX(STARTUP)},
     {&export_command, "TRACE --to={folded|speedscope|pprof} {|--max-stacks=5}" METRIC PART,
      ANNEX(SOURCE)},
     {&export_command, "TRACE --to={callgrind|cachegrind}" PART, ANNEX(SOURCE)},

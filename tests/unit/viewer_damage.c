@@ -138,6 +138,19 @@ TEST(every_command_announces_the_loss_of_the_last_byte)
         assert_announced(line, cut);
 }
 
+TEST(every_command_announces_a_missing_stream)
+{
+    g_autoptr(TraceFile) file = trace_file_open(WHOLE, NULL);
+    g_autoptr(GStringChunk) bytes = g_string_chunk_new(1 << 10);
+    for (guint lost = 0; lost < trace_file_streams(file)->len; lost++) {
+        g_autoptr(GPtrArray) run = run_decode(file, false, bytes);
+        g_ptr_array_remove_index(run, lost);
+        g_autoptr(GBytes) trace = run_encode_as_sealed(run);
+        for (const CommandLine *line = command_lines; line->command; line++)
+            assert_announced(line, trace);
+    }
+}
+
 TEST(no_command_complains_of_a_whole_trace)
 {
     for (const CommandLine *line = command_lines; line->command; line++) {
@@ -177,6 +190,7 @@ int main(void)
         cmocka_unit_test(a_thousand_flipped_bits_are_noticed),
         cmocka_unit_test(commands_announce_the_loss_of_any_chunk),
         cmocka_unit_test(every_command_announces_the_loss_of_the_last_byte),
+        cmocka_unit_test(every_command_announces_a_missing_stream),
         cmocka_unit_test(no_command_complains_of_a_whole_trace),
         cmocka_unit_test(sealing_refuses_a_malformed_annex),
     };

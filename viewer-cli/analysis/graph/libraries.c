@@ -166,6 +166,12 @@ Diagram *analyse_library_graph(const Model *model, const Selection *selection, G
     const Process *process =
         model->processes->pdata[selection->process ? selection->process - 1 : 0];
     const Image *image = process_last_image(process);
+    if (!image) {
+        set_error(error,
+                  "the trace is cut short, and lacks process %u; choose another with --process",
+                  process->number);
+        return NULL;
+    }
     g_autoptr(Steps) steps = steps_load(model, image, NULL, error);
     if (!steps)
         return NULL;
