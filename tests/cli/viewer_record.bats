@@ -103,3 +103,9 @@ start_waiting_program() {
     cmp "$TRACE" copy
     assert_equal "$(ls -A folder)" trace
 }
+
+@test "another view's option is refused before the program runs" {
+    run -2 "$VGT" memory --within=main -- touch ran
+    assert_contains "$output" "does not take --within"
+    [ ! -e ran ]
+}

@@ -42,7 +42,9 @@ static TopQuery query;
 static bool prepare(Request *request, GError **error)
 {
     guint rows = DEFAULT_ROWS;
-    grouping = parse_choice("--by", given.by, groupings, error);
+    /* `vgt diff` calls an object a library. */
+    grouping = parse_choice("--by", g_strcmp0(given.by, "library") ? given.by : "object", groupings,
+                            error);
     if (!grouping || !parse_rows(given.rows, &rows, error))
         return false;
     if (given.function && grouping != groupings)

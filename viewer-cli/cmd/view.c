@@ -131,11 +131,28 @@ static void add_recorder_option(const Arguments *arguments, const char *option)
         g_ptr_array_insert(arguments->unknown_options, 0, g_strdup(option));
 }
 
+/* Options that a view does not know go to the recorder, but those of other views must not. */
+static bool refuse_shared_options(const Command *command, const Arguments *arguments,
+                                  GError **error)
+{
+    const GOptionEntry *const shared[] = {metric_options, selection_entries, format_options};
+    for (size_t table = 0; table < G_N_ELEMENTS(shared); table++)
+        for (const GOptionEntry *option = shared[table]; option->long_name; option++) {
+            g_autofree char *start = g_strdup_printf("--%s=", option->long_name);
+            for (guint i = 0; i < arguments->unknown_options->len; i++)
+                if (g_str_has_prefix(arguments->unknown_options->pdata[i], start))
+                    return set_error(error, "`vgt %s` does not take --%s; see `vgt %s --help`",
+                                     command->name, option->long_name, command->name);
+        }
+    return true;
+}
+
 static bool open_and_show(const Command *command, const View *view, const Arguments *arguments,
                           GError **error)
 {
     Request request;
-    if (!request_parse(&request, NULL, error) || (view->prepare && !view->prepare(&request, error)))
+    if ((arguments->program && !refuse_shared_options(command, arguments, error)) ||
+        !request_parse(&request, NULL, error) || (view->prepare && !view->prepare(&request, error)))
         return false;
     add_recorder_option(arguments, view->run_option);
     /* The next commands add for themselves what they need. */

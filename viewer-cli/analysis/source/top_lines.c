@@ -34,7 +34,8 @@ void find_line(Document *document, const Selection *selection, const LineCost *l
         return;
     }
     g_autofree char *place = location_text(line->location);
-    g_autofree char *gain = line_is_own(line) && line->inclusive < total
+    bool counts_time = selection->metric->weights.of[VGT_INSTRUCTIONS] != 0;
+    g_autofree char *gain = counts_time && line_is_own(line) && line->inclusive < total
                                 ? g_strdup_printf(" Removing it would give a speed-up of %s.",
                                                   spell_speed_up(line->inclusive, total).text)
                                 : g_strdup("");
