@@ -81,7 +81,7 @@ RegionName *regions_provisional_name(VgtBytes text)
 
 RegionName *regions_name(VgtBytes text)
 {
-    uint64_t hash = XXH64(text.data, text.size, 0);
+    uint64_t hash = text.data ? XXH64(text.data, text.size, 0) : 0;
     RegionName *name = table_find(&names_by_hash, hash);
     if (!name && names.last_id >= MAX_REGIONS)
         return limit_name();

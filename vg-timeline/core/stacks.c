@@ -148,7 +148,7 @@ static void suspend(Stack *stack)
 }
 
 /* Leaves the current stack, which has been put away, and any handlers on the way to `next`. */
-static void switch_to(Stack *next)
+static __attribute__((nonnull)) void switch_to(Stack *next)
 {
     if (next != thread->current) {
         end_slices(thread->current);

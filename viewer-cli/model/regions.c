@@ -49,7 +49,7 @@ static void end_instance(const Walk *walk, const Lane *lane, bool unfinished)
 
 static void leave_image(Walk *walk)
 {
-    for (uint32_t index = 1; walk->image && index <= walk->image->stream->threads.ids.count;
+    for (uint32_t index = 1; walk->lanes && index <= walk->image->stream->threads.ids.count;
          index++) {
         Lane *lane = &walk->lanes[index];
         while (lane->open && lane->open->len)
@@ -96,7 +96,7 @@ static void follow(Walk *walk, const Event *event)
 {
     const VgtRecord *record = &event->record;
     const TraceStream *stream = event->image->stream;
-    if (event->image != walk->image) {
+    if (!walk->lanes || event->image != walk->image) {
         leave_image(walk);
         *walk = (Walk){walk->selection,
                        walk->visit,

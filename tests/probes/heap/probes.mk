@@ -13,6 +13,7 @@ $(OUT)/heap:
 	mkdir -p $@
 $(addprefix $(OUT)/,$(HEAP)): | $(OUT)/heap
 $(OUT)/heap/own_malloc $(OUT)/heap/pools: FLAGS += $(shell pkg-config --cflags valgrind)
+$(OUT)/heap/entry_points $(OUT)/heap/entry_points_static: FLAGS += -fsized-deallocation
 $(OUT)/heap/native: LINK = -ldl
 $(OUT)/heap/bump: heap/bump.rs
 	MAKEFLAGS= rustc -o $@ $<
