@@ -7,6 +7,7 @@
 #include "analysis/repeat.h"
 #include "analysis/report.h"
 #include "analysis/tree.h"
+#include "trace/limits.h"
 #include "viewer_check.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
@@ -256,7 +257,7 @@ TEST(events_pair_syscalls_and_obey_filters)
 TEST(very_deep_and_very_wide_trees_fit)
 {
     enum {
-        DEPTH = 200000,
+        DEPTH = TRACE_MAX_DEPTH - 2,
         WIDTH = 100
     };
     GPtrArray *run = run_new();
