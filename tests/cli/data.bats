@@ -75,7 +75,7 @@ hot_fields() {
     with_data data/slots numa
     local remote='.numa[0] | [.object, .remote_misses, .ll_misses]'
     assert_equal "$(view memory "$remote" --object=big)" '["big",131072,393216]'
-    assert_equal "$(view memory "$remote" --object=big --nodes=1)" '["big",0,393216]'
+    assert_equal "$(view memory "$remote" --object=big --numa-nodes=1)" '["big",0,393216]'
 }
 
 @test "strict turns: false, true and padded" {

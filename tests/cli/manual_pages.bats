@@ -46,6 +46,19 @@ complete_in_zsh() {
     done
 }
 
+@test "an option takes one kind of value in all commands, and a letter stands for one option" {
+    local command
+    for command in $(commands); do
+        "$VGT" "$command" --help | grep -oE '^ +(-., )?--[^ ]+'
+    done >options
+    grep -oE -- '--.*' options | sed 's/,\.\.\.$//' | sort -u >forms
+    assert_equal "$(cut -d = -f 1 forms | uniq -d)" ""
+    # -n always says how many: rows, runs, pauses or nodes.
+    grep -oE -- '-[^n], --[^=]+' options | sort -u >letters
+    assert_contains "$(cat letters)" "-m, --metric"
+    assert_equal "$(cut -d , -f 1 letters | uniq -d)" ""
+}
+
 @test "the recorder's manual page has all of its options" {
     need_programs man
     local help

@@ -79,9 +79,9 @@ misnamed() {
 
 @test "thresholds can be set" {
     TRACE=$(trace_of classes_O2)
-    assert_equal "$(signature medium_four_sites .class "$TRACE" --threshold=4)" high
-    assert_equal "$(signature high_five_sites .class "$TRACE" --threshold=allocs=6)" medium
-    assert_equal "$(signature high_five_syscalls .class "$TRACE" --threshold=allocs=6)" high
+    assert_equal "$(signature medium_four_sites .class "$TRACE" --site-threshold=4)" high
+    assert_equal "$(signature high_five_sites .class "$TRACE" --site-threshold=allocs=6)" medium
+    assert_equal "$(signature high_five_syscalls .class "$TRACE" --site-threshold=allocs=6)" high
     write_rules '<thresholds syscalls="6"/>'
     assert_equal "$(signature high_five_syscalls .class "$RULES/classes_O2" --rules=rules.xml)" medium
 }
@@ -129,7 +129,7 @@ misnamed() {
     TRACE=client
     assert_contains "$(view signatures .notices)" "libstore.so was not found"
     assert_equal "$(signature saves .class client)" unknown
-    assert_equal "$(view signatures "$classes" --library=store.xml)" "$expected"
+    assert_equal "$(view signatures "$classes" --signatures=store.xml)" "$expected"
 
     # The file is believed, even where the library is there to read, and in a trace.
     sed -i 's/"store_put" allocs="2" allocs-sites="2"/"store_put" allocs="9" allocs-sites="9"/' store.xml

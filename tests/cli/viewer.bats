@@ -136,6 +136,7 @@ END
         "$(total syscalls)"
     local time
     time=$(view events '.events[0].instructions' --failed --name=openat --phase=main)
+    assert_equal "$(view events '.events[].text' --from="$time" --up-to="$time")" "$call"
     assert_equal "$(view events '.events[].text' --from="$time" --to="$time")" "$call"
     assert_contains "$(view events '.events[0].stack' --stacks --from="$time")" open
 }

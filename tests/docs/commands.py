@@ -110,11 +110,11 @@ class Stage:
         return self.sample if re.fullmatch(r"\./[^.]*", name) else "sample.vgt"
 
     def adapt(self, option):
-        name, _, value = option.partition("=")
+        name = option.partition("=")[0]
         if name == "--rules":
             return "--rules=rules.xml"
-        if name == "--library" and value.endswith(".xml"):
-            return f"--library={self.library}"
+        if name == "--signatures":
+            return f"--signatures={self.library}"
         if not option.startswith("-") and "." in option:
             return "output" + Path(option).suffix
         return re.sub(rf"(^--|,)({'|'.join(NAMES)})=[^,]*",

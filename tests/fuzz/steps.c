@@ -119,9 +119,9 @@ static void assert_adds_up(const Steps *steps)
 
 static void assert_shows(const Model *model, bool lists_steps)
 {
-    StartupQuery query = {.selection = selection_of_everything(),
-                          .lists_steps = lists_steps,
-                          .kinds = ALL_STEP_KINDS};
+    Selection selection = selection_of_everything();
+    StartupQuery query = {
+        .selection = &selection, .lists_steps = lists_steps, .kinds = ALL_STEP_KINDS};
     Renderer *renderers[] = {render_text, render_json};
     for (size_t i = 0; i < G_N_ELEMENTS(renderers); i++) {
         g_autofree char *text =

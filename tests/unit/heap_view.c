@@ -42,7 +42,8 @@ static char *show_with(VgtRecord last)
     script_put(script, last);
     script_exit(script, caller);
     g_autoptr(Model) model = load_run(run);
-    HeapQuery query = {.selection = selection_of_everything(), .parts = HEAP_OVERVIEW};
+    Selection selection = selection_of_everything();
+    HeapQuery query = {.selection = &selection, .parts = HEAP_OVERVIEW};
     Document *document = analyse_heap(model, &query, NULL);
     return document ? render_to_string(document, render_text, 200) : NULL;
 }

@@ -38,20 +38,21 @@ const CommandLine command_lines[] = {
     {&tree_command, "TRACE {|-b} {|-t 0|-d 3}" METRIC PART FORMAT, ANNEX(SOURCE)},
     {&events_command, "TRACE {|-s|--failed|--from=1000}" PART FORMAT, 0},
     {&startup_command,
-     "TRACE {|-s|-l libc.so.6|--until=ready|--until=spin|--process=2}" ROWS FORMAT, ANNEX(STARTUP)},
+     "TRACE {|--steps|--library=libc.so.6|--until=ready|--until=spin|--process=2}" ROWS FORMAT,
+     ANNEX(STARTUP)},
     {&annotate_command,
      "TRACE {|-f main|-f bump|--file=everything.c|-f main --by=instruction}" FORMAT, ANNEX(SOURCE)},
     {&stacks_command, "TRACE {|--at=1000|--at=9000|-n 200}" FORMAT, ANNEX(SLICES) | ANNEX(SOURCE)},
     {&regions_command, "TRACE {-r work|}" METRIC FORMAT, ANNEX(SLICES)},
     {&heap_command,
-     "TRACE {||-s tree|-s exit|-s short-lived|-s reallocs|-s stacks|-s "
-     "snapshots|--at=90%|--snapshot=1} {||--mapped|--system-code}" FORMAT,
+     "TRACE {||--show=tree|--show=exit|--show=short-lived|--show=reallocs|--show=stacks|"
+     "--show=snapshots|--at=90%|--snapshot=1} {||--mapped|--system-code}" FORMAT,
      ANNEX(HEAP)},
     {&memory_command,
-     "TRACE {||--object=counters|--object=take|--object=table} {|-m accesses|--nodes=3}" ROWS
+     "TRACE {||--object=counters|--object=take|--object=table} {|-m accesses|--numa-nodes=3}" ROWS
          FORMAT,
      ANNEX(DATA) | ANNEX(VARIABLES)},
-    {&sharing_command, "TRACE {|--all --min-bounces=16|--object=counters}" ROWS FORMAT,
+    {&sharing_command, "TRACE {|--system-code --min-bounces=16|--object=counters}" ROWS FORMAT,
      ANNEX(DATA) | ANNEX(VARIABLES)},
     {&signatures_command, "TRACE {|--in=t*|--class=high}" ROWS FORMAT,
      ANNEX(SITES) | ANNEX(SOURCE)},
@@ -107,7 +108,7 @@ G_GNUC_NORETURN static void run_in_child(const Command *command, char **words, i
     set_cap(RLIMIT_CORE, 0);
     alarm(MAX_WAITING_SECONDS);
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
-    _exit(STATUS_OFFSET + command->run(command, words));
+    _exit(STATUS_OFFSET + command_run(command, words));
 }
 
 static GString *read_and_close(int descriptor)

@@ -103,7 +103,8 @@ TEST(odd_names_break_no_format)
 {
     const char *escaped = "<a>&\"b\";\\x0a\\x1b[2J\\xff\\xc2\\x9b\\xef\\xbf\\xbe";
     g_autoptr(Model) model = load_functions((const char *[]){ODD_NAME, NULL});
-    TopQuery query = {selection_of_everything(), false, 0};
+    Selection selection = selection_of_everything();
+    TopQuery query = {&selection, false, 0};
 
     g_autofree char *json_text = render_to_string(analyse_report(model, NULL), render_json, 0);
     json_t *json = json_loads(json_text, 0, NULL);
@@ -122,7 +123,7 @@ TEST(odd_names_break_no_format)
     g_autofree char *text =
         render_to_string(analyse_top_functions(model, &query), render_text, 200);
     assert_contains(text, escaped);
-    assert_text(folded_string(model, &query.selection),
+    assert_text(folded_string(model, &selection),
                 "<a>&\"b\"\\x3b\\x0a\\x1b[2J\\xff\\xc2\\x9b\\xef\\xbf\\xbe 1000\n");
 }
 
@@ -141,7 +142,8 @@ TEST(text_fits_the_width)
 TEST(a_remainder_row_keeps_the_sum)
 {
     g_autoptr(Model) model = load_functions((const char *[]){"a", "b", "c", "d", "e", NULL});
-    TopQuery query = {selection_of_everything(), false, 2};
+    Selection selection = selection_of_everything();
+    TopQuery query = {&selection, false, 2};
     g_autofree char *text = render_to_string(analyse_top_functions(model, &query), render_text, 80);
     assert_true(g_regex_match_simple("^ 7,000 22.6% +\\(3 more\\)$", text, G_REGEX_MULTILINE, 0));
 }

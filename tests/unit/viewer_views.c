@@ -122,7 +122,8 @@ TEST(processes_are_numbered_by_fork_and_threads_survive_exec)
 TEST(recursion_counts_each_path_once)
 {
     g_autoptr(Model) model = load_recursion();
-    TopQuery query = {selection_of_everything(), true, 0};
+    Selection selection = selection_of_everything();
+    TopQuery query = {&selection, true, 0};
     g_autoptr(json_t) top = as_json(analyse_top_functions(model, &query));
     assert_rows(top, "functions", "function self inclusive calls",
                 "main 1 1000 1|even 420 930 42|odd 510 920 51|fib 69 69 23");
@@ -133,7 +134,8 @@ TEST(recursion_counts_each_path_once)
 TEST(callers_are_the_true_ones_rather_than_the_step_before)
 {
     g_autoptr(Model) model = load_recursion();
-    TopQuery query = {selection_of_everything(), false, 0};
+    Selection selection = selection_of_everything();
+    TopQuery query = {&selection, false, 0};
     g_autoptr(json_t) even = as_json(analyse_neighbours(model, &query, "even", NULL));
     assert_rows(even, "callers", "function calls inclusive", "main 1 930|odd 41 910");
     assert_rows(even, "callees", "function calls inclusive", "odd 51 920");
@@ -142,7 +144,8 @@ TEST(callers_are_the_true_ones_rather_than_the_step_before)
 TEST(an_unknown_function_gets_near_names)
 {
     g_autoptr(Model) model = load_run(sample_run());
-    TopQuery query = {selection_of_everything(), false, 0};
+    Selection selection = selection_of_everything();
+    TopQuery query = {&selection, false, 0};
     const char *const cases[][2] = {
         {"wroker", "worker"}, {"guard", "Guard::~Guard"}, {"zzzzzz", "inlined"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -169,11 +172,12 @@ TEST(folded_paths_collapse_direct_recursion)
 TEST(trees_keep_what_they_prune)
 {
     g_autoptr(Model) model = load_recursion();
-    TreeQuery query = {selection_of_everything(), false, 0.1, 3};
+    Selection selection = selection_of_everything();
+    TreeQuery query = {&selection, false, 0.1, 3};
     g_autoptr(json_t) down = as_json(analyse_tree(model, &query));
     assert_rows(down, "nodes", "depth function inclusive",
                 "0 main 1000|1 even 930|2 odd 920|1 fib 69");
-    query = (TreeQuery){selection_of_everything(), true, 0.05, 2};
+    query = (TreeQuery){&selection, true, 0.05, 2};
     g_autoptr(json_t) up = as_json(analyse_tree(model, &query));
     assert_rows(up, "nodes", "depth function self",
                 "0 odd 510|1 even 510|0 even 420|1 odd 410|1 main 10|0 fib 69|1 main 69|"
@@ -213,10 +217,11 @@ TEST(selections_narrow_paths)
 TEST(runs_are_spread_over_their_instructions)
 {
     g_autoptr(Model) model = load_run(sample_run());
-    TopQuery query = {selection_of_everything(), false, 0};
+    Selection selection = selection_of_everything();
+    TopQuery query = {&selection, false, 0};
     g_autoptr(json_t) all = as_json(analyse_top_instructions(model, &query));
     assert_int_equal(column_sum(all, "instructions", "self"), SAMPLE_INSTRUCTIONS);
-    query.selection.metric = metric_find("writes", NULL);
+    selection.metric = metric_find("writes", NULL);
     g_autoptr(json_t) writes = as_json(analyse_top_instructions(model, &query));
     assert_rows(writes, "instructions", "function offset self", "loop 19 100");
 }
@@ -238,7 +243,8 @@ TEST(the_path_limit_is_announced_with_its_cost)
 TEST(events_pair_syscalls_and_obey_filters)
 {
     g_autoptr(Model) model = load_run(sample_run());
-    EventQuery query = {.selection = selection_of_everything(), .to = UINT64_MAX};
+    Selection selection = selection_of_everything();
+    EventQuery query = {.selection = &selection, .to = UINT64_MAX};
     assert_true(event_kinds_parse((const char *[]){"syscall", "exit", NULL}, &query.kinds, NULL));
     g_autoptr(json_t) all = as_json(analyse_events(model, &query, NULL));
     assert_rows(all, "events", "process instructions kind name result error",
@@ -273,12 +279,13 @@ TEST(very_deep_and_very_wide_trees_fit)
     script_exit(script, path);
     g_autoptr(Model) model = load_run(run);
 
-    TreeQuery query = {selection_of_everything(), false, 0, 0};
+    Selection selection = selection_of_everything();
+    TreeQuery query = {&selection, false, 0, 0};
     g_autoptr(Document) tree = analyse_tree(model, &query);
     Table *rows = tree->tables->pdata[0];
     assert_non_null(table_row(rows, DEPTH + WIDTH));
     assert_null(table_row(rows, DEPTH + WIDTH + 1));
-    g_autofree char *folded = folded_string(model, &query.selection);
+    g_autofree char *folded = folded_string(model, &selection);
     assert_contains(folded, "\nmain;f99 2\n");
     assert_contains(folded, ";even;odd 7\n");
 }
@@ -286,7 +293,8 @@ TEST(very_deep_and_very_wide_trees_fit)
 TEST(waits_and_inputs_are_events_and_sum_by_thread)
 {
     g_autoptr(Model) model = load_run(sample_run());
-    EventQuery query = {.selection = selection_of_everything(), .to = UINT64_MAX, .stacks = true};
+    Selection selection = selection_of_everything();
+    EventQuery query = {.selection = &selection, .to = UINT64_MAX, .stacks = true};
     assert_true(event_kinds_parse((const char *[]){"wait", "input", NULL}, &query.kinds, NULL));
     g_autoptr(json_t) events = as_json(analyse_events(model, &query, NULL));
     assert_rows(events, "events", "kind name syscall option nanoseconds ended_by waker_thread",

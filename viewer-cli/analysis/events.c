@@ -81,7 +81,7 @@ static const Event *next_match(Timeline *timeline, const EventQuery *query)
 static Census take_census(const Model *model, const EventQuery *query)
 {
     Census census = {0};
-    g_autoptr(Timeline) timeline = timeline_new(model, &query->selection);
+    g_autoptr(Timeline) timeline = timeline_new(model, query->selection);
     for (const Event *event; (event = next_match(timeline, query));) {
         census.events++;
         census.latest_time = MAX(census.latest_time, event->time.of[VGT_INSTRUCTIONS]);
@@ -189,7 +189,7 @@ static void free_lister(gpointer data)
 
 Document *analyse_events(const Model *model, const EventQuery *query, GError **error)
 {
-    g_autofree char *where = selection_describe(&query->selection);
+    g_autofree char *where = selection_describe(query->selection);
     Census census = take_census(model, query);
     if (!census.events) {
         set_error(error, "no event%s matches%s", where,
@@ -206,10 +206,10 @@ Document *analyse_events(const Model *model, const EventQuery *query, GError **e
     Table *table = document_add_table(document, "events");
     add_columns(table, model, &census, query->stacks);
     Lister *lister = g_new(Lister, 1);
-    *lister = (Lister){model, *query, timeline_new(model, &query->selection), g_string_new(NULL)};
+    *lister = (Lister){model, *query, timeline_new(model, query->selection), g_string_new(NULL)};
     table_stream_from(table, add_next_row, lister, free_lister);
 
-    if (model->processes->len > 1 && !query->selection.process)
+    if (model->processes->len > 1 && !query->selection->process)
         document_remark(document, REMARK_NOTE,
                         "Processes follow one another here, and each counts its own instructions.");
     if (census.waits)

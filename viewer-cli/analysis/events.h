@@ -5,7 +5,7 @@
 #include "analysis/common.h"
 
 typedef struct {
-    Selection selection;
+    const Selection *selection;
     uint64_t kinds;           /* a bit for each VgtRecordKind */
     const char *const *names; /* of what event_name gives; NULL for any */
     uint64_t from, to;        /* in instructions of the event's process, both included */
@@ -15,7 +15,7 @@ typedef struct {
 /* Turns names of kinds into bits. "thread" also stands for thread_start, thread_end and so on. */
 bool event_kinds_parse(const char *const *names, uint64_t *kinds, GError **error);
 
-/* Fails if no event matches. The model and the query's names must outlive the document. */
+/* Fails if no event matches. What the query points to, and the model, must outlive the document. */
 Document *analyse_events(const Model *model, const EventQuery *query, GError **error);
 
 #endif

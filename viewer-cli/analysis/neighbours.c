@@ -57,7 +57,7 @@ static const Location **find_sites(Neighbourhood *view, bool of_callers)
                          .cost_of_site = cost_of_site,
                          .sites = g_new0(const Location *, count),
                          .costs = costs};
-    path_walk(view->model, &view->query->selection, pass_by, weigh_site, &search);
+    path_walk(view->model, view->query->selection, pass_by, weigh_site, &search);
     view->has_several_sites |= search.several;
     if (!search.any)
         g_clear_pointer(&search.sites, g_free);
@@ -68,13 +68,13 @@ static const Location **find_sites(Neighbourhood *view, bool of_callers)
  * costs to `sum`. */
 static const Function *add_neighbours(Neighbourhood *view, bool callers, uint64_t *sum)
 {
-    g_autoptr(GArray) rows = (callers ? tally_callers : tally_callees)(
-        view->model, &view->query->selection, view->focus);
+    g_autoptr(GArray) rows =
+        (callers ? tally_callers : tally_callees)(view->model, view->query->selection, view->focus);
     g_autofree const Location **sites = find_sites(view, callers);
     tally_sort_by_inclusive(rows);
     Table *table = document_add_table(view->document, callers ? "callers" : "callees");
     table->title = g_strdup(callers ? "Called by:" : "Calls:");
-    table->whole = selection_total(&view->query->selection, view->model);
+    table->whole = selection_total(view->query->selection, view->model);
     table->shown_rows = view->query->shown_rows;
     table_add_column(table, "inclusive", "inclusive", COLUMN_SHARE | COLUMN_SUMMED);
     add_call_columns(table, 0);
@@ -125,7 +125,7 @@ static char *describe_calls(const Model *model, const GArray *matches, uint64_t 
 
 static TallyRow add_summary(const Neighbourhood *view, const GArray *matches)
 {
-    const Selection *selection = &view->query->selection;
+    const Selection *selection = view->query->selection;
     const TallyRow *first = &g_array_index(matches, TallyRow, 0);
     TallyRow sum = matches->len == 1 ? *first : tally_focus(view->model, selection, view->focus);
     uint64_t total = selection_total(selection, view->model);
@@ -153,7 +153,7 @@ static TallyRow add_summary(const Neighbourhood *view, const GArray *matches)
 Document *analyse_neighbours(const Model *model, const TopQuery *query, const char *name,
                              GError **error)
 {
-    const Selection *selection = &query->selection;
+    const Selection *selection = query->selection;
     g_autoptr(GArray) flags = find_functions(model, name, error);
     if (!flags)
         return NULL;

@@ -88,37 +88,37 @@ static const TallyRow *rank(GArray *rows, const TopQuery *query)
 static void find_leader(Document *document, const TopQuery *query, const char *name, uint64_t cost,
                         uint64_t total)
 {
-    g_autofree char *where = selection_describe(&query->selection);
+    g_autofree char *where = selection_describe(query->selection);
     document_remark(document, REMARK_FINDING, "%s%s has %s of the %s %s%s.", name,
                     query->inclusive ? ", with what it calls," : "", spell_share(cost, total).text,
-                    spell_count(total).text, query->selection.metric->noun, where);
+                    spell_count(total).text, query->selection->metric->noun, where);
 }
 
 Document *analyse_top_functions(const Model *model, const TopQuery *query)
 {
-    Document *document = cost_document_new("top", model, &query->selection);
-    g_autoptr(GArray) rows = tally_functions(model, &query->selection);
+    Document *document = cost_document_new("top", model, query->selection);
+    g_autoptr(GArray) rows = tally_functions(model, query->selection);
     const TallyRow *first = rank(rows, query);
-    Table *table = add_function_ranking(document, model, &query->selection, rows);
+    Table *table = add_function_ranking(document, model, query->selection, rows);
     table->shown_rows = query->shown_rows;
     if (first) {
         const Function *function = model->symbols->functions->pdata[first->index];
         g_autofree char *name = function_in_prose(function);
         find_leader(document, query, name, query->inclusive ? first->inclusive : first->self,
                     table->whole);
-        suggest_neighbours(document, &query->selection, function);
+        suggest_neighbours(document, query->selection, function);
     }
-    if (selection_splits_processes(&query->selection))
+    if (selection_splits_processes(query->selection))
         note_inline_shares(document, model);
     return document;
 }
 
 Document *analyse_top_objects(const Model *model, const TopQuery *query)
 {
-    Document *document = cost_document_new("top", model, &query->selection);
-    g_autoptr(GArray) rows = tally_objects(model, &query->selection);
+    Document *document = cost_document_new("top", model, query->selection);
+    g_autoptr(GArray) rows = tally_objects(model, query->selection);
     const TallyRow *first = rank(rows, query);
-    Table *table = add_tally_table(document, "objects", model, &query->selection);
+    Table *table = add_tally_table(document, "objects", model, query->selection);
     table->shown_rows = query->shown_rows;
     table_add_column(table, "object", "object", COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_BRIEF);
     table_add_column(table, "file", "object", COLUMN_WORDS | COLUMN_FULL);
@@ -134,17 +134,17 @@ Document *analyse_top_objects(const Model *model, const TopQuery *query)
             find_leader(document, query, object->name,
                         query->inclusive ? row->inclusive : row->self, table->whole);
     }
-    g_autofree char *options = selection_options(&query->selection);
+    g_autofree char *options = selection_options(query->selection);
     document_suggest(document, "the same by function", "top %s", options);
     return document;
 }
 
 Document *analyse_top_instructions(const Model *model, const TopQuery *query)
 {
-    Document *document = cost_document_new("top", model, &query->selection);
-    g_autoptr(GArray) rows = instruction_costs(model, &query->selection);
+    Document *document = cost_document_new("top", model, query->selection);
+    g_autoptr(GArray) rows = instruction_costs(model, query->selection);
     Table *table = document_add_table(document, "instructions");
-    table->whole = selection_total(&query->selection, model);
+    table->whole = selection_total(query->selection, model);
     table->shown_rows = query->shown_rows;
     table_add_column(table, "self", "self", COLUMN_SUMMED | COLUMN_SHARE);
     add_function_columns(table);
@@ -173,7 +173,7 @@ Document *analyse_top_instructions(const Model *model, const TopQuery *query)
             g_autofree char *name =
                 g_strdup_printf("The instruction at 0x%" PRIx64 " in %s", row->address, function);
             find_leader(document, query, name, row->cost, table->whole);
-            suggest_neighbours(document, &query->selection, row->function);
+            suggest_neighbours(document, query->selection, row->function);
         }
     }
     document_remark(document, REMARK_NOTE,

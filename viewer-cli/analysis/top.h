@@ -6,7 +6,7 @@
 #include "model/tally.h"
 
 typedef struct {
-    Selection selection;
+    const Selection *selection;
     bool inclusive;   /* rank by inclusive cost rather than self cost */
     guint shown_rows; /* 0 for all */
 } TopQuery;

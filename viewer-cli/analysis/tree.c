@@ -247,12 +247,12 @@ static void conclude(Document *document, const Grower *grower, const GArray *row
     const Branch *trunk = find_trunk(grower, rows);
     if (trunk) {
         g_autofree char *name = function_in_prose(trunk->function);
-        g_autofree char *where = selection_describe(&query->selection);
+        g_autofree char *where = selection_describe(query->selection);
         document_remark(document, REMARK_FINDING, "%s of the %s %s%s are %s %s.",
                         spell_share(trunk->cost, total).text, spell_count(total).text,
-                        query->selection.metric->noun, where, query->bottom_up ? "in" : "under",
+                        query->selection->metric->noun, where, query->bottom_up ? "in" : "under",
                         name);
-        suggest_neighbours(document, &query->selection, trunk->function);
+        suggest_neighbours(document, query->selection, trunk->function);
     }
     if (query->bottom_up && total)
         document_remark(document, REMARK_NOTE,
@@ -266,7 +266,7 @@ static void conclude(Document *document, const Grower *grower, const GArray *row
 
 Document *analyse_tree(const Model *model, const TreeQuery *query)
 {
-    g_autoptr(GArray) tree = call_tree_build(model, &query->selection);
+    g_autoptr(GArray) tree = call_tree_build(model, query->selection);
     Grower grower = {model, query, (const CallNode *)tree->data,
                      g_new0(Group, model->symbols->functions->len), 0};
     g_autoptr(GArray) samples = query->bottom_up ? samples_new() : children_of(&grower, 0);
@@ -277,7 +277,7 @@ Document *analyse_tree(const Model *model, const TreeQuery *query)
                                  : grow(&grower, samples, query->threshold, G_MAXUINT);
     g_free(grower.groups);
 
-    Document *document = cost_document_new("tree", model, &query->selection);
+    Document *document = cost_document_new("tree", model, query->selection);
     document_set(document, "direction", text_value(query->bottom_up ? "bottom-up" : "top-down"));
     document_set(document, "threshold", RATIO_VALUE(grower.threshold));
     Table *table = document_add_table(document, "nodes");

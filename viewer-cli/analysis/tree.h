@@ -5,7 +5,7 @@
 #include "analysis/common.h"
 
 typedef struct {
-    Selection selection;
+    const Selection *selection;
     bool bottom_up;   /* start from the functions that did the work, and branch to their callers */
     double threshold; /* the share of the total below which a row is pruned; negative to fit a
                          screen */

@@ -51,7 +51,8 @@ static bool prepare(Request *request, GError **error)
     if (grouping != groupings && given.file)
         return set_error(error, "--file goes only with --by=line");
     request->detail = TRACE_DETAIL_INSTRUCTION_COSTS;
-    query = (AnnotateQuery){.function = given.function,
+    query = (AnnotateQuery){.selection = &request->selection,
+                            .function = given.function,
                             .file = given.file,
                             .maps = given.maps,
                             .context = context,
@@ -59,22 +60,17 @@ static bool prepare(Request *request, GError **error)
     return grouping == groupings || selection_suits_instructions(&request->selection, error);
 }
 
-static Document *analyse(const Model *model, const Request *request, GError **error)
+static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSED, GError **error)
 {
-    query.selection = request->selection;
     return grouping->analyse(model, &query, error);
 }
 
-static int run(const Command *command, char **words)
-{
-    static const View view = {.options = options,
-                              .takes_metric = true,
-                              .takes_selection = true,
-                              .takes_baseline = true,
-                              .prepare = prepare,
-                              .analyse = analyse};
-    return view_run(command, &view, words);
-}
+static const View view = {.options = options,
+                          .takes_metric = true,
+                          .takes_selection = true,
+                          .takes_baseline = true,
+                          .prepare = prepare,
+                          .analyse = analyse};
 
 const Command annotate_command = {
     .name = "annotate",
@@ -86,5 +82,5 @@ const Command annotate_command = {
                 "  vgt annotate run.vgt --function=multiply --metric=d1_misses\n"
                 "  vgt annotate run.vgt --file=parser.c --source-map=/build=$HOME/src\n"
                 "  vgt annotate run.vgt --by=instruction --function=multiply\n",
-    .run = run,
+    .view = &view,
 };

@@ -35,12 +35,8 @@ static bool write_output(const Model *model, const Request *request G_GNUC_UNUSE
                                          g_bytes_get_size(baseline), error);
 }
 
-static int run(const Command *command, char **words)
-{
-    static const View view = {
-        .options = options, .takes_baseline = true, .prepare = prepare, .write = write_output};
-    return view_run(command, &view, words);
-}
+static const View view = {
+    .options = options, .takes_baseline = true, .prepare = prepare, .write = write_output};
 
 const Command baseline_command = {
     .name = "baseline",
@@ -51,5 +47,5 @@ const Command baseline_command = {
         "its timeline. `vgt diff`, `vgt top` and `vgt tree` read the result like a trace.",
     .examples = "  vgt baseline run.vgt -o baselines/parse.vgt\n"
                 "  vgt baseline -o baselines/parse.vgt --env=clean --seed=1 -- ./parse input\n",
-    .run = run,
+    .view = &view,
 };

@@ -1,7 +1,13 @@
 #include "cmd/command.h"
 
 #include "cmd/progress.h"
+#include "cmd/view.h"
 #include "model/printable.h"
+
+int command_run(const Command *command, char **arguments)
+{
+    return (command->view ? view_run : command->run)(command, arguments);
+}
 
 int command_fail(GError *error)
 {

@@ -20,9 +20,13 @@ struct Command {
     const char *usage; /* what follows `vgt NAME`, one form on each line */
     const char *description;
     const char *examples;
-    /* Gets the arguments after its name, and returns the exit status. */
+    /* One of these two. */
+    const struct View *view;
     int (*run)(const Command *command, char **arguments);
 };
+
+/* Takes the arguments after the command's name, and returns the exit status. */
+int command_run(const Command *command, char **arguments);
 
 extern const Command record_command, report_command, top_command, tree_command, events_command,
     repeat_command, export_command, seal_command, dump_command, startup_command, annotate_command,

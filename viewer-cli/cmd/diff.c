@@ -5,8 +5,8 @@
 #include "analysis/diff/breakdowns.h"
 #include "cmd/diff_folders.h"
 #include "cmd/progress.h"
+#include "cmd/request.h"
 #include "cmd/trace_pair.h"
-#include "cmd/view.h"
 
 enum {
     DEFAULT_ROWS = 10
@@ -106,8 +106,7 @@ static Document *diff_files(const char *old, const char *new, const DiffQuery *q
     g_autoptr(Diff) diff = diff_new(pair.models[OLD], pair.models[NEW], query, NULL, error);
     Document *document = diff ? diff_document(diff, error) : NULL;
     if (document) {
-        g_free(document->subject);
-        document->subject = pair_subject(old, new);
+        document_set_subject(document, pair_subject(old, new));
     }
     return document;
 }

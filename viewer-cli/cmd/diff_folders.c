@@ -83,8 +83,7 @@ Document *diff_folders(const char *old, const char *new, const DiffQuery *query,
     Document *document = suite_finish(suite, &leader);
     if (leader) {
         g_autofree char *options = focus_options(&query->focus);
-        g_free(document->subject);
-        document->subject = g_strdup(g_hash_table_lookup(subjects, leader));
+        document_set_subject(document, g_strdup(g_hash_table_lookup(subjects, leader)));
         document_suggest(document, "all its causes", "diff %s", options);
     }
     return document;

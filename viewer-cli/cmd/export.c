@@ -122,16 +122,12 @@ static bool write_export(const Model *model, const Request *request, GError **er
     return true;
 }
 
-static int run(const Command *command, char **words)
-{
-    static const View view = {.options = options,
-                              .takes_metric = true,
-                              .takes_selection = true,
-                              .takes_baseline = true,
-                              .prepare = prepare,
-                              .write = write_export};
-    return view_run(command, &view, words);
-}
+static const View view = {.options = options,
+                          .takes_metric = true,
+                          .takes_selection = true,
+                          .takes_baseline = true,
+                          .prepare = prepare,
+                          .write = write_export};
 
 const Command export_command = {
     .name = "export",
@@ -145,5 +141,5 @@ const Command export_command = {
                 "  vgt export run.vgt --to=callgrind -o callgrind.out.run\n"
                 "  vgt export run.vgt --to=pprof --metric=d1_misses -o misses.pb.gz\n"
                 "  vgt export --to=chrome -o run.json -- ./server --once\n",
-    .run = run,
+    .view = &view,
 };

@@ -136,17 +136,13 @@ static bool write_graph(const Model *model, const Request *request, GError **err
     return graphviz_write(diagram, picture->name, given.output, error);
 }
 
-static int run(const Command *command, char **words)
-{
-    static const View view = {.options = options,
-                              .takes_metric = true,
-                              .takes_selection = true,
-                              .prepare = prepare,
-                              .write = write_graph,
-                              .takes_baseline = true,
-                              .older_file = &given.old_file};
-    return view_run(command, &view, words);
-}
+static const View view = {.options = options,
+                          .takes_metric = true,
+                          .takes_selection = true,
+                          .prepare = prepare,
+                          .write = write_graph,
+                          .takes_baseline = true,
+                          .older_file = &given.old_file};
 
 const Command graph_command = {
     .name = "graph",
@@ -160,5 +156,5 @@ const Command graph_command = {
                 "  vgt graph run.vgt -o malloc.png --function=malloc --phase=main\n"
                 "  vgt graph old.vgt new.vgt -o change.svg\n"
                 "  vgt graph --libraries -o libraries.pdf -- clang --version\n",
-    .run = run,
+    .view = &view,
 };

@@ -18,9 +18,9 @@ static struct {
 const GOptionEntry graph_options[] = {
     LIST_OPTION("rules", 0, &given.rules, "FILE",
                 "read this XML file of rules, thresholds and overrides"),
-    LIST_OPTION("library", 0, &given.libraries, "FILE",
+    LIST_OPTION("signatures", 0, &given.libraries, "FILE",
                 "stop at the entry points of a library whose signatures were saved in FILE"),
-    TEXT_OPTION("threshold", 0, &given.threshold, "SITES",
+    TEXT_OPTION("site-threshold", 0, &given.threshold, "SITES",
                 "the distinct sites from which a function is high (5): N, or allocs=N,locks=N,"
                 "syscalls=N"),
     TEXT_OPTION("count", 0, &given.count, "WORK",
@@ -37,10 +37,10 @@ static bool parse_threshold(Rules *rules, char *item, GError **error)
     char *equals = strchr(item, '=');
     if (equals)
         *equals = '\0';
-    const void *named = equals ? parse_choice("--threshold", item, names, error) : NULL;
+    const void *named = equals ? parse_choice("--site-threshold", item, names, error) : NULL;
     uint64_t sites;
     if ((equals && !named) ||
-        !parse_number("--threshold", equals ? equals + 1 : item, 1, MAX_SITES, &sites, error))
+        !parse_number("--site-threshold", equals ? equals + 1 : item, 1, MAX_SITES, &sites, error))
         return false;
     for (Dimension dimension = 0; dimension < CLASSED_DIMENSIONS; dimension++)
         if (!named || named == &names[dimension])
@@ -166,8 +166,7 @@ bool graph_source_open(GraphSource *source, const Command *command, const Argume
 
 int graph_source_show(const GraphSource *source, const Request *request, Document *document)
 {
-    g_free(document->subject);
-    document->subject = g_strdup(source->subject);
+    document_set_subject(document, g_strdup(source->subject));
     int status = request_show(request, document);
     document_free(document);
     return status;

@@ -4,7 +4,7 @@
 #define VGT_CMD_GRAPH_SOURCE_H
 
 #include "analysis/signatures/cost_graph.h"
-#include "cmd/view.h"
+#include "cmd/request.h"
 
 #define GRAPH_USAGE \
     "TRACE... [OPTION...]\nELF-FILE... [TRACE...] [OPTION...]\n[OPTION...] -- PROGRAM ARG..."

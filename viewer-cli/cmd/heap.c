@@ -13,11 +13,10 @@ static struct {
 } given;
 
 static const GOptionEntry options[] = {
-    TEXT_OPTION("show", 's', &given.show, "PART",
+    TEXT_OPTION("show", 0, &given.show, "PART",
                 "only one part, at more length: tree, exit, short-lived, reallocs, stacks or "
                 "snapshots"),
-    TEXT_OPTION("at", 0, &given.at, "TIME",
-                "the tree after this many instructions, or at a percentage of the run"),
+    TEXT_OPTION("at", 0, &given.at, "N", "the tree at instruction N, or at N% of the run"),
     TEXT_OPTION("snapshot", 0, &given.snapshot, "N", "the tree of this snapshot"),
     FLAG_OPTION("mapped", 0, &given.mapped, "show what mmap and brk gave, instead of the heap"),
     ROWS_OPTION(&given.rows, "rows of each table (what fits a screen)"),
@@ -79,7 +78,8 @@ static bool prepare(Request *request, GError **error)
         !parse_number("--program", given.program, 1, G_MAXUINT, &program, error))
         return false;
     request->detail = TRACE_DETAIL_DEFINITIONS;
-    query = (HeapQuery){.program = program,
+    query = (HeapQuery){.selection = &request->selection,
+                        .program = program,
                         .parts = choice->parts,
                         .of_mappings = given.mapped,
                         .rows = rows,
@@ -88,18 +88,13 @@ static bool prepare(Request *request, GError **error)
     return parse_moment(&query.moment, error);
 }
 
-static Document *analyse(const Model *model, const Request *request, GError **error)
+static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSED, GError **error)
 {
-    query.selection = request->selection;
     return analyse_heap(model, &query, error);
 }
 
-static int run(const Command *command, char **words)
-{
-    static const View view = {
-        .options = options, .takes_selection = true, .prepare = prepare, .analyse = analyse};
-    return view_run(command, &view, words);
-}
+static const View view = {
+    .options = options, .takes_selection = true, .prepare = prepare, .analyse = analyse};
 
 const Command heap_command = {
     .name = "heap",
@@ -111,5 +106,5 @@ const Command heap_command = {
                 "  vgt heap run.vgt --at=25%\n"
                 "  vgt heap run.vgt --show=exit --phase=main\n"
                 "  vgt heap run.vgt --mapped\n",
-    .run = run,
+    .view = &view,
 };

@@ -35,7 +35,7 @@ static int run_command(const char *name, char **arguments)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         if (g_str_equal(commands[i]->name, name))
-            return commands[i]->run(commands[i], arguments);
+            return command_run(commands[i], arguments);
     GError *error = NULL;
     g_autofree char *shown = printable_string(name);
     set_error(&error, "there is no command '%s'; `vgt --help` lists them", shown);

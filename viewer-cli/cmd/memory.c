@@ -24,7 +24,7 @@ static const GOptionEntry options[] = {
     TEXT_OPTION("metric", 'm', &given.metric, "METRIC",
                 "rank by d1_misses (the default), ll_misses or accesses"),
     DATA_OPTIONS(given),
-    TEXT_OPTION("nodes", 0, &given.nodes, "N", "the number of NUMA nodes (2)"),
+    TEXT_OPTION("numa-nodes", 0, &given.nodes, "N", "the number of NUMA nodes (2)"),
     TEXT_OPTION("placement", 0, &given.placement, "HOW",
                 "threads are spread over the nodes in turn (the default), or packed onto one after "
                 "another"),
@@ -33,36 +33,32 @@ static const GOptionEntry options[] = {
 
 static MemoryQuery query;
 
-static bool prepare(Request *request G_GNUC_UNUSED, GError **error)
+static bool prepare(Request *request, GError **error)
 {
     uint64_t nodes = 0;
     const Choice *ranking = parse_choice("--metric", given.metric, rankings, error);
     const Choice *placement =
         ranking ? parse_choice("--placement", given.placement, placements, error) : NULL;
-    if (!placement || !parse_number("--nodes", given.nodes, 1, MAX_NODES, &nodes, error))
+    if (!placement || !parse_number("--numa-nodes", given.nodes, 1, MAX_NODES, &nodes, error))
         return false;
-    query = (MemoryQuery){.metric = ranking->value,
+    query = (MemoryQuery){.selection = &request->selection,
+                          .metric = ranking->value,
                           .object = given.object,
                           .shown_rows = DATA_DEFAULT_ROWS,
                           .placement = {nodes, placement->value}};
     return parse_rows(given.rows, &query.shown_rows, error);
 }
 
-static Document *analyse(const Model *model, const Request *request, GError **error)
+static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSED, GError **error)
 {
-    query.selection = request->selection;
     return analyse_memory(model, &query, error);
 }
 
-static int run(const Command *command, char **words)
-{
-    static const View view = {.options = options,
-                              .takes_process = true,
-                              .prepare = prepare,
-                              .analyse = analyse,
-                              .record_option = DATA_OPTION};
-    return view_run(command, &view, words);
-}
+static const View view = {.options = options,
+                          .takes_process = true,
+                          .prepare = prepare,
+                          .analyse = analyse,
+                          .record_option = DATA_OPTION};
 
 const Command memory_command = {
     .name = "memory",
@@ -75,6 +71,6 @@ const Command memory_command = {
     .examples = "  vgt memory -- ./program\n"
                 "  vgt record --data=yes -o run.vgt -- ./program\n"
                 "  vgt memory run.vgt --object=matrix\n"
-                "  vgt memory run.vgt --metric=ll_misses --nodes=4\n",
-    .run = run,
+                "  vgt memory run.vgt --metric=ll_misses --numa-nodes=4\n",
+    .view = &view,
 };

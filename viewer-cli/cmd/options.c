@@ -116,7 +116,8 @@ int print_help(const Command *command, const GOptionEntry *const *tables)
     printf("\n%s", *tables ? "\nOptions:\n" : "");
     for (; *tables; tables++)
         for (const GOptionEntry *option = *tables; option->long_name; option++)
-            print_option(option, width);
+            if (!(option->flags & G_OPTION_FLAG_HIDDEN))
+                print_option(option, width);
     printf("\nExamples:\n%s", command->examples);
     return command_finish();
 }

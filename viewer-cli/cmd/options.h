@@ -16,6 +16,12 @@
         name, letter, 0, G_OPTION_ARG_NONE, variable, help, NULL \
     }
 
+/* A former name of a TEXT_OPTION, which still works but is not shown. */
+#define FORMER_OPTION(name, variable)                                              \
+    {                                                                              \
+        name, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, variable, NULL, NULL \
+    }
+
 /* One that may be given several times. */
 #define LIST_OPTION(name, letter, variable, placeholder, help)                    \
     {                                                                             \

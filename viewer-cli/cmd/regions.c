@@ -14,12 +14,8 @@ static Document *analyse(const Model *model, const Request *request, GError **er
     return analyse_regions(model, &request->selection, region, error);
 }
 
-static int run(const Command *command, char **words)
-{
-    static const View view = {
-        .options = options, .takes_metric = true, .takes_selection = true, .analyse = analyse};
-    return view_run(command, &view, words);
-}
+static const View view = {
+    .options = options, .takes_metric = true, .takes_selection = true, .analyse = analyse};
 
 const Command regions_command = {
     .name = "regions",
@@ -31,5 +27,5 @@ const Command regions_command = {
     .examples = "  vgt regions run.vgt\n"
                 "  vgt regions run.vgt --region=request --metric=allocs\n"
                 "  vgt tree run.vgt --within=request\n",
-    .run = run,
+    .view = &view,
 };

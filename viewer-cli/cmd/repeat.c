@@ -5,8 +5,8 @@
 #include "cmd/capture.h"
 #include "cmd/progress.h"
 #include "cmd/replay.h"
+#include "cmd/request.h"
 #include "cmd/source.h"
-#include "cmd/view.h"
 
 enum {
     DEFAULT_RUNS = 5
@@ -87,7 +87,7 @@ static bool gather_runs(const Series *series, const Command *command, GError **e
 {
     const Arguments *arguments = series->arguments;
     if (arguments->program && arguments->program[0] && !arguments->operands->len)
-        return record_runs(series, error);
+        return refuse_shared_options(command, arguments, error) && record_runs(series, error);
     if (arguments->program || arguments->operands->len < 2 || given_runs)
         return set_error(error, "name either a program after `--`, or two or more trace files; see "
                                 "`vgt repeat --help`");
@@ -109,8 +109,7 @@ static void show(const Series *series)
     }
     if (differs)
         document_suggest(document, "all its inputs", "events --kind=input --stacks");
-    g_free(document->subject);
-    document->subject = source_subject(series->arguments);
+    document_set_subject(document, source_subject(series->arguments));
     progress_stop();
     series->request->render(document, &series->request->style, stdout);
 }

@@ -7,11 +7,7 @@ static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSE
     return analyse_report(model, error);
 }
 
-static int run(const Command *command, char **words)
-{
-    static const View view = {.takes_baseline = true, .analyse = analyse};
-    return view_run(command, &view, words);
-}
+static const View view = {.takes_baseline = true, .analyse = analyse};
 
 const Command report_command = {
     .name = "report",
@@ -24,5 +20,5 @@ const Command report_command = {
     .examples = "  vgt report vgtimeline.out.1234\n"
                 "  vgt report -- python3 -c pass\n"
                 "  vgt report run.vgt --format=json | jq .totals.instructions\n",
-    .run = run,
+    .view = &view,
 };

@@ -5,45 +5,41 @@
 
 static struct {
     char *object, *rows, *min_bounces;
-    gboolean all;
+    gboolean system_code;
 } given;
 
 static const GOptionEntry options[] = {
     DATA_OPTIONS(given),
     TEXT_OPTION("min-bounces", 0, &given.min_bounces, "N",
                 "list lines that could bounce N times or more (100, and at least 16)"),
-    FLAG_OPTION("all", 0, &given.all,
-                "also list the lines of the C library and other run-time systems"),
+    FLAG_OPTION("system-code", 0, &given.system_code,
+                "also list the lines of the C library and other runtimes"),
     {0},
 };
 
 static SharingQuery query = {.min_bounces = SHARING_DEFAULT_MIN_BOUNCES,
                              .shown_rows = DATA_DEFAULT_ROWS};
 
-static bool prepare(Request *request G_GNUC_UNUSED, GError **error)
+static bool prepare(Request *request, GError **error)
 {
+    query.selection = &request->selection;
     query.object = given.object;
-    query.with_runtime = given.all;
+    query.with_runtime = given.system_code;
     return parse_number("--min-bounces", given.min_bounces, VGT_FEWEST_BOUNCES, G_MAXINT64,
                         &query.min_bounces, error) &&
            parse_rows(given.rows, &query.shown_rows, error);
 }
 
-static Document *analyse(const Model *model, const Request *request, GError **error)
+static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSED, GError **error)
 {
-    query.selection = request->selection;
     return analyse_sharing(model, &query, error);
 }
 
-static int run(const Command *command, char **words)
-{
-    static const View view = {.options = options,
-                              .takes_process = true,
-                              .prepare = prepare,
-                              .analyse = analyse,
-                              .record_option = DATA_OPTION};
-    return view_run(command, &view, words);
-}
+static const View view = {.options = options,
+                          .takes_process = true,
+                          .prepare = prepare,
+                          .analyse = analyse,
+                          .record_option = DATA_OPTION};
 
 const Command sharing_command = {
     .name = "sharing",
@@ -55,5 +51,5 @@ const Command sharing_command = {
     .examples = "  vgt sharing -- ./program\n"
                 "  vgt record --data=yes -o run.vgt -- ./program\n"
                 "  vgt sharing run.vgt --object=counters\n",
-    .run = run,
+    .view = &view,
 };

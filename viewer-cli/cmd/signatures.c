@@ -16,8 +16,8 @@ static const GOptionEntry options[] = {
                 "only the functions that match; * stands for anything"),
     TEXT_OPTION("class", 0, &given.class, "CLASS", "only those that are low, medium or high"),
     ROWS_OPTION(&given.rows, "rows of text (20)"),
-    TEXT_OPTION("save", 'o', &given.save, "FILE",
-                "also write the signatures of a library's entry points to FILE, for --library"),
+    TEXT_OPTION("save", 0, &given.save, "FILE",
+                "also write the signatures of a library's entry points to FILE, for --signatures"),
     {0},
 };
 

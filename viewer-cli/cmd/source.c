@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/request.h"
 #include "model/printable.h"
 
 static void append_word(GString *words, const char *word)
@@ -61,6 +62,8 @@ bool source_open(Source *source, const Command *command, const Arguments *argume
             return set_error(
                 error, "name either a trace file, or a program after `--`; see `vgt %s --help`",
                 command->name);
+        if (!refuse_shared_options(command, arguments, error))
+            return false;
         static const int off_stdout[] = {STDIN_FILENO, STDERR_FILENO, STDERR_FILENO};
         Launch launch = {.program = arguments->program,
                          .options = arguments->unknown_options,

@@ -18,7 +18,6 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static View view;
 static uint64_t instruction, pauses = DEFAULT_PAUSES, seed = 1;
 
 static bool prepare(Request *request, GError **error)
@@ -34,7 +33,7 @@ static bool prepare(Request *request, GError **error)
             error,
             "--at names one instant, so --pauses, --metric, --phase and --within do not apply");
     if (given.seed)
-        view.run_option = g_strdup_printf("--seed=%" G_GUINT64_FORMAT, seed);
+        request->run_option = g_strdup_printf("--seed=%" G_GUINT64_FORMAT, seed);
     return true;
 }
 
@@ -42,20 +41,16 @@ static Document *analyse(const Model *model, const Request *request, GError **er
 {
     if (given.at)
         return analyse_instant(model, &request->selection, instruction, error);
-    PauseQuery query = {request->selection, pauses, seed,
+    PauseQuery query = {&request->selection, pauses, seed,
                         model->has_wall_time && !request->has_metric};
     return analyse_pauses(model, &query, error);
 }
 
-static int run(const Command *command, char **words)
-{
-    view = (View){.options = options,
-                  .takes_metric = true,
-                  .takes_selection = true,
-                  .prepare = prepare,
-                  .analyse = analyse};
-    return view_run(command, &view, words);
-}
+static const View view = {.options = options,
+                          .takes_metric = true,
+                          .takes_selection = true,
+                          .prepare = prepare,
+                          .analyse = analyse};
 
 const Command stacks_command = {
     .name = "stacks",
@@ -67,5 +62,5 @@ const Command stacks_command = {
     .examples = "  vgt stacks run.vgt --pauses=10\n"
                 "  vgt stacks run.vgt --at=1,250,000\n"
                 "  vgt stacks --wall-time=yes -- ./client\n",
-    .run = run,
+    .view = &view,
 };

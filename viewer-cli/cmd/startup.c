@@ -14,8 +14,8 @@ static struct {
 static const GOptionEntry options[] = {
     TEXT_OPTION("until", 0, &given.until, "NAME",
                 "end start-up at this mark, or at this function's first call, instead of at main"),
-    TEXT_OPTION("library", 'l', &given.library, "NAME", "only this library, in detail"),
-    FLAG_OPTION("steps", 's', &given.steps, "list every step in order"),
+    TEXT_OPTION("library", 0, &given.library, "NAME", "only this library, in detail"),
+    FLAG_OPTION("steps", 0, &given.steps, "list every step in order"),
     TEXT_OPTION("kind", 'k', &given.kinds, "KIND,...",
                 "list only these steps: search, mapping, version_check, relocation, symbol_lookup, "
                 "ifunc, constructor, lazy_bind, dlopen, dlclose, exit_handler or destructor"),
@@ -53,7 +53,8 @@ static bool prepare(Request *request, GError **error)
                          "real time is kept by call path, not by step; try `vgt tree "
                          "--metric=%s --phase=constructors`",
                          wall_metric.name);
-    query = (StartupQuery){.until = given.until,
+    query = (StartupQuery){.selection = &request->selection,
+                           .until = given.until,
                            .library = given.library,
                            .lists_steps = given.steps || given.kinds,
                            .kinds = kinds,
@@ -61,22 +62,17 @@ static bool prepare(Request *request, GError **error)
     return true;
 }
 
-static Document *analyse(const Model *model, const Request *request, GError **error)
+static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSED, GError **error)
 {
-    query.selection = request->selection;
     return analyse_startup(model, &query, error);
 }
 
-static int run(const Command *command, char **words)
-{
-    static const View view = {.options = options,
-                              .takes_metric = true,
-                              .takes_process = true,
-                              .takes_baseline = true,
-                              .prepare = prepare,
-                              .analyse = analyse};
-    return view_run(command, &view, words);
-}
+static const View view = {.options = options,
+                          .takes_metric = true,
+                          .takes_process = true,
+                          .takes_baseline = true,
+                          .prepare = prepare,
+                          .analyse = analyse};
 
 const Command startup_command = {
     .name = "startup",
@@ -90,5 +86,5 @@ const Command startup_command = {
                 "  vgt startup run.vgt --library=libLLVM\n"
                 "  vgt startup run.vgt --until=accept\n"
                 "  vgt startup run.vgt --kind=constructor,exit_handler,destructor\n",
-    .run = run,
+    .view = &view,
 };

@@ -60,27 +60,22 @@ static bool prepare(Request *request, GError **error)
         return false;
     bool inclusive = given.inclusive || (grouping->analyse == analyse_top_lines && !given.self);
     request->detail = grouping->detail;
-    query = (TopQuery){*selection, inclusive, rows};
+    query = (TopQuery){selection, inclusive, rows};
     return true;
 }
 
-static Document *analyse(const Model *model, const Request *request, GError **error)
+static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSED, GError **error)
 {
-    query.selection = request->selection;
     return given.function ? analyse_neighbours(model, &query, given.function, error)
                           : grouping->analyse(model, &query);
 }
 
-static int run(const Command *command, char **words)
-{
-    static const View view = {.options = options,
-                              .takes_metric = true,
-                              .takes_selection = true,
-                              .takes_baseline = true,
-                              .prepare = prepare,
-                              .analyse = analyse};
-    return view_run(command, &view, words);
-}
+static const View view = {.options = options,
+                          .takes_metric = true,
+                          .takes_selection = true,
+                          .takes_baseline = true,
+                          .prepare = prepare,
+                          .analyse = analyse};
 
 const Command top_command = {
     .name = "top",
@@ -93,5 +88,5 @@ const Command top_command = {
                 "  vgt top run.vgt --function=malloc\n"
                 "  vgt top run.vgt --by=line\n"
                 "  vgt top --by=object -- clang --version\n",
-    .run = run,
+    .view = &view,
 };

@@ -23,26 +23,22 @@ static bool prepare(Request *request, GError **error)
     uint64_t depth = 0;
     if (!parse_number("--depth", given.depth, 1, G_MAXUINT, &depth, error))
         return false;
-    query = (TreeQuery){request->selection, given.bottom_up, -1, depth};
+    query = (TreeQuery){&request->selection, given.bottom_up, -1, depth};
     return !given.threshold || parse_share("--threshold", given.threshold, &query.threshold, error);
 }
 
-static Document *analyse(const Model *model, const Request *request, GError **error G_GNUC_UNUSED)
+static Document *analyse(const Model *model, const Request *request G_GNUC_UNUSED,
+                         GError **error G_GNUC_UNUSED)
 {
-    query.selection = request->selection;
     return analyse_tree(model, &query);
 }
 
-static int run(const Command *command, char **words)
-{
-    static const View view = {.options = options,
-                              .takes_metric = true,
-                              .takes_selection = true,
-                              .takes_baseline = true,
-                              .prepare = prepare,
-                              .analyse = analyse};
-    return view_run(command, &view, words);
-}
+static const View view = {.options = options,
+                          .takes_metric = true,
+                          .takes_selection = true,
+                          .takes_baseline = true,
+                          .prepare = prepare,
+                          .analyse = analyse};
 
 const Command tree_command = {
     .name = "tree",
@@ -53,5 +49,5 @@ const Command tree_command = {
     .examples = "  vgt tree run.vgt --phase=main --threshold=0.5\n"
                 "  vgt tree run.vgt --bottom-up --depth=3\n"
                 "  vgt tree --metric=syscalls -- git status\n",
-    .run = run,
+    .view = &view,
 };

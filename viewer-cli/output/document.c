@@ -48,6 +48,12 @@ void document_remark(Document *document, RemarkKind kind, const char *format, ..
     va_end(arguments);
 }
 
+void document_set_subject(Document *document, char *subject)
+{
+    g_free(document->subject);
+    document->subject = subject;
+}
+
 void document_set(Document *document, const char *key, Value value)
 {
     table_add_field(document->fields, key, NULL, value);

@@ -50,6 +50,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
 void document_remark(Document *document, RemarkKind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+/* Takes over `subject`. */
+void document_set_subject(Document *document, char *subject);
+
 void document_set(Document *document, const char *key, Value value);
 Table *document_add_table(Document *document, const char *key);
 void document_suggest(Document *document, const char *purpose, const char *format, ...)

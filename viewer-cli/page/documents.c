@@ -125,8 +125,7 @@ static json_t *process_to_json(Document *document)
 
 json_t *document_to_json(Document *document, const char *subject)
 {
-    g_free(document->subject);
-    document->subject = g_strdup(subject);
+    document_set_subject(document, g_strdup(subject));
     json_t *tables = json_array();
     for (guint i = 0; i < document->tables->len; i++) {
         Table *table = document->tables->pdata[i];

@@ -38,10 +38,10 @@ bool write_memory(const PageRequest *request, FILE *out, GError **error)
     const PageRun *run = &request->run;
     const Model *model = run->model;
     Selection everything = selection_of_everything();
-    HeapQuery heap = {everything, .parts = HEAP_OVERVIEW & ~HEAP_PART_GRAPH,
+    HeapQuery heap = {&everything, .parts = HEAP_OVERVIEW & ~HEAP_PART_GRAPH,
                       .rows = SHOWN_HEAP_ROWS};
-    MemoryQuery memory = {everything, .shown_rows = SHOWN_ROWS};
-    SharingQuery sharing = {everything, .min_bounces = SHARING_DEFAULT_MIN_BOUNCES,
+    MemoryQuery memory = {&everything, .shown_rows = SHOWN_ROWS};
+    SharingQuery sharing = {&everything, .min_bounces = SHARING_DEFAULT_MIN_BOUNCES,
                             .shown_rows = SHOWN_ROWS};
     GError *refusal = NULL;
     write_view(run, "heap", or_refusal(analyse_heap(model, &heap, &refusal), &refusal), out);

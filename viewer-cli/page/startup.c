@@ -85,8 +85,8 @@ bool write_startup(const PageRequest *request, FILE *out, GError **error)
                 json_array_append_new(waterfalls, waterfall);
         }
     }
-    StartupQuery query = {
-        .selection = selection_of_everything(), .kinds = ALL_STEP_KINDS, .rows = SHOWN_ROWS};
+    Selection everything = selection_of_everything();
+    StartupQuery query = {.selection = &everything, .kinds = ALL_STEP_KINDS, .rows = SHOWN_ROWS};
     g_autoptr(Document) document = analyse_startup(model, &query, error);
     if (!document)
         return false;

@@ -261,7 +261,7 @@ static void find_leader(const Memory *memory, const Row *object, const GPtrArray
 static void suggest_next(const Memory *memory, const DataObject *leader)
 {
     const MemoryQuery *query = memory->query;
-    g_autofree char *options = selection_options(&query->selection);
+    g_autofree char *options = selection_options(query->selection);
     g_autofree char *line = leader->site.location ? location_text(leader->site.location) : NULL;
     g_autofree char *word = shell_word(line ?: leader->name);
     if (!query->object)
@@ -300,7 +300,7 @@ static bool choose_objects(const DataProfile *profile, const char *pattern, bool
 
 Document *analyse_memory(const Model *model, const MemoryQuery *query, GError **error)
 {
-    g_autoptr(DataProfile) profile = data_profile_load(model, &query->selection, error);
+    g_autoptr(DataProfile) profile = data_profile_load(model, query->selection, error);
     if (!profile)
         return NULL;
     g_autoptr(GArray) flags =

@@ -12,7 +12,7 @@ typedef enum {
 
 /* A query that is zero but for its selection shows everything by D1 misses. */
 typedef struct {
-    Selection selection; /* only the process counts */
+    const Selection *selection; /* only the process counts */
     MemoryMetric metric;
     const char *object; /* NULL for all */
     guint shown_rows;   /* 0 for all */

@@ -299,14 +299,14 @@ static void add_remarks(const Sharing *sharing)
     }
     account_for(sharing, "lesser_bounces", sharing->lesser, "that each bounce less");
     account_for(sharing, "runtime_bounces", sharing->of_runtime,
-                "of the C library and other run-time systems, which --all shows");
-    g_autofree char *options = selection_options(&sharing->query->selection);
+                "of the C library and other runtimes, which --system-code shows");
+    g_autofree char *options = selection_options(sharing->query->selection);
     document_suggest(sharing->document, "misses by object, and NUMA", "memory %s", options);
 }
 
 Document *analyse_sharing(const Model *model, const SharingQuery *query, GError **error)
 {
-    g_autoptr(DataProfile) profile = data_profile_load(model, &query->selection, error);
+    g_autoptr(DataProfile) profile = data_profile_load(model, query->selection, error);
     if (!profile)
         return NULL;
     Sharing sharing = {.model = model, .query = query, .profile = profile};

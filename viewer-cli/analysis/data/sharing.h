@@ -10,8 +10,8 @@ enum {
 };
 
 typedef struct {
-    Selection selection; /* only the process counts */
-    const char *object;  /* NULL for all */
+    const Selection *selection; /* only the process counts */
+    const char *object;         /* NULL for all */
     uint64_t min_bounces;
     bool with_runtime; /* also what only the C library and other run-time systems touch */
     guint shown_rows;  /* 0 for all */

@@ -184,7 +184,7 @@ static void state_peak(const Scope *scope, const Series *series, const char *in_
 {
     const Snapshot *peak = SERIES_AT(series, series->peak);
     g_autofree char *amount = describe_amount(series, series->peak);
-    g_autofree char *where = selection_describe(&scope->query->selection);
+    g_autofree char *where = selection_describe(scope->query->selection);
     g_autoptr(GString) text = g_string_new(NULL);
     if (scope->selected)
         g_string_printf(text, "The memory taken%s", where);
@@ -206,7 +206,7 @@ static void summarise(const Scope *scope, const Series *series)
 {
     set_figures(scope, series);
     g_autofree char *in_all = NULL;
-    g_autofree char *where = selection_describe(&scope->query->selection);
+    g_autofree char *where = selection_describe(scope->query->selection);
     bool is_empty =
         !sum_allocations(scope, series, &in_all) && !SERIES_AT(series, series->peak)->bytes;
     if (!(scope->query->parts & (HEAP_PART_GRAPH | HEAP_PART_TREE | HEAP_PART_SNAPSHOTS)))
@@ -220,7 +220,7 @@ static void summarise(const Scope *scope, const Series *series)
 
 static void suggest(const Scope *scope, const Model *model)
 {
-    Selection narrowing = scope->query->selection;
+    Selection narrowing = *scope->query->selection;
     g_autofree char *selection = selection_options(&narrowing);
     narrowing.process = 0;
     g_autofree char *program = program_options(model, scope->heap->image);

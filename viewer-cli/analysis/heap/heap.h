@@ -29,7 +29,7 @@ typedef struct {
 } Moment;
 
 typedef struct {
-    Selection selection;
+    const Selection *selection;
     guint program;    /* from 1 in its process; 0 for the one whose heap grew most */
     unsigned parts;   /* HeapParts */
     bool of_mappings; /* the graph, the trees and the snapshots are of these instead */

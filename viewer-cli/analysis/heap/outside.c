@@ -109,14 +109,14 @@ void add_stack_depths(const Scope *scope)
     for (guint i = 0; i < depths->len; i++) {
         const StackDepth *depth = &g_array_index(depths, StackDepth, i);
         guint thread = image_thread_at(scope->heap->image, depth->path)->number;
-        if (scope->query->selection.thread && scope->query->selection.thread != thread)
+        if (scope->query->selection->thread && scope->query->selection->thread != thread)
             continue;
         table->whole = MAX(table->whole, depth->bytes);
         table_add(table, INTEGER_VALUE(thread));
         table_add(table, COUNT_VALUE(depth->bytes));
         add_account(table, scope, &(Account){.path = depth->path, .kind = VGT_MEMORY_STACK});
     }
-    if (scope->query->selection.within || scope->query->selection.phase != VGT_PHASE_COUNT)
+    if (scope->query->selection->within || scope->query->selection->phase != VGT_PHASE_COUNT)
         document_remark(scope->document, REMARK_NOTE,
                         "Stack depths are of whole threads, whatever --within and --phase select.");
     if (table_row(table, 0))

@@ -84,7 +84,7 @@ Heap *choose_heap(const Model *model, const HeapQuery *query, Table *programs, G
     add_columns(programs);
     for (guint i = 0; i < model->images->len; i++) {
         const Image *image = model->images->pdata[i];
-        if (!selection_has_process(&query->selection, image->process) ||
+        if (!selection_has_process(query->selection, image->process) ||
             (query->program && query->program != number_in_process(image)))
             continue;
         g_autoptr(Heap) heap = heap_load(model, image, error);

@@ -52,7 +52,7 @@ void scope_init(Scope *scope, Document *document, const HeapQuery *query, const 
     *scope = (Scope){.document = document,
                      .query = query,
                      .heap = heap,
-                     .selected = select_accounts(heap, &query->selection)};
+                     .selected = select_accounts(heap, query->selection)};
     for (VgtLedger which = 0; which < VGT_LEDGER_COUNT; which++)
         scope->series[which] = select_series(scope, which);
 }

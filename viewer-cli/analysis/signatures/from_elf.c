@@ -203,7 +203,7 @@ static void add_notices(const Builder *builder, const Binary *binary)
         g_ptr_array_add(notices,
                         g_strdup_printf("%s was not found, so calls into it are unknown. Set "
                                         "LD_LIBRARY_PATH, or give its signatures with "
-                                        "--library.",
+                                        "--signatures.",
                                         library));
     }
     if (!elf_names_have_lines(builder->names, binary))

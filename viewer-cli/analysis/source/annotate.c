@@ -132,9 +132,10 @@ static int compare_ranks(gconstpointer a, gconstpointer b)
 static void suggest_next(Document *document, const AnnotateQuery *query, const Function *function)
 {
     Selection whole = selection_of_everything();
-    whole.metric = query->selection.metric == &wall_metric ? whole.metric : query->selection.metric;
-    whole.process = query->selection.process;
-    g_autofree char *options = selection_options(query->function ? &whole : &query->selection);
+    whole.metric =
+        query->selection->metric == &wall_metric ? whole.metric : query->selection->metric;
+    whole.process = query->selection->process;
+    g_autofree char *options = selection_options(query->function ? &whole : query->selection);
     g_autofree char *name = query->function ? printable_string(query->function)
                                             : drop_templates(function_name(function), 0);
     g_autofree char *word = shell_word(text_width(name) <= MAX_TYPED_WIDTH ? name : "NAME");
@@ -156,13 +157,13 @@ static Document *annotate(const Model *model, const AnnotateQuery *query, const 
                     query->function || query->file ? NULL : hottest);
     g_array_sort(listings, compare_ranks);
 
-    Document *document = cost_document_new("annotate", model, &query->selection);
-    uint64_t total = selection_total(&query->selection, model);
+    Document *document = cost_document_new("annotate", model, query->selection);
+    uint64_t total = selection_total(query->selection, model);
     add_listings(document, query, listings, total);
-    remark_on_lines(document, model, &query->selection, lines, total);
+    remark_on_lines(document, model, query->selection, lines, total);
     if (candidates->len) {
         const LineCost *leader = (const LineCost *)candidates->data;
-        find_line(document, &query->selection, leader, total);
+        find_line(document, query->selection, leader, total);
         suggest_next(document, query, leader->function);
     }
     return document;
@@ -172,7 +173,7 @@ static Document *annotate(const Model *model, const AnnotateQuery *query, const 
 static Document *annotate_without_lines(const Model *model, const AnnotateQuery *query,
                                         const GArray *lines, GError **error)
 {
-    const Selection *selection = &query->selection;
+    const Selection *selection = query->selection;
     g_autofree char *subject = printable_string(query->function ?: "the run");
     g_autofree char *where = selection_describe(selection);
     if (!lines->len) {
@@ -200,7 +201,7 @@ Document *analyse_annotate_lines(const Model *model, const AnnotateQuery *query,
         return NULL;
     const bool *flags = focus ? (const bool *)focus->data : NULL;
     source_add_system_lines(model);
-    g_autoptr(GArray) lines = line_costs(model, &query->selection, flags);
+    g_autoptr(GArray) lines = line_costs(model, query->selection, flags);
     g_autoptr(GArray) listings = split_by_file(lines, query);
     if (listings->len)
         return annotate(model, query, lines, listings);

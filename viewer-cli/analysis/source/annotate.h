@@ -5,7 +5,7 @@
 #include "analysis/common.h"
 
 typedef struct {
-    Selection selection;
+    const Selection *selection;
     const char *function, *file; /* as typed; with neither, the hottest code is shown */
     char *const *maps;           /* see model/source_text.h */
     guint context;               /* lines around each that is shown */

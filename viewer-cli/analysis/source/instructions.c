@@ -218,7 +218,7 @@ static void conclude(const Page *page, const GList *instructions)
     for (const GList *at = instructions; at; at = at->next)
         if (inclusive_cost(page->tally, at->data) > inclusive_cost(page->tally, leader))
             leader = at->data;
-    const Selection *selection = &page->query->selection;
+    const Selection *selection = page->query->selection;
     g_autofree char *name = function_in_prose(leader->function);
     g_autofree char *where = selection_describe(selection);
     uint64_t total = page->for_programs->whole;
@@ -246,7 +246,7 @@ static GArray *flag_costliest_function(const Model *model, const Selection *sele
 Document *analyse_annotate_instructions(const Model *model, const AnnotateQuery *query,
                                         GError **error)
 {
-    const Selection *selection = &query->selection;
+    const Selection *selection = query->selection;
     g_autoptr(GArray) focus = query->function ? find_functions(model, query->function, error)
                                               : flag_costliest_function(model, selection);
     if (!focus)

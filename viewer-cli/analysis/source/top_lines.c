@@ -147,7 +147,7 @@ static void add_other_lines(Document *document, guint shown_rows, GArray *lines,
 
 Document *analyse_top_lines(const Model *model, const TopQuery *query)
 {
-    const Selection *selection = &query->selection;
+    const Selection *selection = query->selection;
     source_add_system_lines(model);
     Document *document = cost_document_new("top", model, selection);
     uint64_t total = selection_total(selection, model);

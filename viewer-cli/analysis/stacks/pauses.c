@@ -254,7 +254,7 @@ static void free_stack(gpointer data)
 
 Document *analyse_pauses(const Model *model, const PauseQuery *query, GError **error)
 {
-    Selection selection = query->selection;
+    Selection selection = *query->selection;
     if (query->in_real_time)
         selection.metric = metric_find("cycles", NULL);
     Sampler sampler = {.query = query, .entry = model->symbols->entry};
@@ -296,7 +296,7 @@ Document *analyse_pauses(const Model *model, const PauseQuery *query, GError **e
             model->has_wall_time
                 ? ""
                 : " Blocked time counts only in a run recorded with " WALL_TIME_OPTION ".");
-    g_autofree char *options = selection_options(&query->selection);
+    g_autofree char *options = selection_options(query->selection);
     document_suggest(document, "all lines, exactly", "top --by=line %s", options);
     return document;
 }

@@ -7,7 +7,7 @@
 #include "analysis/common.h"
 
 typedef struct {
-    Selection selection;
+    const Selection *selection;
     guint count;
     uint32_t seed;
     bool in_real_time; /* blocked time counts too, and the selection's metric is ignored */

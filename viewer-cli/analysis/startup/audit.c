@@ -8,7 +8,7 @@
 
 uint64_t audit_value(const Audit *audit, const VgtCosts *costs)
 {
-    return metric_value(audit->query.selection.metric, costs);
+    return metric_value(audit->query.selection->metric, costs);
 }
 
 void part_add(Part *sum, const Part *more)
@@ -84,7 +84,7 @@ static GPtrArray *selected_images(const Audit *audit)
     GPtrArray *selected = g_ptr_array_new();
     for (guint i = 0; i < audit->model->images->len; i++) {
         Image *image = audit->model->images->pdata[i];
-        if (selection_has_process(&audit->query.selection, image->process))
+        if (selection_has_process(audit->query.selection, image->process))
             g_ptr_array_add(selected, image);
     }
     return selected;

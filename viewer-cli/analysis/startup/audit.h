@@ -10,9 +10,9 @@ enum {
 };
 
 typedef struct {
-    Selection selection; /* a metric, and perhaps a process */
-    const char *until;   /* the mark or function that ends start-up; NULL for main */
-    const char *library; /* the one to look at; NULL for all */
+    const Selection *selection; /* a metric, and perhaps a process */
+    const char *until;          /* the mark or function that ends start-up; NULL for main */
+    const char *library;        /* the one to look at; NULL for all */
     bool lists_steps;
     unsigned kinds; /* a bit for each kind of step to list */
     guint rows;

@@ -47,7 +47,7 @@ void add_metric_values(Table *table, const Audit *audit, const VgtCosts *costs)
 
 void add_cost_headings(Table *table, const Audit *audit)
 {
-    const Metric *metric = audit->query.selection.metric;
+    const Metric *metric = audit->query.selection->metric;
     table->whole = audit_value(audit, &audit->total);
     table_add_column(table, NULL, metric == metrics ? "instr." : metric->name,
                      COLUMN_SUMMED | COLUMN_SHARE | COLUMN_RANK);

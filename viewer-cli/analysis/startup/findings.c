@@ -56,7 +56,7 @@ static void find_shares(Document *document, const Audit *audit)
         shares[stage] = spell_share(audit_value(audit, &audit->stages[stage]), total);
     document_remark(document, REMARK_FINDING, "%s: %s of %s %s came before %s, %s %s and %s %s.",
                     subject, shares[STAGE_STARTUP].text, spell_count(total).text,
-                    audit->query.selection.metric->noun, end, shares[STAGE_MAIN].text,
+                    audit->query.selection->metric->noun, end, shares[STAGE_MAIN].text,
                     audit->query.until ? "after it" : "in it", shares[STAGE_EXIT].text,
                     audit->query.until ? "at exit" : "after it");
 }
@@ -165,13 +165,13 @@ static void find_chosen_libraries(Document *document, const Audit *audit)
             document, REMARK_FINDING, "%s (%s) cost %s of the %s %s to load, start and stop.%s",
             library->first->file, reason, amount(audit, &library->costs).text,
             spell_count(audit_value(audit, &audit->total)).text,
-            audit->query.selection.metric->noun, library->used ? "" : " It was never called.");
+            audit->query.selection->metric->noun, library->used ? "" : " It was never called.");
     }
 }
 
 static void suggest_next(Document *document, const Audit *audit, const Rankings *rankings)
 {
-    g_autofree char *selection = selection_options(&audit->query.selection);
+    g_autofree char *selection = selection_options(audit->query.selection);
     g_autofree char *until = audit->query.until ? shell_word(audit->query.until) : NULL;
     g_autofree char *options =
         until ? g_strdup_printf("%s--until=%s ", selection, until) : g_strdup(selection);
@@ -286,8 +286,8 @@ void find_costly_startup(Document *document, const Model *model)
     if (in_constructors <= total / NOTABLE_FRACTION)
         return;
     /* A damaged section is for `vgt startup` to report. */
-    g_autoptr(Audit) audit =
-        audit_new(model, &(StartupQuery){.selection = selection_of_everything()}, NULL);
+    Selection everything = selection_of_everything();
+    g_autoptr(Audit) audit = audit_new(model, &(StartupQuery){.selection = &everything}, NULL);
     if (!audit)
         return;
     g_auto(Rankings) rankings = rankings_of(audit);

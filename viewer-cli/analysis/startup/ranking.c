@@ -95,7 +95,7 @@ Rankings rankings_of(const Audit *audit)
             rank_image(audit, audit->images->pdata[i], kind, ranking, by_key, search);
         g_ptr_array_sort_with_data(ranking->rows, costliest_first, (gpointer)audit);
     }
-    callee_search_run(search, audit->model, &audit->query.selection);
+    callee_search_run(search, audit->model, audit->query.selection);
     return rankings;
 }
 

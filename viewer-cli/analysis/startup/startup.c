@@ -26,7 +26,7 @@ Document *analyse_startup(const Model *model, const StartupQuery *query, GError 
     Audit *audit = audit_new(model, query, error);
     if (!audit)
         return NULL;
-    Document *document = cost_document_new("startup", model, &query->selection);
+    Document *document = cost_document_new("startup", model, query->selection);
     g_autofree char *until = query->until ? printable_string(query->until) : NULL;
     document_set(document, "until", text_value(until));
     g_auto(Rankings) rankings = rankings_of(audit);

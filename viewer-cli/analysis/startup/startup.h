@@ -5,6 +5,7 @@
 #include "analysis/startup/audit.h"
 #include "output/document.h"
 
+/* What the query points to, and the model, must outlive the document. */
 Document *analyse_startup(const Model *model, const StartupQuery *query, GError **error);
 
 #endif

@@ -44,7 +44,7 @@ void add_step_list(Document *document, const Audit *audit)
     Table *table = document_add_table(document, NULL);
     table_add_column(table, NULL, audit->model->processes->len > 1 ? "process" : NULL, 0);
     table_add_column(table, NULL, "start", 0);
-    table_add_column(table, NULL, audit->query.selection.metric->name, 0);
+    table_add_column(table, NULL, audit->query.selection->metric->name, 0);
     table_add_column(table, NULL, "self", COLUMN_MINOR);
     table_add_column(table, NULL, NULL, COLUMN_DEPTH);
     table_add_column(table, NULL, "step", COLUMN_WORDS | COLUMN_ELASTIC);
