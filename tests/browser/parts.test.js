@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { spellBrief } from "../../viewer-cli/web/numbers.js";
 import { decodePart } from "../../viewer-cli/web/parts.js";
 import { makePage, recordProbe, viewJson } from "./traces.js";
 
@@ -206,4 +207,15 @@ test("source text is embedded only on request", async () => {
       "if (id == 42)",
     );
   assert.deepEqual([await holdsSource(), await holdsSource("--source")], [false, true]);
+});
+
+test("a brief number that rounds up to a thousand takes the next unit", () => {
+  assert.deepEqual([0, 0.5, 999, 999.7, 999499, 999999].map(spellBrief), [
+    "0",
+    "0.5",
+    "999",
+    "1k",
+    "999k",
+    "1M",
+  ]);
 });

@@ -79,11 +79,7 @@ function blockColour(scene, row, index, isThin) {
     case "region":
       return HUES[label % HUES.length];
     default:
-      return row.tone[index] === TONES.plain
-        ? HUES[2]
-        : row.tone[index] === TONES.waiting
-          ? theme.faint
-          : HUES[2];
+      return row.tone[index] === TONES.waiting ? theme.faint : HUES[2];
   }
 }
 

@@ -30,6 +30,15 @@ function ownInstructions({ row, index }) {
 }
 
 /**
+ * @param {Scene} scene
+ * @param {BlockRef} pick
+ */
+function spellLength({ lanes }, { row, index }) {
+  const length = row.length[index];
+  return `${spellAmount(length, "instruction")} (${spellShare(length, lanes.end)})`;
+}
+
+/**
  * Who ended a wait, if that was a thread.
  * @param {Scene} scene
  * @param {BlockRef} pick
@@ -67,11 +76,10 @@ export async function blockTooltip(scene, pick) {
     row.kind === "call"
       ? scene.run.objects[scene.run.functions.object[row.label[index]]]
       : blockText(scene, await loadPart("details"), pick);
-  const length = `${spellAmount(row.length[index], "instruction")} (${spellShare(row.length[index], scene.lanes.end)})`;
   return [
     text.startsWith(`${label} `) ? "" : label,
     text !== label ? text : "",
-    row.length[index] > 1 ? length : `at ${spellCount(row.end[index])}`,
+    row.length[index] > 1 ? spellLength(scene, pick) : `at ${spellCount(row.end[index])}`,
   ].filter(Boolean);
 }
 
@@ -103,10 +111,7 @@ function factsColumn(scene, details, pick) {
         `Process ${row.process.number}${row.lane === row.process ? "" : `, ${threadTitle(row.lane)}`}`,
       ],
       ["Start", spellCount(row.start[index])],
-      [
-        "Length",
-        `${spellAmount(row.length[index], "instruction")} (${spellShare(row.length[index], scene.lanes.end)})`,
-      ],
+      ["Length", spellLength(scene, pick)],
       ["This thread ran", own === row.length[index] ? "" : `${spellCount(own)} of them`],
       ["Woken by", wakerOf(scene, pick)?.text ?? ""],
     ]),

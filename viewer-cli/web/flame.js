@@ -14,7 +14,7 @@ import { loadPart } from "./parts.js";
  * @param {string} noun
  * @returns {FlameSource}
  */
-export function callTreeSource(run, tree, noun) {
+function callTreeSource(run, tree, noun) {
   const { functions } = run;
   const total = tree.inclusive[0];
   /** @param {number} cost */
@@ -45,7 +45,7 @@ export function callTreeSource(run, tree, noun) {
  * @param {FlameTree} tree
  * @param {string} noun
  */
-export function showCallTree(panel, run, tree, noun) {
+function showCallTree(panel, run, tree, noun) {
   panel.show(
     callTreeSource(run, tree, noun),
     tree.least > 1

@@ -27,7 +27,7 @@ export function spellAmount(count, noun) {
  * @param {number} amount
  */
 export function spellBrief(amount) {
-  const unit = amount < 1000 ? 0 : Math.floor(Math.log10(amount) / 3);
+  const unit = Math.floor(Math.log10(Math.max(1, Number(amount.toPrecision(3)))) / 3);
   return BRIEF_FORMAT.format(amount / 1000 ** unit) + UNIT_PREFIXES[unit];
 }
 
