@@ -49,8 +49,8 @@ complete_in_zsh() {
 @test "an option takes one kind of value in all commands, and a letter stands for one option" {
     local command
     for command in $(commands); do
-        "$VGT" "$command" --help | grep -oE '^ +(-., )?--[^ ]+'
-    done >options
+        "$VGT" "$command" --help
+    done | grep -oE '^ {2,6}(-., )?--[^ ]+' >options
     grep -oE -- '--.*' options | sed 's/,\.\.\.$//' | sort -u >forms
     assert_equal "$(cut -d = -f 1 forms | uniq -d)" ""
     # -n always says how many: rows, runs, pauses or nodes.

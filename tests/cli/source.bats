@@ -117,6 +117,15 @@ assert_inlined_frames() {
     assert_inlined_frames
 }
 
+@test "a program without lines is said to have none, before any library's" {
+    echo 'int main(void) { __asm__ volatile(".rept 999\nnop\n.endr"); }' >bare.c
+    cc -s -o bare bare.c
+    record -- ./bare
+    assert_contains "$(view annotate '.findings[0]')" "bare has no source lines"
+    assert_equal "$(view annotate '[.instructions[] | select(.text == "nop")] | length')" 999
+    assert_contains "$(view top '.findings[0]' --by=line)" "bare has no source lines"
+}
+
 @test "functions that the linker folded answer to each of their names" {
     need_programs ld.gold
     cat >twins.c <<'END'

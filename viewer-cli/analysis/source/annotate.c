@@ -169,6 +169,11 @@ static Document *annotate(const Model *model, const AnnotateQuery *query, const 
     return document;
 }
 
+static bool has_instruction_costs(const Selection *selection)
+{
+    return !selection_splits_processes(selection) && selection->metric != &wall_metric;
+}
+
 /* With no lines to show, the machine code is the next best. */
 static Document *annotate_without_lines(const Model *model, const AnnotateQuery *query,
                                         const GArray *lines, GError **error)
@@ -180,7 +185,7 @@ static Document *annotate_without_lines(const Model *model, const AnnotateQuery 
         set_error(error, "%s has no %s%s", subject, selection->metric->noun, where);
         return NULL;
     }
-    if (selection_splits_processes(selection) || selection->metric == &wall_metric) {
+    if (!has_instruction_costs(selection)) {
         set_error(error, "%s has no source lines%s; build with -g, or try --by=instruction",
                   subject, where);
         return NULL;
@@ -190,6 +195,20 @@ static Document *annotate_without_lines(const Model *model, const AnnotateQuery 
         document_remark(document, REMARK_NOTICE,
                         "There are no source lines, so these are instructions. Build with -g and "
                         "record again, or install a library's debug symbols.");
+    return document;
+}
+
+/* The lines of its libraries say less about such a program than its own machine code. */
+static Document *annotate_program_without_lines(const Model *model, const AnnotateQuery *query,
+                                                const LineCost *costliest, GError **error)
+{
+    AnnotateQuery narrowed = *query;
+    narrowed.function = function_name(costliest->function);
+    Document *document = analyse_annotate_instructions(model, &narrowed, error);
+    if (document)
+        document_remark(document, REMARK_NOTE,
+                        "This is the machine code of its costliest function. --function shows any "
+                        "other, and a library's by line.");
     return document;
 }
 
@@ -203,10 +222,19 @@ Document *analyse_annotate_lines(const Model *model, const AnnotateQuery *query,
     source_add_system_lines(model);
     g_autoptr(GArray) lines = line_costs(model, query->selection, flags);
     g_autoptr(GArray) listings = split_by_file(lines, query);
-    if (listings->len)
-        return annotate(model, query, lines, listings);
-    if (!query->file)
-        return annotate_without_lines(model, query, lines, error);
-    refuse_file(lines, query->file, error);
-    return NULL;
+    const LineCost *lineless = query->function || query->file
+                                   ? NULL
+                                   : program_without_lines(model, query->selection, lines);
+    Document *document = NULL;
+    if (lineless && lineless->self && has_instruction_costs(query->selection))
+        document = annotate_program_without_lines(model, query, lineless, error);
+    else if (listings->len)
+        document = annotate(model, query, lines, listings);
+    else if (!query->file)
+        document = annotate_without_lines(model, query, lines, error);
+    else
+        refuse_file(lines, query->file, error);
+    if (document && lineless)
+        find_lack_of_lines(document, lineless->function->object);
+    return document;
 }

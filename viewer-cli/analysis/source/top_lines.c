@@ -1,5 +1,6 @@
 #include "analysis/source/top_lines.h"
 
+#include "model/programs.h"
 #include "output/numbers.h"
 
 enum {
@@ -42,6 +43,31 @@ void find_line(Document *document, const Selection *selection, const LineCost *l
     document_remark(document, REMARK_FINDING, "%s in %s is on the stack for %s of the %s %s%s.%s",
                     place, function, spell_share(line->inclusive, total).text,
                     spell_count(total).text, selection->metric->noun, where, gain);
+}
+
+const LineCost *program_without_lines(const Model *model, const Selection *selection,
+                                      const GArray *lines)
+{
+    g_autofree bool *is_program = find_programs(model, selection);
+    const LineCost *costliest = NULL;
+    for (guint i = 0; i < lines->len; i++) {
+        const LineCost *line = &g_array_index(lines, LineCost, i);
+        const Object *object = line->function->object;
+        if (line_is_own(line))
+            return NULL;
+        if (is_program[object->index] && !source_has_lines(model, object) &&
+            (!costliest || line->self > costliest->self))
+            costliest = line;
+    }
+    return costliest;
+}
+
+void find_lack_of_lines(Document *document, const Object *program)
+{
+    g_ptr_array_insert(document->remarks[REMARK_FINDING], 0,
+                       g_strdup_printf("%s has no source lines: build it with -g, or install its "
+                                       "debug symbols, and record again.",
+                                       program->name));
 }
 
 static void notice_missing_lines(Document *document, const Model *model, const Selection *selection,
@@ -170,7 +196,11 @@ Document *analyse_top_lines(const Model *model, const TopQuery *query)
         find_line(document, selection, leader.function ? &leader : (LineCost *)lines->data, total);
         remark_on_lines(document, model, selection, lines, total);
     }
+    const LineCost *lineless = program_without_lines(model, selection, lines);
+    if (lineless)
+        find_lack_of_lines(document, lineless->function->object);
     g_autofree char *options = selection_options(selection);
-    document_suggest(document, "the source around them", "annotate %s", options);
+    document_suggest(document, lineless ? "its machine code" : "the source around them",
+                     "annotate %s", options);
     return document;
 }
