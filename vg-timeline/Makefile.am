@@ -28,6 +28,7 @@ vgtimeline_amd64_linux_SOURCES = $(format_sources) $(core_sources) $(tool_source
 format_sources = \
 	format/chunk.c format/chunk.h format/codec.c format/codec.h format/data_records.h \
 	format/entry_points.c format/entry_points.h format/heap_records.h format/metrics.h \
+	format/runtime_libraries.c format/runtime_libraries.h \
 	format/numbers.h format/records.h format/site_records.h format/slice_records.h \
 	format/source_records.h format/startup_records.h format/syscalls.c format/syscalls.h
 core_sources = \

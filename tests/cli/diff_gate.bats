@@ -58,6 +58,31 @@ EOF
     assert_status 1 'broken' "$old" "$(version -g -DPROBES_CONFIG)" --limit=syscalls=0 --exclude=system
 }
 
+@test "a static program's libc is the system's, unless its place is in doubt" {
+    cat >digits.c <<'EOF'
+#include <stdio.h>
+void spin(void);
+int main(void) { char text[99]; spin(); return snprintf(text, sizeof text, "%0*d", WIDTH, 1) != WIDTH; }
+EOF
+    echo 'void spin(void) { __asm__ volatile(".rept " NOPS "\nnop\n.endr"); }' >spin.c
+    build() {
+        cc -static -DWIDTH="$2" -DNOPS="\"$3\"" -o digits digits.c "${@:4}" spin.c
+        trace "$1" --env=clean -- ./digits
+    }
+    build old 10 1
+    build wider 90 1
+    build longer 90 8
+    assert_status 1 broken old.vgt wider.vgt --limit=instructions=0,exclude=allocator
+    assert_status 0 kept old.vgt wider.vgt --limit=instructions=0,exclude=allocator+system
+    compare old.vgt longer.vgt --exclude=allocator,system
+    assert_json .totals.instructions 7
+    # Named after libc, spin.c is laid out after it.
+    build late 10 1 -g -lc
+    build later 10 8 -g -lc
+    compare late.vgt later.vgt --exclude=system --function=spin
+    assert_json .totals.instructions 7
+}
+
 @test "a run that crashed, failed or was cut short never passes" {
     old=$(version -g)
     assert_status 2 'killed by SIGABRT' "$old" "$(version -g -DCRASH)" --limit=instructions=100%

@@ -218,7 +218,7 @@ static void syscall_begins(UWord number, const UWord *arguments)
 {
     if (!options.data || number != __NR_exit)
         return;
-    uint64_t handle = register_get(VG_(get_running_tid)(), REGISTER_THREAD_POINTER);
+    uint64_t handle = register_now(REGISTER_THREAD_POINTER);
     Ended *ended = table_find(&ended_by_handle, handle);
     if (!ended)
         table_add(&ended_by_handle, handle, ended = host_alloc(sizeof *ended));
@@ -235,8 +235,7 @@ static void join_ends(void *handle, bool returned)
 
 static void join_begins(const void *unused)
 {
-    stacks_watch_return(join_ends,
-                        (void *)register_get(VG_(get_running_tid)(), REGISTER_ARGUMENT0));
+    stacks_watch_return(join_ends, (void *)register_now(REGISTER_ARGUMENT0));
 }
 
 static void scoped_thread_is_counted(const void *unused)

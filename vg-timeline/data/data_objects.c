@@ -1,5 +1,7 @@
 #include "data/data_objects.h"
 
+#include "format/entry_points.h"
+#include "format/runtime_libraries.h"
 #include "tool/system.h"
 
 static Pool objects;
@@ -52,14 +54,6 @@ DataObject *data_object_of_frame(Function *function, uint64_t bytes)
                        (DataObject){.kind = VGT_DATA_FRAME, .function = function, .bytes = bytes});
 }
 
-static bool bytes_contain(VgtBytes bytes, const char *text)
-{
-    for (; bytes.size; bytes.data++, bytes.size--)
-        if (*bytes.data == (uint8_t)*text && bytes_start_with(bytes, text))
-            return true;
-    return false;
-}
-
 /* Whether it only gets memory for its caller: a wrapper, or part of a standard library. */
 static bool allocates_for_others(const Function *function)
 {
@@ -69,9 +63,8 @@ static bool allocates_for_others(const Function *function)
     for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
         if (bytes_start_with(function->name, prefixes[i]))
             return true;
-    return bytes_contain(function->name, "alloc") || function->kind == VGT_FUNCTION_PLT ||
-           (function->object && (bytes_contain(function->object->file, "/libc.so") ||
-                                 bytes_contain(function->object->file, "/libstdc++.so")));
+    return vgt_bytes_hold(function->name, "alloc") || function->kind == VGT_FUNCTION_PLT ||
+           (function->object && vgt_is_runtime_library(function->object->file));
 }
 
 /* The part of the path that ends in the last call that the program's own code made. */

@@ -74,12 +74,12 @@ uint64_t calls_argument(unsigned position)
 {
     static const int registers[] = {REGISTER_ARGUMENT0, REGISTER_ARGUMENT1, REGISTER_ARGUMENT2,
                                     REGISTER_ARGUMENT3};
-    return register_get(VG_(get_running_tid)(), registers[position - 1]);
+    return register_now(registers[position - 1]);
 }
 
 uint64_t calls_result(void)
 {
-    return register_get(VG_(get_running_tid)(), REGISTER_SYSCALL_RESULT);
+    return register_now(REGISTER_RESULT);
 }
 
 void calls_spend(Path *path, Function *function, Addr address, VgtMetric metric, uint64_t amount)

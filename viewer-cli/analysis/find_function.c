@@ -133,14 +133,19 @@ GArray *find_functions(const Model *model, const char *name, GError **error)
     return NULL;
 }
 
+bool names_region(const Model *model, const char *name)
+{
+    for (guint i = 0; i < model->regions->len; i++)
+        if (g_str_equal(((const Region *)model->regions->pdata[i])->name, name))
+            return true;
+    return false;
+}
+
 bool selection_resolve(Selection *selection, const Model *model, GError **error)
 {
     selection->within_functions = NULL;
-    if (!selection->within)
+    if (!selection->within || names_region(model, selection->within))
         return true;
-    for (guint i = 0; i < model->regions->len; i++)
-        if (g_str_equal(((const Region *)model->regions->pdata[i])->name, selection->within))
-            return true;
     GArray *matches = find_functions(model, selection->within, error);
     if (matches)
         selection->within_functions = (bool *)g_array_free(matches, FALSE);

@@ -21,7 +21,7 @@ static const GOptionEntry options[] = {
     FLAG_OPTION("mapped", 0, &given.mapped, "show what mmap and brk gave, instead of the heap"),
     ROWS_OPTION(&given.rows, "rows of each table (what fits a screen)"),
     FLAG_OPTION("system-code", 0, &given.system_code,
-                "keep the inner workings of the C and C++ libraries in call paths"),
+                "keep the inner workings of the C library and other runtimes in call paths"),
     TEXT_OPTION("program", 0, &given.program, "N",
                 "the Nth program of a process that called exec, rather than the largest"),
     {0},

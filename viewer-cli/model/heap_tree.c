@@ -25,7 +25,7 @@ typedef struct Node {
 static bool is_system_code(const StackFrame *frame, const Object *caller)
 {
     if (caller && (!frame->function || frame->function->object == caller) &&
-        is_language_library(caller->name))
+        is_runtime_library(caller->name))
         return true;
     return (frame->location && frame->location->file->is_system) ||
            (frame->function && frame->function->kind == VGT_FUNCTION_PLT);

@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
-#include "model/stable_names.h"
+#include "format/runtime_libraries.h"
 
 static bool starts_with_any(const char *text, const char *const *prefixes)
 {
@@ -27,15 +27,15 @@ bool is_reserved_name(const char *name)
     return starts_with_any(name, prefixes) && !strstr(name, "::");
 }
 
+bool is_runtime_library(const char *file)
+{
+    return vgt_is_runtime_library((VgtBytes){(const uint8_t *)file, strlen(file)});
+}
+
 bool is_system_library(const char *file)
 {
     static const char *const folders[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", NULL};
-    static const char *const runtimes[] = {"libc",      "libm",      "libpthread", "libdl",
-                                           "librt",     "libgcc_s",  "libstdc++",  "libc++",
-                                           "libc++abi", "libunwind", "libstd",     NULL};
-    const char *slash = strrchr(file, '/');
-    g_autofree char *stem = library_stem(slash ? slash + 1 : file);
-    return starts_with_any(file, folders) || g_strv_contains(runtimes, stem);
+    return is_runtime_library(file) || (starts_with_any(file, folders) && strstr(file, ".so"));
 }
 
 bool is_system_source(const char *path)
@@ -44,18 +44,4 @@ bool is_system_source(const char *path)
         "/usr/include/",  "/usr/lib/", "/usr/local/include/", "/include/c++/", "/rustc/",
         "/usr/src/rustc", NULL};
     return starts_with_any(path, prefixes);
-}
-
-bool is_language_library(const char *name)
-{
-    static const char *const prefixes[] = {"libc.so", "libstdc++.so", "libc++.so", "ld-", NULL};
-    return starts_with_any(name, prefixes);
-}
-
-bool is_runtime_library(const char *name)
-{
-    static const char *const prefixes[] = {
-        "libc.so",   "ld-linux", "ld-musl",  "libpthread",  "libgomp",     "libomp",      "libiomp",
-        "libstdc++", "libc++",   "libgcc_s", "libjemalloc", "libtcmalloc", "libmimalloc", NULL};
-    return starts_with_any(name, prefixes);
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/diff/linked_libc.h"
 #include "analysis/diff/modules.h"
 #include "analysis/diff/renames.h"
 #include "model/entry_points.h"
@@ -45,7 +46,7 @@ static char *function_key(const Function *function, const Module *module, const 
 }
 
 static Match *add_match(Comparison *comparison, const Function *function, const Module *module,
-                        const char *name)
+                        const char *name, bool is_linked_libc)
 {
     bool falls_back = is_unnamed(function) && module->rebuilt;
     Match *match = g_new(Match, 1);
@@ -54,46 +55,44 @@ static Match *add_match(Comparison *comparison, const Function *function, const 
                 .kind = falls_back ? MATCHED_BY_OBJECT : MATCHED_BY_NAME,
                 .module = module,
                 .name = falls_back ? g_strdup_printf("[%s]", module_name(module)) : g_strdup(name),
-                .owner = is_allocator(function) ? OWNER_ALLOCATOR : module->owner};
+                .owner = is_allocator(function) ? OWNER_ALLOCATOR
+                         : is_linked_libc       ? OWNER_SYSTEM
+                                                : module->owner};
     /* Whoever rebuilds a system library wants to see inside it. */
-    bool is_changed = module->rebuilt && module->objects[OLD] && module->objects[NEW];
+    bool is_opened = match->owner == OWNER_SYSTEM && !is_linked_libc && module->rebuilt &&
+                     module->objects[OLD] && module->objects[NEW];
     match->is_opaque =
-        (match->owner != OWNER_PROGRAM && !(match->owner == OWNER_SYSTEM && is_changed)) ||
-        is_standard_library_name(name);
+        (match->owner != OWNER_PROGRAM && !is_opened) || is_standard_library_name(name);
     g_ptr_array_add(comparison->matches, match);
     return match;
-}
-
-static bool is_static(const Comparison *comparison, Side side)
-{
-    for (guint i = 0; i < comparison->modules->len; i++) {
-        const Module *module = comparison->modules->pdata[i];
-        if (module->owner == OWNER_LOADER && module->objects[side])
-            return false;
-    }
-    return true;
 }
 
 static void add_functions(Comparison *comparison, Side side, GHashTable *by_key)
 {
     const GPtrArray *functions = functions_of(comparison, side);
-    bool holds_libc = is_static(comparison, side);
+    g_autofree LinkedLibc *libcs = find_linked_libcs(comparison->models[side]);
     comparison->match_of[side] = g_new(Match *, functions->len);
     for (guint i = 0; i < functions->len; i++) {
         const Function *function = functions->pdata[i];
         Module *module = comparison->module_of[side][function->object->index];
         g_autofree char *name = without_clone_suffixes(function_name(function));
         g_autofree char *key = function_key(function, module, name);
+        const LinkedLibc *libc = &libcs[function->object->index];
+        bool is_libc = function->symbol && function->offset >= libc->start;
         Match *match = g_hash_table_lookup(by_key, key);
         if (!match) {
-            match = add_match(comparison, function, module, name);
-            match->is_opaque |= holds_libc && is_reserved_name(name) &&
+            match = add_match(comparison, function, module, name, is_libc);
+            match->is_opaque |= libc->is_there && is_reserved_name(name) &&
                                 !source_definition(comparison->models[side], function);
             g_hash_table_insert(by_key, g_steal_pointer(&key), match);
         }
+        /* A name that the program has too is the program's, so that no limit passes over it. */
+        if (!is_libc && match->owner == OWNER_SYSTEM && module->owner == OWNER_PROGRAM) {
+            match->owner = OWNER_PROGRAM;
+            match->is_opaque = false;
+        }
         if (!match->functions[side])
             match->functions[side] = function;
-
         comparison->match_of[side][i] = match;
     }
 }

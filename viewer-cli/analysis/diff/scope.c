@@ -1,18 +1,18 @@
 #include "analysis/diff/scope.h"
 
 #include "analysis/find_function.h"
+#include "model/entry_points.h"
 #include "model/printable.h"
 #include "trace/costs.h"
 
 enum {
-    ALLOCATIONS = 1 << VGT_ALLOCS | 1 << VGT_ALLOC_BYTES,
-    REQUESTS = ALLOCATIONS | 1 << VGT_SYSCALLS | 1 << VGT_SIGNALS | 1 << VGT_LOCKS |
+    REQUESTS = ALLOCATION_METRICS | 1 << VGT_SYSCALLS | 1 << VGT_SIGNALS | 1 << VGT_LOCKS |
                1 << VGT_CONTENDED_LOCKS
 };
 
 /* For each owner, the stored metrics that are the program's though they arise in its code. */
 static const uint64_t passed_on[OWNER_COUNT] = {
-    [OWNER_ALLOCATOR] = ALLOCATIONS, [OWNER_SYSTEM] = REQUESTS};
+    [OWNER_ALLOCATOR] = ALLOCATION_METRICS, [OWNER_SYSTEM] = REQUESTS};
 
 Owner charged_owner(Owner owner, const Metric *metric)
 {
@@ -98,14 +98,6 @@ int64_t scope_change(const Scope *scope, const Metric *metric)
 
 /* ---- Resolving ---- */
 
-static bool has_region(const Model *model, const char *name)
-{
-    for (guint i = 0; i < model->regions->len; i++)
-        if (g_str_equal(((const Region *)model->regions->pdata[i])->name, name))
-            return true;
-    return false;
-}
-
 /* A name from either run selects the function in both, with all its clones. */
 static bool select_functions(Scope *scope, const char *name, GError **error)
 {
@@ -140,7 +132,8 @@ static bool names_function(const Comparison *comparison, const Focus *focus)
     const char *name = focus->selection.within;
     if (!name || focus->is_within_function)
         return name != NULL;
-    return !has_region(comparison->models[OLD], name) && !has_region(comparison->models[NEW], name);
+    return !names_region(comparison->models[OLD], name) &&
+           !names_region(comparison->models[NEW], name);
 }
 
 static bool check_totals(const Scope *scope, bool *is_absent, GError **error)
