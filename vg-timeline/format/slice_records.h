@@ -4,13 +4,13 @@
 #ifndef VGT_FORMAT_SLICE_RECORDS_H
 #define VGT_FORMAT_SLICE_RECORDS_H
 
-#define VGT_SLICE_RECORD_KINDS(X)         \
-    X(SLICE, slice, SLICES)               \
-    X(RESOLUTION, resolution, SLICES)     \
-    X(SAMPLE, sample, SLICES)             \
-    X(SLOWEST, slowest, SLICES)           \
-    X(SLOWEST_COST, slowest_cost, SLICES) \
-    X(STRIDE, stride, SLICES)
+#define VGT_SLICE_RECORD_KINDS(X)           \
+    X(SLICE, slice, SLICES)                 \
+    X(RESOLUTION, resolution, SLICES)       \
+    X(SAMPLE, sample, SLICES)               \
+    X(SLOWEST, slowest, OUTLIERS)           \
+    X(SLOWEST_COST, slowest_cost, OUTLIERS) \
+    X(STRIDE, stride, OUTLIERS)
 
 enum {
     VGT_MAX_SLICE_DEPTH = 512

@@ -42,7 +42,7 @@ static bool read_strides(const Model *model, const Image *image, GArray *strides
 {
     const TraceStream *stream = image->stream;
     g_autoptr(RecordCursor) cursor =
-        record_cursor_new(model->file, stream->name, VGT_SECTION_SLICES);
+        record_cursor_new(model->file, stream->name, VGT_SECTION_OUTLIERS);
     for (VgtRecord record; record_cursor_next(cursor, &record);) {
         if (record.kind != VGT_RECORD_STRIDE)
             continue;

@@ -140,7 +140,7 @@ GHashTable *region_instance_paths(const Model *model, const RegionInstance *inst
     const TraceStream *stream = instance->image->stream;
     g_autoptr(GHashTable) shares = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(RecordCursor) cursor =
-        record_cursor_new(model->file, stream->name, VGT_SECTION_SLICES);
+        record_cursor_new(model->file, stream->name, VGT_SECTION_OUTLIERS);
     bool is_wanted = false;
     VgtCosts sum = {0};
     for (VgtRecord record; record_cursor_next(cursor, &record);) {
