@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-const PATIENCE_MS = 30_000;
+export const PATIENCE_MS = 300_000;
 
 export function launchBrowser() {
   const executablePath =
@@ -28,12 +28,26 @@ export async function withPage(browser, file, use, { fragment = "", ...options }
   );
   try {
     await page.goto(`${url}#${fragment}`);
-    if (options.javaScriptEnabled !== false) await panelOf(page).locator("*").first().waitFor();
+    if (options.javaScriptEnabled !== false) await panelIsReady(panelOf(page));
     await use(page);
   } finally {
     await page.close();
     assert.deepEqual(problems, []);
   }
+}
+
+/** Waits for the frame that is due, and for the one that it may ask for. */
+export function painted(page) {
+  return page.evaluate(async () => {
+    await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+  });
+}
+
+/** A canvas learns its size when it is first painted, and takes input by that size. */
+async function panelIsReady(panel) {
+  await panel.locator("*").first().waitFor();
+  await painted(panel.page());
 }
 
 export function panelOf(page) {
@@ -43,7 +57,7 @@ export function panelOf(page) {
 export async function openTab(page, name) {
   await page.getByRole("tab", { name, exact: true }).click();
   const panel = page.getByRole("tabpanel", { name, exact: true });
-  await panel.locator("*").first().waitFor();
+  await panelIsReady(panel);
   return panel;
 }
 

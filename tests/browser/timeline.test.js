@@ -8,6 +8,7 @@ import {
   expectView,
   findBlock,
   launchBrowser,
+  painted,
   panelOf,
   withPage,
 } from "./browser.js";
@@ -82,6 +83,7 @@ test("a click selects what the tooltip names, and the address brings the view ba
     await eventually(
       async () => {
         await page.mouse.move(700, (y += 12));
+        await painted(page);
         return page.locator("#tooltip").textContent();
       },
       (text) => assert.match(text, /^rebuild_cache/),

@@ -229,11 +229,11 @@ assert_refused() {
 @test "no entity is expanded, and nothing is fetched" {
     mkfifo pipe # opening it would hang
     printf '%s\n' '<!DOCTYPE rules [' '<!ENTITY more SYSTEM "pipe">' ']>' '<rules>&more;</rules>' >rules.xml
-    run -2 timeout 60 "$VGT" check "$(trace_of classes_O2)" --rules=rules.xml
+    run -2 timeout "$PATIENCE" "$VGT" check "$(trace_of classes_O2)" --rules=rules.xml
     assert_contains "$output" "rules.xml:2: entities cannot be declared"
     printf '%s\n' '<!DOCTYPE rules SYSTEM "pipe">' '<rules xsi:noNamespaceSchemaLocation="pipe"' \
         'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"/>' >rules.xml
-    run -0 timeout 60 "$VGT" check "$(trace_of classes_O2)" --rules=rules.xml
+    run -0 timeout "$PATIENCE" "$VGT" check "$(trace_of classes_O2)" --rules=rules.xml
 }
 
 @test "compiler-style lines, XML, SARIF and JUnit hold the violation and its place" {

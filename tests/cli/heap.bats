@@ -86,6 +86,7 @@ main 100000, main 65536, main 34464, main 4096, spike 1000"
     local pid=$!
     is_waiting() { [ "$(events '.[-1].name' --kind=syscall 2>/dev/null)" = pause ]; }
     wait_until is_waiting
+    wait_until is_asleep "$pid"
     kill -KILL "$pid"
     wait "$pid" || true
     assert_equal "$(heap '[.complete, .peak_is_exact, .peak_bytes, .live_bytes_at_exit]')" \

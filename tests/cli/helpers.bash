@@ -13,6 +13,8 @@ VGT=$BUILD/viewer-cli/vgt
 PROBES=$BUILD/tests/probes/bin
 VALGRIND=$(sed -n 's/^VALGRIND = //p' "$BUILD/Makefile")
 TRACE=trace.vgt
+# Seconds after which something is taken to hang. No sound run comes near, however busy the machine.
+PATIENCE=300
 export LC_ALL=C
 
 # A bats file with a setup of its own calls this from there.
@@ -54,13 +56,19 @@ assert_lacks() {
     [[ $1 != *"$2"* ]] || fail "did not expect: $2" "in: $1"
 }
 
-# wait_until COMMAND...: polls for up to half a minute.
+# wait_until COMMAND...
 wait_until() {
-    local deadline=$((SECONDS + 30))
+    local deadline=$((SECONDS + PATIENCE))
     until "$@"; do
         [ "$SECONDS" -lt "$deadline" ] || fail "still not true: $*" || return
         sleep 0.05
     done
+}
+
+# is_asleep PID: it waits in the kernel. A recorded process has then written out what it has, and a
+# shell will run a trap at once, which it may not if the signal comes just before its wait.
+is_asleep() {
+    grep -q '^State:.S' "/proc/$1/status"
 }
 
 # ---- Recording ----
@@ -76,7 +84,7 @@ record_exiting() {
     local expected=$1 seen=0
     shift
     # Descriptor 3 is bats' own: a child that kept it would keep the suite waiting.
-    timeout -s KILL 300 "$VGT" record -o "$TRACE" -q "$@" >stdout 2>stderr 3>&- || seen=$?
+    timeout -s KILL "$PATIENCE" "$VGT" record -o "$TRACE" -q "$@" >stdout 2>stderr 3>&- || seen=$?
     [ "$seen" = "$expected" ] || fail "expected status $expected, saw $seen" "$(cat stderr)" || return
     assert_adds_up
 }

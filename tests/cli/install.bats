@@ -19,6 +19,7 @@ setup_file() {
 @test "installed to a prefix, it records and seals without its build folder, and uninstalls" {
     mkdir build
     (cd build && "$RELEASE/configure" -q --prefix="$BATS_TEST_TMPDIR/prefix" \
+        PKG_CONFIG_PATH="$(sed -n 's/^PKG_CONFIG_PATH = //p' "$BUILD/Makefile")" \
         --disable-valgrind-link CFLAGS='-O0 -fstack-protector-strong')
     make -s -C build -j "$(nproc)" install
     mv build elsewhere

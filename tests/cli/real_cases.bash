@@ -9,13 +9,14 @@ INPUTS=$SOURCE/tests/probes/real
 #   r  two recordings are the same file     s  they are under --seed
 #   d  recorded with --data=yes             h  its heap cannot be seen
 #   -  none of these
+# Shells and gawk need the seed: they spell out a pid, at a cost that depends on its length.
 real_cases() {
     cat <<'END'
 dash        dash             -  3 dash -c 'seq 5000 | sort -r | head -n 3 | tr 9 x; exit 3'
-bash        bash             r  4 bash -c 'f() { (($1 < 2)) && r=1 || { f $(($1 - 1)); r=$((r * $1)); }; }; trap "echo bye" EXIT; f 15; echo $r; exit 4'
-zsh         zsh              r  0 zsh -fc 'zmodload zsh/mathfunc; a=({1..200}); print ${(On)a[1,9]} $((sqrt(2)))'
+bash        bash             s  4 bash -c 'f() { (($1 < 2)) && r=1 || { f $(($1 - 1)); r=$((r * $1)); }; }; trap "echo bye" EXIT; f 15; echo $r; exit 4'
+zsh         zsh              s  0 zsh -fc 'zmodload zsh/mathfunc; a=({1..200}); print ${(On)a[1,9]} $((sqrt(2)))'
 busybox     busybox          -  0 busybox sh -c 'busybox sort -rn numbers | busybox md5sum'
-script      coreutils        r  0 env ./script 'two words' ''
+script      coreutils        s  0 env ./script 'two words' ''
 python      python3          s  0 python3 -S -c 'import json, re; print(json.dumps(re.findall("1.3", open("numbers").read())))'
 threads     python3          d  0 python3 -S -c 'import os, threading; t = threading.Thread(target=lambda: print(sum(range(10000)), flush=True)); t.start(); t.join(); print(os.system("exit 2"))'
 perl        perl             r  9 perl -e 'eval { die "inner\n" }; print $@, join(" ", sort { $b <=> $a } 1 .. 99); $! = 9; die "outer\n"'
@@ -27,7 +28,7 @@ php         php-cli          s  0 php -n -r 'echo md5(json_encode(preg_grep("/1.
 guile       guile-3.0        d  0 guile -c '(display (call/cc (lambda (k) (k (apply + (iota 9999))))))'
 node        nodejs           s  0 node -e 'require("fs").promises.readFile("numbers", "utf8").then(text => console.log(text.match(/1.3/g).length))'
 java        default-jdk-headless - 0 java -Xmx32m -XX:-UsePerfData -XX:+UseSerialGC -cp . Sum
-gawk        gawk             r  0 gawk '{ sum[$1 % 7] += $1 } END { for (i = 0; i < 7; i++) print sum[i] }' numbers
+gawk        gawk             s  0 gawk '{ sum[$1 % 7] += $1 } END { for (i = 0; i < 7; i++) print sum[i] }' numbers
 sed         sed              r  0 sed -En 's/^(.)(.)\2\1$/\2/p' numbers
 grep        grep             r  2 grep -P '^(\d)\1{3}' numbers absent
 bc          bc               r  0 bc -l pi.bc

@@ -4,10 +4,9 @@
 
 REPEAT=$PROBES/repeat
 
-# trace_of [OPTION...] -- PROGRAM ARG...: as `record`, without the slow check that all adds up, and
-# with less patience, since a fault here is often a hang.
+# trace_of [OPTION...] -- PROGRAM ARG...: as `record`, without the slow check that all adds up.
 trace_of() {
-    timeout -s KILL 120 "$VGT" record -o "$TRACE" -q "$@" >stdout 2>stderr 3>&- </dev/null ||
+    timeout -s KILL "$PATIENCE" "$VGT" record -o "$TRACE" -q "$@" >stdout 2>stderr 3>&- </dev/null ||
         fail "status $? from $*" "$(cat stderr)"
 }
 
@@ -19,6 +18,10 @@ trace_to() {
 # output_of [OPTION...] -- PROGRAM ARG...
 output_of() {
     trace_of "$@" && cat stdout
+}
+
+first_cpu() {
+    sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status
 }
 
 # for_each CHECK ITEM...: tries them all, so that one failure hides no other.

@@ -13,10 +13,6 @@ start_busy_loop() {
     busy_loop=$!
 }
 
-first_cpu() {
-    sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status
-}
-
 # Twice as it is, then on one CPU, unless the program asked how many there are.
 repeats() {
     mkdir -p traces

@@ -48,7 +48,7 @@ write_late() {
 # The last process of a run seals its trace, and may outlive `vgt record`.
 await_seal() {
     local tries
-    for ((tries = 0; tries < 600; tries++)); do
+    for ((tries = 0; tries < 6000; tries++)); do
         [ "$(head -c 16 "$1" | tail -c 4)" != seal ] || return 0
         sleep 0.05
     done

@@ -10,7 +10,7 @@ teardown() {
 # passes SUBJECT:MODE [OPTION...]: natively, and then recorded.
 passes() {
     local command=("$REPEAT/${1%:*}_corners" "${1#*:}")
-    timeout -s KILL 120 "${command[@]}" >native 3>&- || fail "status $? from $1, natively" || return
+    timeout -s KILL "$PATIENCE" "${command[@]}" >native 3>&- || fail "status $? from $1, natively" || return
     trace_of "${@:2}" -- "${command[@]}" && assert_equal "$(cat stdout)" "$(cat native)" "$1"
 }
 
@@ -102,7 +102,7 @@ varies() {
 
 # record_env_with VARIABLE=VALUE...
 record_env_with() {
-    timeout -s KILL 120 env -i "$@" PATH="$PATH" "$VGT" record -o "$TRACE" -q -- env \
+    timeout -s KILL "$PATIENCE" env -i "$@" PATH="$PATH" "$VGT" record -o "$TRACE" -q -- env \
         >stdout 2>stderr 3>&- </dev/null
 }
 
@@ -142,7 +142,8 @@ assert_runs_as_gap() {
 
 @test "a new recording replaces a trace that only an earlier run's child still holds" {
     local earlier
-    trace_of -- sh -c 'sleep 100 & echo $! >leftover'
+    trace_of -- sh -c 'sleep 1000 & echo $! >leftover'
+    wait_until is_asleep "$(cat leftover)"
     exec {earlier}<"$TRACE"
     run ! flock --nonblock "$earlier"
 

@@ -81,7 +81,7 @@ is_marked_and_pinned() {
     [ "$(output_of --seed=1 -- "$REPEAT/inputs" getrandom)" != \
         "$(output_of --seed=2 -- "$REPEAT/inputs" getrandom)" ]
     assert_equal "$(output_of --seed=1 -- "$REPEAT/inputs" sysconf)" 2
-    assert_equal "$(output_of --seed=1 -- taskset -c 0 "$REPEAT/inputs" affinity)" 2
+    assert_equal "$(output_of --seed=1 -- taskset -c "$(first_cpu)" "$REPEAT/inputs" affinity)" 2
 }
 
 @test "the report gives the inputs and the set-up" {

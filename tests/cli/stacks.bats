@@ -71,8 +71,15 @@ at() {
     assert_equal "$(view stacks '[.lines[].exact] | max <= 1' --pauses=1000)" true
 }
 
+# record_sleeper PROGRAM ARG...: on a busy machine any syscall can take long, so this makes sure, from
+# the events, that the sleep took nearly all of the real time.
+record_sleeper() {
+    record --wall-time=yes -- "$@" &&
+        [ "$(events 'map(.wall_nanoseconds // 0) | max > 0.97 * add' --kind=syscall)" = true ]
+}
+
 @test "with wall time, pauses fall in blocked time" {
-    record --wall-time=yes -- sleep 0.5
+    wait_until record_sleeper sleep 0.5
     assert_contains "$(view stacks '.stacks[0] | [.pauses > 15, .stack[-1]]')" 'true,"clock_nanosleep"'
     assert_contains "$("$VGT" stacks "$TRACE" | grep -A1 '^pauses  stack')" '> clock_nanosleep'
     assert_lacks "$(view stacks .stacks --metric=instructions)" nanosleep
@@ -81,7 +88,7 @@ at() {
 @test "pauses lead with the program's own line, not with the library's below it" {
     printf '#include <unistd.h>\nint main(void) { usleep(300000); }\n' >nap.c
     cc -g -o nap nap.c
-    record --wall-time=yes -- ./nap
+    wait_until record_sleeper ./nap
     assert_contains "$(view stacks .findings)" "main calling usleep at nap.c:2"
 }
 

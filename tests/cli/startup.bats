@@ -234,7 +234,8 @@ END
     probe_exiting 137 killed self
     assert_startup_adds_up
 
-    valgrind_vgtimeline -q --vgtimeline-out-file="$TRACE" "$PROBES/killed" outside || true
+    # The pipe waits for the child too, which is still writing when the parent has gone.
+    valgrind_vgtimeline -q --vgtimeline-out-file="$TRACE" "$PROBES/killed" outside | cat
     assert_equal "$(startup .complete)" false
     assert_startup_adds_up
 }

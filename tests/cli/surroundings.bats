@@ -90,9 +90,10 @@ assert_sound_trace() {
     assert_equal "$(stat -c %U "$TRACE")" root
 }
 
-# start_meeting TRACE REDIRECTION: opening the FIFO waits for its other end.
+# start_meeting TRACE REDIRECTION: opening the FIFO waits for its other end. The seed pins the
+# pid that a shell spells out for $PPID, at a cost that depends on its length.
 start_meeting() {
-    "$VGT" record -q -o "$1" -- sh -c ": $2meeting"'; exec "$0"' "$PROBES/count_exact" 3>&- &
+    "$VGT" record -q --seed=1 -o "$1" -- sh -c ": $2meeting"'; exec "$0"' "$PROBES/count_exact" 3>&- &
 }
 
 @test "two recordings at once give the traces that each gives alone" {

@@ -8,7 +8,7 @@ record_unsealed() {
         sh -c ': >started; read -r _ <never' 3>&- &
     local recorder=$!
     wait_until test -e started
-    wait_until "$VGT" report "$TRACE" &>/dev/null
+    wait_until is_asleep "$recorder"
     kill -KILL "$recorder"
     wait "$recorder" || true
     rm never started
@@ -23,6 +23,7 @@ start_waiting_program() {
     "$VGT" record -q -o "$TRACE" -- sh -c "$1"'; echo $$ >pid; read -r _ <never' 3>&- &
     vgt=$!
     wait_until test -s pid
+    wait_until is_asleep "$(cat pid)"
 }
 
 @test "record passes on input, output and status" {
@@ -57,9 +58,10 @@ start_waiting_program() {
 @test "Ctrl-C ends the program, and leaves a complete trace" {
     local status=0
     mkfifo never
-    { wait_until test -e started && printf '\003' && wait_until is_sealed; } 3>&- |
+    { wait_until test -s pid && wait_until is_asleep "$(cat pid)" && printf '\003' &&
+        wait_until is_sealed; } 3>&- |
         script --quiet --return --command \
-            "exec env --default-signal=INT '$VGT' record -q -o $TRACE -- sh -c ': >started; exec cat never'" \
+            "exec env --default-signal=INT '$VGT' record -q -o $TRACE -- sh -c 'echo \$\$ >pid; exec cat never'" \
             /dev/null >/dev/null 3>&- || status=$?
     assert_equal "$status $(report '[.complete, .processes[0].signal]')" '130 [true,"SIGINT"]'
 }
@@ -67,7 +69,6 @@ start_waiting_program() {
 @test "record seals the trace of a program that was killed outright" {
     local status=0
     start_waiting_program :
-    wait_until "$VGT" report "$TRACE" &>/dev/null
     run -2 "$VGT" seal "$TRACE"
     assert_contains "$output" "still being recorded"
     kill -KILL "$(cat pid)"

@@ -5,7 +5,7 @@ load repeat
 # repeat_exiting STATUS ARGUMENT...: leaves the document in `json`, and the program's output in `err`.
 repeat_exiting() {
     local seen=0
-    timeout -s KILL 120 "$VGT" repeat --format=json "${@:2}" >json 2>err 3>&- || seen=$?
+    timeout -s KILL "$PATIENCE" "$VGT" repeat --format=json "${@:2}" >json 2>err 3>&- || seen=$?
     [ "$seen" = "$1" ] || fail "expected status $1, saw $seen" "$(cat json err)"
 }
 
@@ -120,11 +120,12 @@ names_the_input() {
 @test "SIGTERM ends the series, even if the program exits in good order" {
     local vgt status=0
     mkfifo never
-    "$VGT" repeat -- sh -c 'trap "exit 0" TERM; echo run >>runs; read -r _' <>never 2>err 3>&- &
+    "$VGT" repeat -- sh -c 'trap "exit 0" TERM; echo $$ >>runs; read -r _' <>never 2>err 3>&- &
     vgt=$!
     wait_until test -s runs
+    wait_until is_asleep "$(cat runs)"
     kill -TERM "$vgt"
     wait "$vgt" || status=$?
-    assert_equal "$status $(cat runs)" "2 run"
+    assert_equal "$status $(wc -l <runs)" "2 1" "status and runs"
     assert_contains "$(cat err)" interrupted
 }

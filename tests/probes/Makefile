@@ -78,6 +78,7 @@ $(OUT)/plt_lazy: LINK = $(ORIGIN) -lplugin_a -Wl,-z,lazy
 $(OUT)/dl_reuse: $(OUT)/libplugin_a.so $(OUT)/libplugin_b.so
 $(OUT)/dl_reuse: LINK = $(ORIGIN) -ldl
 
+$(OUT)/killed: asleep.h
 $(OUT)/optimized: optimized.c probe.h | $(OUT)
 	gcc $(FLAGS) -O2 -o $@ $<
 $(OUT)/foreign_i386: foreign_i386.S | $(OUT)
@@ -92,7 +93,7 @@ $(OUT)/odd_names: odd_names.c probe.h | $(OUT)
 
 $(OUT)/repeat:
 	mkdir -p $@
-$(addprefix $(OUT)/,$(REPEAT)): $(wildcard $(HERE)repeat/*.h) | $(OUT)/repeat
+$(addprefix $(OUT)/,$(REPEAT)): $(wildcard $(HERE)repeat/*.h) asleep.h | $(OUT)/repeat
 $(OUT)/repeat/openmp: LINK = -fopenmp
 $(OUT)/repeat/hashmap: repeat/hashmap.rs | $(OUT)/repeat
 	MAKEFLAGS= rustc -O -o $@ $<

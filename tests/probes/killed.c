@@ -8,7 +8,7 @@
  * After `outside`, whatever was written is readable and marked as cut short.
  * The child has a recording of its own and can outlive the parent.
  */
-#include "probe.h"
+#include "asleep.h"
 #include <signal.h>
 
 LEAF(before_death, 10000000);
@@ -24,7 +24,7 @@ int main(int argc, char **argv)
     if (strcmp(mode, "self") && !fork()) {
         close(fds[1]);
         CHECK(read(fds[0], &byte, 1) == 1);
-        usleep(100000);
+        await_sleep(parent);
         kill(parent, strcmp(mode, "term") ? SIGKILL : SIGTERM);
         _exit(0);
     }

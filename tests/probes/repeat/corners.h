@@ -10,6 +10,7 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
+#include "../asleep.h"
 #include "timing.h"
 
 typedef struct {

@@ -143,20 +143,20 @@ static void low_water(void)
     stop_alarms();
 }
 
-static atomic_bool waiter_runs;
+static atomic_int waiter_id;
 
 static pthread_t start_waiter(void *(*wait)(void *))
 {
     pthread_t waiter = start_thread(wait);
-    while (!waiter_runs)
+    while (!waiter_id)
         nap(MILLISECOND);
-    nap(300 * MILLISECOND);
+    await_sleep(waiter_id);
     return waiter;
 }
 
 static void *read_byte(void *unused)
 {
-    waiter_runs = 1;
+    waiter_id = gettid();
     CHECK(read(ends[0], &byte, 1) == 1);
     return NULL;
 }
@@ -175,7 +175,7 @@ static void closed_read(void)
 
 static void *write_large(void *unused)
 {
-    waiter_runs = 1;
+    waiter_id = gettid();
     write_bytes(sizeof large);
     return NULL;
 }

@@ -50,15 +50,20 @@ static void outlast_alarm(void)
 static void alarm_after_wait(void)
 {
     reap(start_child(outlast_alarm));
+    block_signal(SIGALRM);
+    /* The calendar is real under the recorder, and shows whether the machine stalled for that long.
+     */
+    long date = now(CLOCK_REALTIME);
     alarm(1);
     now(CLOCK_MONOTONIC);
     nap(1000);
-    CHECK(alarm(0) == 1);
+    CHECK(alarm(0) == 1 || now(CLOCK_REALTIME) - date >= SECOND);
 }
 
 static void answer_in_a_second(void)
 {
     hear(ends[1]);
+    await_sleep(getppid());
     nap(SECOND);
     tell(ends[1]);
 }
@@ -70,8 +75,7 @@ static void sleep_after_wait(void)
     tell(ends[0]);
     hear(ends[0]);
     nap(SECOND);
-    /* The child's second may start before the parent's wait does. */
-    CHECK(now(CLOCK_MONOTONIC) - start >= SECOND + SECOND / 4);
+    CHECK(now(CLOCK_MONOTONIC) - start >= 2 * SECOND);
     reap(child);
 }
 
