@@ -9,6 +9,7 @@ AS_CASE([$host], [x86_64-*-linux*], [],
 AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-override -Wno-portability])
 AM_SILENT_RULES([yes])
 AC_PROG_CC
+AM_PROG_AS
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_LN_S

@@ -3,6 +3,7 @@
 # The user's flags stay out of it. A stack protector, for one, needs thread-local storage that a
 # Valgrind tool does not have. RECORDER_CFLAGS adds flags on purpose.
 COMPILE = $(CC) -I$(srcdir) -I$(top_builddir) $(platform_flags) $(code_flags) $(RECORDER_CFLAGS)
+CPPASCOMPILE = $(COMPILE)
 platform_flags = $(VALGRIND_CFLAGS:-I%=-isystem %) -DVGA_amd64=1 -DVGO_linux=1 \
 	-DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1
 # Translated code calls out with values live in vector registers; see tool/amd64_probes.c.
@@ -22,7 +23,7 @@ vgtimeline_amd64_linux_LINK = $(CC) -static -no-pie -nodefaultlibs -nostartfiles
 	-Wl,--build-id=none -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS) $(VALGRIND_WRAPS) -o $@
 vgtimeline_amd64_linux_LDADD = $(VALGRIND_LIBS)
 LIBS =
-vgtimeline_amd64_linux_SOURCES = $(format_sources) $(core_sources) $(tool_sources) \
+vgtimeline_amd64_linux_SOURCES = $(format_sources) $(core_sources) $(tool_sources) $(direct_sources) \
 	$(repeat_sources) $(startup_sources) $(heap_sources) $(data_sources)
 
 format_sources = \
@@ -33,6 +34,7 @@ format_sources = \
 	format/source_records.h format/startup_records.h format/syscalls.c format/syscalls.h
 core_sources = \
 	core/cache.c core/cache.h core/code.c core/code.h core/code_cache.c core/code_cache.h \
+	core/data_cache.c core/data_cache.h \
 	core/containers.c core/containers.h core/elf_file.c core/elf_file.h core/elf_go.c \
 	core/elf_loading.c core/elf_parts.h core/host.h core/landing.c core/landing.h \
 	core/pages.c core/pages.h core/paths.c core/paths.h core/regions.c core/regions.h \
@@ -40,7 +42,8 @@ core_sources = \
 	core/stack_registry.c core/stack_registry.h core/stacks.c core/stacks.h \
 	core/writer.c core/writer.h
 tool_sources = \
-	tool/amd64.c tool/amd64.h tool/amd64_probes.c tool/branches.c tool/branches.h \
+	tool/amd64.c tool/amd64.h tool/amd64_assembler.h tool/amd64_lookups.h \
+	tool/amd64_probes.c tool/branches.c tool/branches.h \
 	tool/caches.c tool/caches.h tool/exec_target.c tool/exec_target.h \
 	tool/instrument.c tool/instrument.h tool/ir.h tool/main.c tool/objects.c tool/objects.h \
 	tool/observers.c tool/observers.h tool/options.c tool/options.h \
@@ -49,6 +52,12 @@ tool_sources = \
 	tool/summary.c tool/summary.h tool/syscalls.c tool/syscalls.h tool/system.c tool/system.h \
 	tool/threads.c tool/threads.h tool/timeline.c tool/timeline.h \
 	tool/trace_file.c tool/trace_file.h tool/transfers.c tool/transfers.h tool/valgrind.h
+direct_sources = \
+	direct/blocks.c direct/blocks.h direct/builder.h direct/decode.c direct/decode.h \
+	direct/direct.c direct/direct.h direct/edges.c direct/edges.h direct/exits.c direct/faults.c \
+	direct/forms.h direct/integer_forms.c direct/layouts.c direct/operands.c direct/plan.c \
+	direct/plan.h direct/probes.c direct/registers.h direct/routines.S direct/routines.h \
+	direct/stack_pointer.c direct/translate.c direct/translate.h direct/vector_forms.c
 repeat_sources = \
 	repeat/amd64_instructions.c repeat/amd64_instructions.h repeat/calls.h \
 	repeat/children.c repeat/children.h repeat/clock.c repeat/clock.h \

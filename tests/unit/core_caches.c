@@ -1,5 +1,6 @@
-/* Holds both cache simulations to a plain LRU model, access by access. */
+/* Holds the three cache simulations to a plain LRU model, access by access. */
 #include "core/code_cache.h"
+#include "core/data_cache.h"
 #include "core_host.h"
 #include "core_lru.h"
 
@@ -26,17 +27,21 @@ static bool lies_in(const Lru *model, const LruLine *line, uint64_t address, uin
     return start >= address && start < address + bytes;
 }
 
-static void check_data_cache(CacheGeometry geometry)
+static void check_data_caches(CacheGeometry geometry)
 {
     Lru model = lru_new(geometry.bytes, geometry.ways, geometry.line_bytes);
     Cache cache = cache_layout(geometry);
     cache.tags = host_alloc(cache.tag_bytes);
+    DataCache d1;
+    data_cache_init(&d1, geometry, host_alloc);
+    uint64_t time = 0;
     unsigned results_seen = 0;
     for (int step = 0; step < STEPS; step++) {
         uint64_t address = random_address(geometry);
         if (!random_below(50)) {
             uint64_t start = address / PAGE * PAGE, bytes = PAGE * (1 + random_below(3));
             cache_mark_remapped(&cache, start, bytes);
+            data_cache_mark_remapped(&d1, start, bytes);
             for (uint64_t i = 0; i < model.count; i++)
                 model.lines[i].remapped |= lies_in(&model, &model.lines[i], start, bytes);
             continue;
@@ -46,23 +51,28 @@ static void check_data_cache(CacheGeometry geometry)
         unsigned expected = lru_misses(&model, address, bytes) ? CACHE_MISS : CACHE_HIT;
         expected |= model.hit_remapped ? CACHE_REMAPPED : 0;
         assert_int_equal(cache_access(&cache, address, bytes), expected);
+        assert_int_equal(data_cache_access(&d1, address, bytes, &time), expected);
         results_seen |= 1U << expected;
 
-        /* Generated code takes a set's first tag for the line that it last used. */
+        /* Generated code finds a line that has just been used by its hint. */
         uint64_t last_line = (address + bytes - 1) / geometry.line_bytes;
-        assert_int_equal(*cache_set(&cache, last_line), last_line);
+        uint32_t offset = d1.hints[last_line % DATA_HINTS] - (uint32_t)(uintptr_t)d1.lines;
+        assert_int_equal(d1.lines[offset / sizeof(DataLine)].start,
+                         last_line * geometry.line_bytes);
     }
     assert_true(results_seen & 1U << CACHE_HIT);
     assert_true(results_seen & 1U << CACHE_MISS);
     assert_true(results_seen & 1U << CACHE_REMAPPED);
     host_free(cache.tags, cache.tag_bytes);
+    host_free(d1.lines, d1.line_count * sizeof *d1.lines);
+    host_free(d1.hints, DATA_HINTS * sizeof *d1.hints);
 }
 
-static void data_cache_is_lru(void **state)
+static void data_caches_are_lru(void **state)
 {
     (void)state;
     for (size_t i = 0; i < COUNT_OF(geometries); i++)
-        check_data_cache(geometries[i]);
+        check_data_caches(geometries[i]);
 }
 
 /* What generated code and its call-out do together. */
@@ -157,7 +167,7 @@ static void only_impossible_geometries_are_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(data_cache_is_lru),
+        cmocka_unit_test(data_caches_are_lru),
         cmocka_unit_test(code_cache_is_lru_for_each_thread),
         cmocka_unit_test(only_impossible_geometries_are_refused),
     };

@@ -55,7 +55,7 @@ static void read_record(const VgtRecord *record)
     }
 }
 
-static Run *translate(uint64_t address)
+static Run *translate(RunList *list, uint64_t address)
 {
     Instruction instructions[MAX_INSTRUCTIONS] = {0};
     unsigned count = 1 + (unsigned)random_below(MAX_INSTRUCTIONS);
@@ -65,7 +65,7 @@ static Run *translate(uint64_t address)
         instructions[i].reads = (uint8_t)random_below(3);
         instructions[i].writes = (uint8_t)random_below(3);
     }
-    return runs_add(address, host_function_at(address), address, instructions, count);
+    return runs_add(list, host_function_at(address), address, instructions, count);
 }
 
 static void maybe_miss(uint32_t *counter, uint64_t *expected_count)
@@ -122,10 +122,13 @@ static void records_add_up_to_each_instruction(void **state)
     (void)state;
     Function *function = test_function(3);
     size_t most_awaiting = 0;
+    RunList *lists[TRANSLATIONS];
+    for (int i = 0; i < TRANSLATIONS; i++)
+        lists[i] = runs_new_list();
     test_start_stream();
     for (int step = 1; step < STEPS; step++) {
         uint64_t offset = random_below(TRANSLATIONS), address = function->address + offset;
-        Run *run = live[offset] ? live[offset] : (live[offset] = translate(address));
+        Run *run = live[offset] ? live[offset] : (live[offset] = translate(lists[offset], address));
         assert_ptr_equal(runs_in_slot(run->slot), run);
         assert_in_range(run->slot, 1, TRANSLATIONS + most_awaiting);
         execute(run, random_below(5) ? run->instruction_count
@@ -135,7 +138,7 @@ static void records_add_up_to_each_instruction(void **state)
             expected[offset].of[VGT_PAGES] += 2;
         }
         if (!random_below(4)) {
-            runs_discard(address);
+            runs_discard(lists[offset]);
             live[offset] = NULL;
             if (runs_awaiting_release() > most_awaiting)
                 most_awaiting = runs_awaiting_release();

@@ -1,7 +1,4 @@
-/* A set-associative LRU cache that keeps each set in order of use: the model of D1 and LL.
- *
- * Generated code tests a set's first tag itself, since a hit there changes nothing. It relies on
- * this layout: a tag is the line's number, and sets lie `1 << set_stride_bits` bytes apart. */
+/* A set-associative LRU cache that keeps each set in order of use: the model of LL. */
 #ifndef VGT_CORE_CACHE_H
 #define VGT_CORE_CACHE_H
 

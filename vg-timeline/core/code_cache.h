@@ -14,7 +14,7 @@ enum {
 };
 
 typedef struct {
-    int64_t last_use; /* in instructions, or CODE_LINE_ABSENT */
+    int64_t last_use; /* or CODE_LINE_ABSENT */
     uint64_t number;
 } CodeLine;
 

@@ -249,13 +249,20 @@ void paths_spend(Path *path, VgtMetric metric, uint64_t amount)
 
 void paths_make_current(Path *next)
 {
+    Path *path = spending.current;
     uint64_t iterations = spending.totals.of[VGT_REP_ITERATIONS];
-    if (iterations != spending.charged.rep_iterations)
-        *counter_for(spending.current, VGT_REP_ITERATIONS) +=
-            iterations - spending.charged.rep_iterations;
-    spending.charged.rep_iterations = iterations;
-    paths_switch(next);
-    if (next->unnoticed)
+    if (UNLIKELY(iterations != spending.charged_iterations))
+        *counter_for(path, VGT_REP_ITERATIONS) += iterations - spending.charged_iterations;
+    spending.charged_iterations = iterations;
+
+    Progress now = progress_of(&spending.totals);
+    uint64_t accesses = now.accesses - spending.charged.accesses;
+    path->instructions += (uint32_t)(now.instructions - spending.charged.instructions);
+    path->reads += (uint32_t)accesses;
+    path->writes += (uint32_t)(accesses >> 32);
+    spending.charged = now;
+    spending.current = next;
+    if (UNLIKELY(next->unnoticed))
         notice(next);
 }
 

@@ -11,13 +11,14 @@
 #include "core/code.h"
 
 typedef struct Path {
-    uint32_t calls, instructions, reads, writes, i1_misses, d1_misses, ll_misses;
+    /* Generated code adds a Progress to these four as one vector, which leaves `id` as it is. */
+    uint32_t instructions, id, reads, writes;
+    uint32_t calls, i1_misses, d1_misses, ll_misses;
     uint32_t rare_costs : 30; /* id of the other metrics' counters, or 0 */
     uint32_t in_region : 1;
     uint32_t unnoticed : 1; /* in a region, and has gained nothing since the last report */
-    uint32_t id;
-    uint32_t parent; /* 0 for a root */
-    uint32_t call;   /* for a root: the id of its thread, phase and region */
+    uint32_t parent;        /* 0 for a root */
+    uint32_t call;          /* for a root: the id of its thread, phase and region */
     uint32_t next_in_bucket;
     uint16_t depth : 14;
     uint16_t has_far_children : 1;
@@ -25,12 +26,23 @@ typedef struct Path {
     WrittenMark written;
 } Path;
 
+/* The commonest costs, in the size of a vector register. */
 typedef struct {
+    uint64_t instructions;
+    uint64_t accesses; /* reads + (writes << 32), so only short differences can be taken apart */
+} Progress;
+
+static inline Progress progress_of(const VgtCosts *costs)
+{
+    return (Progress){costs->of[VGT_INSTRUCTIONS],
+                      costs->of[VGT_READS] + (costs->of[VGT_WRITES] << 32)};
+}
+
+typedef struct {
+    Progress charged;
+    uint64_t charged_iterations;
     Path *current;
     VgtCosts totals;
-    struct {
-        uint64_t instructions, reads, writes, rep_iterations;
-    } charged;
 } Spending;
 
 extern Spending spending;
@@ -72,27 +84,6 @@ void paths_spend(Path *path, VgtMetric metric, uint64_t amount);
 void host_path_gained(Path *path, uint64_t calls, const VgtCosts *costs);
 /* Takes time only for the paths that have run. */
 void paths_report_gains(void);
-
-/* Whether paths_switch is all that it takes to make `next` current. */
-static inline bool paths_switch_is_plain(const Path *next)
-{
-    return LIKELY(spending.totals.of[VGT_REP_ITERATIONS] == spending.charged.rep_iterations &&
-                  !next->unnoticed);
-}
-
-static inline void paths_switch(Path *next)
-{
-    Path *path = spending.current;
-    uint64_t instructions = instructions_now();
-    uint64_t reads = spending.totals.of[VGT_READS], writes = spending.totals.of[VGT_WRITES];
-    path->instructions += (uint32_t)(instructions - spending.charged.instructions);
-    path->reads += (uint32_t)(reads - spending.charged.reads);
-    path->writes += (uint32_t)(writes - spending.charged.writes);
-    spending.charged.instructions = instructions;
-    spending.charged.reads = reads;
-    spending.charged.writes = writes;
-    spending.current = next;
-}
 
 /* A path's counters may change only after it has been through here. */
 void paths_make_current(Path *next);

@@ -1,8 +1,8 @@
 #include "core/runs.h"
 
-typedef struct {
+struct RunList {
     Run *runs;
-} Translation;
+};
 
 typedef struct {
     VgtCosts costs;
@@ -19,8 +19,8 @@ static uint32_t *free_slots;
 static size_t free_slot_capacity, free_slot_count;
 static uint32_t last_run_id;
 
-static Pool translations, instruction_costs;
-static Table translations_by_address, costs_by_place;
+static Pool lists, instruction_costs;
+static Table costs_by_place;
 
 static Run *discarded;
 static size_t discarded_count;
@@ -40,18 +40,18 @@ static uint32_t take_slot(void)
     return slots_used++;
 }
 
-Run *runs_add(uint64_t translation, Function *function, uint64_t address,
-              const Instruction *instructions, unsigned count)
+RunList *runs_new_list(void)
 {
-    Translation *owner = table_find(&translations_by_address, translation);
-    if (!owner) {
-        owner = pool_add(&translations, sizeof *owner);
-        table_add(&translations_by_address, translation, owner);
-    }
+    return pool_add(&lists, sizeof(RunList));
+}
+
+Run *runs_add(RunList *list, Function *function, uint64_t address, const Instruction *instructions,
+              unsigned count)
+{
     if (++last_run_id >= VGT_MAX_ID)
         host_give_up("the program has generated more code than a trace can number");
     Run *run = host_alloc(run_bytes(count));
-    run->next_in_translation = owner->runs;
+    run->next_in_list = list->runs;
     run->function = function;
     run->address = address;
     run->id = last_run_id;
@@ -61,7 +61,7 @@ Run *runs_add(uint64_t translation, Function *function, uint64_t address,
         run->instructions[i] = instructions[i];
         run->instructions[i].index = (uint8_t)i;
     }
-    return owner->runs = slots[run->slot] = run;
+    return list->runs = slots[run->slot] = run;
 }
 
 Run *runs_in_slot(uint32_t slot)
@@ -94,9 +94,9 @@ static void forget_strides(Run *run)
 /* Not in order of slots, since those depend on when checkpoints fell. */
 static void for_each_live_run(void (*visit)(Run *run))
 {
-    for (uint32_t id = 1; id <= translations.last_id; id++)
-        for (Run *run = ((Translation *)pool_at(&translations, id, sizeof(Translation)))->runs; run;
-             run = run->next_in_translation)
+    for (uint32_t id = 1; id <= lists.last_id; id++)
+        for (Run *run = ((RunList *)pool_at(&lists, id, sizeof(RunList)))->runs; run;
+             run = run->next_in_list)
             visit(run);
 }
 
@@ -105,14 +105,13 @@ void runs_write_strides(void)
     for_each_live_run(write_strides);
 }
 
-void runs_discard(uint64_t translation)
+void runs_discard(RunList *list)
 {
-    Translation *owner = table_find(&translations_by_address, translation);
-    while (owner && owner->runs) {
-        Run *run = owner->runs;
-        owner->runs = run->next_in_translation;
+    while (list->runs) {
+        Run *run = list->runs;
+        list->runs = run->next_in_list;
         write_strides(run);
-        run->next_in_translation = discarded;
+        run->next_in_list = discarded;
         discarded = run;
         discarded_count++;
     }
@@ -129,7 +128,7 @@ static void release_discarded(void)
                                sizeof *free_slots);
     while (discarded) {
         Run *run = discarded;
-        discarded = run->next_in_translation;
+        discarded = run->next_in_list;
         free_slots[free_slot_count++] = run->slot;
         host_free(run, run_bytes(run->instruction_count));
     }

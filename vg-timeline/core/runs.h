@@ -22,7 +22,7 @@ enum {
 };
 
 typedef struct Run {
-    struct Run *next_in_translation;
+    struct Run *next_in_list;
     Function *function;
     uint64_t address;
     uint32_t id, slot;
@@ -39,13 +39,16 @@ enum {
 /* Executions of each run, by slot. Dense and at a fixed address, for generated code's sake. */
 extern uint32_t run_counts[RUN_SLOTS];
 
-/* `translation` is the address by which Valgrind will report the block's end. */
-Run *runs_add(uint64_t translation, Function *function, uint64_t address,
-              const Instruction *instructions, unsigned count);
+/* Runs that are discarded together. A list is never freed, and can be used again. */
+typedef struct RunList RunList;
+
+RunList *runs_new_list(void);
+Run *runs_add(RunList *list, Function *function, uint64_t address, const Instruction *instructions,
+              unsigned count);
 Run *runs_in_slot(uint32_t slot);
 
-/* The translation's runs are freed once their counts have been written. */
-void runs_discard(uint64_t translation);
+/* The runs are freed once their counts have been written. */
+void runs_discard(RunList *list);
 size_t runs_awaiting_release(void);
 
 /* What the run's first `count` instructions add to the totals. */

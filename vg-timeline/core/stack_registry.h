@@ -1,4 +1,5 @@
-/* The shadow stack's own types, and the suspended stacks in order of address. Private to core/. */
+/* The shadow stack's own types, and the suspended stacks in order of address. Only core/ and the
+ * routines of direct/ know them. */
 #ifndef VGT_CORE_STACK_REGISTRY_H
 #define VGT_CORE_STACK_REGISTRY_H
 
@@ -11,8 +12,9 @@ typedef struct {
     uint64_t slot;
     uint64_t return_address;
     Path *path;
-    Call *call;     /* NULL for a thread's first frame, whose path is the root */
-    uint64_t start; /* the instruction count when it was pushed, perhaps with AWAITED */
+    Call *call;         /* NULL for a thread's first frame, whose path is the root */
+    uint64_t start;     /* the instruction count when it was pushed, perhaps with AWAITED */
+    const void *resume; /* the translated code for `return_address`, or NULL */
 } Frame;
 
 /* Makes a frame seem very old, so that one test on returning finds both slices and watches. */
@@ -41,6 +43,9 @@ struct Stack {
     bool in_use;           /* some thread's current stack, or interrupted by it */
     bool under_thread;     /* its paths continue those of a thread's home stack */
 };
+
+/* Copies for the current stack, whose own `top` is out of date while it runs. */
+extern Frame *stacks_top, *stacks_last_frame;
 
 Stack *stack_new(uint64_t base, Path *root, Frame first);
 void stack_free(Stack *stack);

@@ -16,8 +16,7 @@ StackLoad stack_load;
 uint64_t stacks_floor;
 
 static ThreadStacks *thread;
-/* Copies for the current stack, whose own `top` is out of date while it runs. */
-static Frame *top, *last_frame;
+Frame *stacks_top, *stacks_last_frame;
 
 static void end_slice(const Stack *stack, const Frame *frame)
 {
@@ -41,16 +40,16 @@ static void end_slices(const Stack *stack)
 /* Leaves the current path as it is. */
 static void pop_to(const Frame *frame)
 {
-    for (; top > frame; top--)
-        if (UNLIKELY(instructions_now() - top->start >= slices_shortest))
-            end_slice(thread->current, top);
+    for (; stacks_top > frame; stacks_top--)
+        if (UNLIKELY(instructions_now() - stacks_top->start >= slices_shortest))
+            end_slice(thread->current, stacks_top);
 }
 
 /* For those whose frames have been popped. */
 static void end_watches(uint64_t returned_slot)
 {
     Stack *stack = thread->current;
-    while (stack->watch_count && stack->watches[stack->watch_count - 1].slot < top->slot) {
+    while (stack->watch_count && stack->watches[stack->watch_count - 1].slot < stacks_top->slot) {
         Watch watch = stack->watches[--stack->watch_count];
         watch.notify(watch.data, watch.slot == returned_slot);
     }
@@ -59,7 +58,7 @@ static void end_watches(uint64_t returned_slot)
 /* The frame that the innermost call made, before any tail calls. */
 static Frame *first_with_slot(void)
 {
-    Frame *first = top;
+    Frame *first = stacks_top;
     while (first > thread->current->frames && first[-1].slot == first->slot)
         first--;
     return first;
@@ -73,16 +72,16 @@ void stacks_watch_return(ReturnWatcher *notify, void *data)
                                        stack->watch_count + 1, sizeof(Watch));
     /* A watcher can ask for the next frame out while others of its own frame have yet to hear. */
     size_t place = stack->watch_count++;
-    for (; place && stack->watches[place - 1].slot < top->slot; place--)
+    for (; place && stack->watches[place - 1].slot < stacks_top->slot; place--)
         stack->watches[place] = stack->watches[place - 1];
-    stack->watches[place] = (Watch){top->slot, notify, data};
+    stack->watches[place] = (Watch){stacks_top->slot, notify, data};
     /* Tail calls come and go before the frame returns, but the first with its slot stays. */
     first_with_slot()->start |= AWAITED;
 }
 
 static void put_away(void)
 {
-    thread->current->top = top;
+    thread->current->top = stacks_top;
     thread->current->load = stack_load;
 }
 
@@ -102,9 +101,9 @@ static void take_up(Stack *stack)
     stack->in_use = true;
     stack_load = stack->load;
     stacks_floor = stack == thread->home ? thread->lowest_sp : 0;
-    top = stack->top;
-    last_frame = stack->frames + stack->capacity - 1;
-    paths_make_current(top->path);
+    stacks_top = stack->top;
+    stacks_last_frame = stack->frames + stack->capacity - 1;
+    paths_make_current(stacks_top->path);
 }
 
 static OUT_OF_LINE void grow(void)
@@ -112,26 +111,27 @@ static OUT_OF_LINE void grow(void)
     Stack *stack = thread->current;
     size_t depth = stack->capacity;
     stack->frames = array_reserve(stack->frames, &stack->capacity, depth + 1, sizeof(Frame));
-    top = stack->frames + depth - 1;
-    last_frame = stack->frames + stack->capacity - 1;
+    stacks_top = stack->frames + depth - 1;
+    stacks_last_frame = stack->frames + stack->capacity - 1;
 }
 
 static void push(Call *call, uint64_t slot, uint64_t return_address)
 {
-    if (UNLIKELY(top == last_frame))
+    if (UNLIKELY(stacks_top == stacks_last_frame))
         grow();
-    Path *path = paths_child(top->path, call);
-    *++top = (Frame){slot, return_address, path, call, instructions_now()};
+    Path *path = paths_child(stacks_top->path, call);
+    *++stacks_top = (Frame){slot, return_address, path, call, instructions_now(), NULL};
     paths_make_current(path);
     path->calls++;
 }
 
 static void replace_top(Call *call)
 {
-    Frame old = *top;
-    pop_to(top - 1);
+    Frame old = *stacks_top;
+    pop_to(stacks_top - 1);
     push(call, old.slot, old.return_address);
-    top->start |= old.start & AWAITED;
+    stacks_top->start |= old.start & AWAITED;
+    stacks_top->resume = old.resume;
 }
 
 static void suspend(Stack *stack)
@@ -175,7 +175,7 @@ static __attribute__((nonnull)) void switch_to(Stack *next)
 static Stack *new_marked_stack(uint64_t base, Call *marker)
 {
     return stack_new(base, thread->root,
-                     (Frame){NO_SLOT, 0, paths_child(thread->root, marker), marker, 0});
+                     (Frame){NO_SLOT, 0, paths_child(thread->root, marker), marker, 0, NULL});
 }
 
 static void start_coroutine(Landing landing)
@@ -184,7 +184,8 @@ static void start_coroutine(Landing landing)
     registry_evict_at(base);
     /* Calling on another stack is still a call, but one coroutine is not another's caller. */
     if (landing.how == MAKES_CALL && thread->current->under_thread) {
-        Stack *stack = stack_new(base, thread->root, (Frame){NO_SLOT, 0, top->path, top->call, 0});
+        Stack *stack = stack_new(base, thread->root,
+                                 (Frame){NO_SLOT, 0, stacks_top->path, stacks_top->call, 0, NULL});
         stack->under_thread = true;
         switch_to(stack);
         return;
@@ -197,12 +198,12 @@ static void start_coroutine(Landing landing)
 /* Most loads of the stack pointer are a `leave`, or the end of a variable-length array. */
 static bool stays_in_frame(Landing landing, StackLoad load)
 {
-    if (landing.sp >= top->slot)
-        return landing.sp - top->slot <= SLOT_BYTES;
+    if (landing.sp >= stacks_top->slot)
+        return landing.sp - stacks_top->slot <= SLOT_BYTES;
     if (load.new_sp + SWITCH_SLACK_BYTES < load.old_sp || landing.sp > thread->current->base)
         return false;
     return load.new_sp < load.old_sp + SWITCH_SLACK_BYTES ||
-           sharing_slot(thread->current, top, landing.function);
+           sharing_slot(thread->current, stacks_top, landing.function);
 }
 
 /* Makes current the stack and frame that a transfer continues. */
@@ -222,46 +223,46 @@ static OUT_OF_LINE void settle(Landing landing)
         else if (!landing_reshapes(stack, landing, load))
             start_coroutine(landing);
     }
-    while (top->slot < landing.sp)
-        pop_to(top - 1);
-    paths_make_current(top->path);
+    while (stacks_top->slot < landing.sp)
+        pop_to(stacks_top - 1);
+    paths_make_current(stacks_top->path);
     end_watches(0);
 }
 
 static inline bool is_unsettled(uint64_t sp)
 {
-    return UNLIKELY(stack_load.old_sp || sp > top->slot);
+    return UNLIKELY(stack_load.old_sp || sp > stacks_top->slot);
 }
 
 /* Goes on in the callee of `jump`, without a new machine frame. */
 static void tail_call(Call *jump, uint64_t sp, uint64_t target)
 {
     Function *callee = jump->callee;
-    Call *pending = top->call;
+    Call *pending = stacks_top->call;
     if (pending && pending->callee->forwards && pending->callee != callee &&
-        top != thread->current->frames) {
-        if (sp + RESOLVER_ARGUMENT_BYTES == top->slot)
+        stacks_top != thread->current->frames) {
+        if (sp + RESOLVER_ARGUMENT_BYTES == stacks_top->slot)
             callee->forwards = true;
         if (!pending->last_forward || pending->last_forward->callee != callee)
             pending->last_forward = code_call(pending->site, callee);
         jump = pending->last_forward;
         pending->forward_target = function_lasting_target(callee, target);
-        if (top[-1].slot != top->slot) {
+        if (stacks_top[-1].slot != stacks_top->slot) {
             replace_top(jump);
             return;
         }
-        pop_to(top - 1);
+        pop_to(stacks_top - 1);
     }
-    Frame *earlier = sharing_slot(thread->current, top, callee);
+    Frame *earlier = sharing_slot(thread->current, stacks_top, callee);
     if (earlier) {
         pop_to(earlier);
-        paths_make_current(top->path);
-        top->path->calls += target == callee->address;
-    } else if (top - thread->current->frames > MAX_TAIL_CALLS &&
-               top[-MAX_TAIL_CALLS].slot == top->slot) {
+        paths_make_current(stacks_top->path);
+        stacks_top->path->calls += target == callee->address;
+    } else if (stacks_top - thread->current->frames > MAX_TAIL_CALLS &&
+               stacks_top[-MAX_TAIL_CALLS].slot == stacks_top->slot) {
         replace_top(jump);
     } else {
-        push(jump, top->slot, top->return_address);
+        push(jump, stacks_top->slot, stacks_top->return_address);
     }
 }
 
@@ -275,14 +276,14 @@ static Landing landing_at(uint64_t sp, const Function *function, uint64_t target
  * in the machine frame of the function that called it. */
 static OUT_OF_LINE void settle_before_call(Function *caller, uint64_t sp)
 {
-    Call *running = function_of(top) == caller ? top->call : code_entry(caller);
+    Call *running = function_of(stacks_top) == caller ? stacks_top->call : code_entry(caller);
     settle((Landing){sp, caller, MAKES_CALL});
-    Frame *frame = sharing_slot(thread->current, top, caller);
+    Frame *frame = sharing_slot(thread->current, stacks_top, caller);
     if (frame) {
         pop_to(frame);
     } else {
-        push(running, top->slot, top->return_address);
-        top->path->calls--;
+        push(running, stacks_top->slot, stacks_top->return_address);
+        stacks_top->path->calls--;
     }
 }
 
@@ -295,53 +296,21 @@ void stacks_lower_floor(uint64_t sp)
     thread->deepest = spending.current;
 }
 
-static OUT_OF_LINE void make_any_call(Call *call, uint64_t sp)
+void stacks_call(Call *call, uint64_t sp)
 {
     if (is_unsettled(sp + SLOT_BYTES))
         settle_before_call(call->site->function, sp + SLOT_BYTES);
     push(call, sp, call->return_address);
-    if (sp < stacks_floor)
+    if (UNLIKELY(sp < stacks_floor))
         stacks_lower_floor(sp);
-}
-
-/* This and the other entry points run for every call and return. Each handles its usual case
- * without calling anything, so that it saves no registers, and leaves the rest to a general
- * function. */
-static inline void make_call(Call *call, uint64_t sp)
-{
-    Frame *outer = top;
-    Path *path = call->last_to;
-    if (is_unsettled(sp + SLOT_BYTES) ||
-        UNLIKELY(sp < stacks_floor || outer == last_frame || call->last_from != outer->path) ||
-        !paths_switch_is_plain(path)) {
-        make_any_call(call, sp);
-        return;
-    }
-    top = outer + 1;
-    outer[1] = (Frame){sp, call->return_address, path, call, instructions_now()};
-    path->calls++;
-    paths_switch(path);
-}
-
-void stacks_call(Call *call, uint64_t sp)
-{
-    make_call(call, sp);
-}
-
-static OUT_OF_LINE void call_new_target(Site *site, uint64_t sp, uint64_t target)
-{
-    Call *call = code_call_to(site, target);
-    make_call(call, sp);
-    if (call->callee->watched)
-        host_watched_entry(call->callee, target);
 }
 
 void stacks_call_indirect(Site *site, uint64_t sp, uint64_t target)
 {
-    if (LIKELY(site->last_target == target))
-        make_call(site->last_call, sp);
-    else
-        call_new_target(site, sp, target);
+    Call *call = site->last_target == target ? site->last_call : code_call_to(site, target);
+    stacks_call(call, sp);
+    if (UNLIKELY(call->callee->watched))
+        host_watched_entry(call->callee, target);
 }
 
 void stacks_jump(Site *site, uint64_t sp, uint64_t target)
@@ -349,7 +318,7 @@ void stacks_jump(Site *site, uint64_t sp, uint64_t target)
     Call *jump = site->last_target == target ? site->last_call : code_call_to(site, target);
     if (is_unsettled(sp)) {
         settle(landing_at(sp, jump->callee, target));
-        if (function_of(top) == jump->callee)
+        if (function_of(stacks_top) == jump->callee)
             return;
     }
     tail_call(jump, sp, target);
@@ -357,33 +326,13 @@ void stacks_jump(Site *site, uint64_t sp, uint64_t target)
         host_watched_entry(jump->callee, target);
 }
 
-void stacks_forward(Site *site, uint64_t sp, uint64_t target)
-{
-    Frame *frame = top;
-    const Call *pending = frame->call;
-    if (LIKELY(pending && pending->forward_target == target && frame->slot == sp &&
-               !stack_load.old_sp && frame[-1].slot != sp &&
-               instructions_now() - frame->start < slices_shortest)) {
-        Call *call = pending->last_forward;
-        Path *path = call->last_to;
-        if (LIKELY(call->last_from == frame[-1].path) && paths_switch_is_plain(path)) {
-            frame->path = path;
-            frame->call = call;
-            frame->start = instructions_now();
-            path->calls++;
-            paths_switch(path);
-            return;
-        }
-    }
-    stacks_jump(site, sp, target);
-}
-
 /* A coroutine whose stack was moved, as Go's are when they grow, is first seen in mid-call. What it
  * returns to is its new outermost function, not a callee. */
 static bool reaches_unseen_caller(Landing landing)
 {
-    return landing.how == RESUMES && top->slot == NO_SLOT && !thread->current->under_thread &&
-           !sharing_slot(thread->current, top, landing.function);
+    return landing.how == RESUMES && stacks_top->slot == NO_SLOT &&
+           !thread->current->under_thread &&
+           !sharing_slot(thread->current, stacks_top, landing.function);
 }
 
 /* A return can lead on to another function than the caller, as after a call that is its function's
@@ -392,8 +341,8 @@ static Site *site_of_return(uint64_t from, const Call *ended)
 {
     Function *function = host_function_at(from);
     const Site *site = ended ? ended->site : NULL;
-    if (function != function_of(top) && site && site->function &&
-        site->function == function_of(top)) {
+    if (function != function_of(stacks_top) && site && site->function &&
+        site->function == function_of(stacks_top)) {
         function = site->function;
         from = site->start + function->object->bias + function->offset;
     }
@@ -406,7 +355,7 @@ static OUT_OF_LINE void return_elsewhere(uint64_t from, uint64_t sp, uint64_t ta
     Function *function = host_function_at(target);
     Landing landing = landing_at(sp, function, target);
     settle(landing);
-    if (function_of(top) == function)
+    if (function_of(stacks_top) == function)
         return;
     if (reaches_unseen_caller(landing))
         stacks_restart(target);
@@ -414,35 +363,18 @@ static OUT_OF_LINE void return_elsewhere(uint64_t from, uint64_t sp, uint64_t ta
         tail_call(code_call(site_of_return(from, ended), function), sp, target);
 }
 
-/* The rest of stacks_return, for frames that have a slice or a watch, and other rare cases. */
-static OUT_OF_LINE void return_with_notice(uint64_t slot)
-{
-    while (top->slot == slot)
-        pop_to(top - 1);
-    paths_make_current(top->path);
-    end_watches(slot);
-}
-
 void stacks_return(uint64_t from, uint64_t sp, uint64_t target)
 {
     uint64_t slot = sp - SLOT_BYTES;
-    Frame *frame = top;
-    if (UNLIKELY(frame->slot != slot || frame->return_address != target)) {
+    if (UNLIKELY(stacks_top->slot != slot || stacks_top->return_address != target)) {
         return_elsewhere(from, sp, target);
         return;
     }
     stack_load.old_sp = 0;
-    /* Of frames with one slot, the outermost is the oldest. */
-    do
-        frame--;
-    while (UNLIKELY(frame->slot == slot));
-    if (UNLIKELY(instructions_now() - frame[1].start >= slices_shortest) ||
-        !paths_switch_is_plain(frame->path)) {
-        return_with_notice(slot);
-        return;
-    }
-    top = frame;
-    paths_switch(frame->path);
+    while (stacks_top->slot == slot)
+        pop_to(stacks_top - 1);
+    paths_make_current(stacks_top->path);
+    end_watches(slot);
 }
 
 void stacks_enter_handler(unsigned signal, uint64_t interrupted_sp, uint64_t sp, uint64_t ip)
@@ -482,10 +414,10 @@ void stacks_return_from_handler(uint64_t sp, uint64_t ip)
 
 void stacks_resume(uint64_t sp, uint64_t ip)
 {
-    if (LIKELY(top->call && function_holds(top->call->callee, ip)))
+    if (LIKELY(stacks_top->call && function_holds(stacks_top->call->callee, ip)))
         return;
     Function *function = host_function_at(ip);
-    if (function_of(top) != function)
+    if (function_of(stacks_top) != function)
         tail_call(code_entry(function), sp, ip);
 }
 
@@ -504,7 +436,7 @@ void stacks_start(uint64_t sp, uint64_t ip)
 {
     /* Start-up code pops its arguments. */
     thread->home = stack_new(sp + SWITCH_SLACK_BYTES, thread->root,
-                             (Frame){NO_SLOT, 0, thread->root, NULL, 0});
+                             (Frame){NO_SLOT, 0, thread->root, NULL, 0, NULL});
     thread->home->under_thread = true;
     thread->first_sp = thread->lowest_sp = sp;
     take_up(thread->home);
@@ -573,20 +505,20 @@ Path *stacks_path_of(const ThreadStacks *other)
 void stacks_change_root(Path *root, bool just_called)
 {
     /* The count may already have been written, in which case it stays where it is. */
-    uint32_t moved_calls = just_called && top->path->calls && !top->path->in_region;
-    top->path->calls -= moved_calls;
+    uint32_t moved_calls = just_called && stacks_top->path->calls && !stacks_top->path->in_region;
+    stacks_top->path->calls -= moved_calls;
     put_away();
     thread->root = root;
     take_up(thread->current);
-    top->path->calls += moved_calls;
+    stacks_top->path->calls += moved_calls;
 }
 
 uint64_t stacks_return_slot(void)
 {
-    return top->slot;
+    return stacks_top->slot;
 }
 
 uint64_t stacks_return_address(void)
 {
-    return top->return_address;
+    return stacks_top->return_address;
 }

@@ -34,6 +34,11 @@ typedef struct {
 
 extern StackLoad stack_load;
 
+/* Smaller frames are not worth a test of their own: the next call notices them. */
+enum {
+    LARGE_FRAME_BYTES = 128
+};
+
 /* Generated code reports large frames that reach below this. Calls are noticed here. */
 extern uint64_t stacks_floor;
 void stacks_lower_floor(uint64_t sp);
@@ -73,12 +78,11 @@ uint64_t stacks_return_address(void);
 /* Where that address lies, or UINT64_MAX. */
 uint64_t stacks_return_slot(void);
 
-/* Control transfers. `sp` is the stack pointer afterwards. */
+/* Control transfers. `sp` is the stack pointer afterwards. direct/routines.S has shortcuts for
+ * their usual cases. */
 void stacks_call(Call *call, uint64_t sp);
 void stacks_call_indirect(Site *site, uint64_t sp, uint64_t target);
 void stacks_jump(Site *site, uint64_t sp, uint64_t target);
-/* The same as stacks_jump, but quicker from a PLT. */
-void stacks_forward(Site *site, uint64_t sp, uint64_t target);
 void stacks_return(uint64_t from, uint64_t sp, uint64_t target);
 
 /* `sp` and `ip` are the handler's first. */

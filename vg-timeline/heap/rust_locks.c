@@ -62,14 +62,18 @@ static IRExpr *widened(IRSB *block, IRExpr *value)
     return ir_value(block, IRExpr_Unop(Iop_32Uto64, value));
 }
 
+bool rust_locks_watches(const Function *function, Addr address)
+{
+    const Traits *traits = instruction_compares_and_exchanges(address) ? traits_of(function) : NULL;
+    return traits && (traits->locks || traits->is_atomic);
+}
+
 void rust_locks_watch(IRSB *block, Function *function, Addr address, const IRCAS *exchange)
 {
     if (typeOfIRExpr(block->tyenv, exchange->dataLo) != Ity_I32 ||
-        !instruction_compares_and_exchanges(address))
+        !rust_locks_watches(function, address))
         return;
     const Traits *traits = traits_of(function);
-    if (!traits->locks && !traits->is_atomic)
-        return;
     probes_flush(block);
     IRExpr *succeeded = ir_value(
         block, IRExpr_Binop(Iop_CasCmpEQ32, IRExpr_RdTmp(exchange->oldLo), exchange->expdLo));

@@ -13,4 +13,7 @@
 /* Call after adding the exchange, of the instruction at `address`, to `block`. */
 void rust_locks_watch(IRSB *block, Function *function, Addr address, const IRCAS *exchange);
 
+/* Whether that would add anything for an exchange of 32 bits. */
+bool rust_locks_watches(const Function *function, Addr address);
+
 #endif

@@ -77,6 +77,14 @@ bool instruction_compares_and_exchanges(Addr address)
     return bytes[0] == 0x0f && bytes[1] == 0xb1;
 }
 
+bool instruction_tests_register_bit(Addr address)
+{
+    const uint8_t *bytes = (const uint8_t *)address;
+    bytes += *bytes == 0x66;
+    bytes += (*bytes & 0xf0) == 0x40; /* REX */
+    return bytes[0] == 0x0f && (bytes[1] & 0xe7) == 0xa3 && bytes[2] >= 0xc0;
+}
+
 void code_visit_targets(Addr start, SizeT bytes, void (*visit)(Addr target, void *data), void *data)
 {
     enum {
@@ -173,19 +181,18 @@ Addr find_exit_near(Addr address)
     return target;
 }
 
-/* VEX keeps values in xmm3 to xmm12 only. */
 __asm__(".pushsection .text\n"
         ".globl call_preserving_vectors\n"
         "call_preserving_vectors:\n"
-        "sub $168, %rsp\n"
-        ".irp n, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12\n"
-        "movups %xmm\\n, 16 * (\\n - 3)(%rsp)\n"
+        "sub $264, %rsp\n"
+        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+        "movups %xmm\\n, 16 * \\n(%rsp)\n"
         ".endr\n"
         "xchg %rdi, %rsi\n"
         "call *%rsi\n"
-        ".irp n, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12\n"
-        "movups 16 * (\\n - 3)(%rsp), %xmm\\n\n"
+        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+        "movups 16 * \\n(%rsp), %xmm\\n\n"
         ".endr\n"
-        "add $168, %rsp\n"
+        "add $264, %rsp\n"
         "ret\n"
         ".popsection");

@@ -17,7 +17,7 @@ enum {
 struct ThreadCaches {
     ThreadCaches *next;
     /* The contents while another thread runs; made when that first happens. */
-    uint64_t *d1_tags;
+    DataLine *d1_lines;
     ParkedLine *i1_lines;
 };
 
@@ -37,7 +37,8 @@ typedef struct {
     } kind;
 } Miss;
 
-Cache caches_d1;
+DataCache caches_d1;
+uint64_t caches_time;
 unsigned caches_levels_missed;
 static Cache ll;
 static CodeCache i1;
@@ -54,8 +55,7 @@ static size_t ll_mapped_bytes(void)
 
 void caches_init(void)
 {
-    caches_d1 = cache_layout(options.d1);
-    caches_d1.tags = system_alloc_near(caches_d1.tag_bytes);
+    data_cache_init(&caches_d1, options.d1, system_alloc_near);
     ll = cache_layout(options.ll);
     /* Its sets are read at random, so it gets huge pages, which must be aligned. */
     ll.tags =
@@ -158,9 +158,11 @@ static inline void add_miss(Miss miss)
         caches_settle();
 }
 
-void caches_access(Instruction *instruction, uint64_t address, unsigned bytes)
+void caches_access(uint64_t address, uint64_t accessor)
 {
-    unsigned result = cache_access(&caches_d1, address, bytes);
+    unsigned bytes = accessor >> ACCESS_SIZE_SHIFT;
+    Instruction *instruction = (Instruction *)(accessor - caches_accessor(NULL, bytes));
+    unsigned result = data_cache_access(&caches_d1, address, bytes, &caches_time);
     if (UNLIKELY(result & CACHE_REMAPPED))
         add_miss((Miss){instruction, spending.current, address, bytes, DATA_REMAPPED});
     if (result & CACHE_MISS) {
@@ -170,14 +172,26 @@ void caches_access(Instruction *instruction, uint64_t address, unsigned bytes)
     }
 }
 
-void caches_fetch_absent(Instruction *instruction, CodeLine *line)
+void caches_access_series(uint64_t address, uint64_t accessor)
 {
-    /* An instruction that straddles two lines fetches both at one time, and misses once. */
+    const uint64_t word = sizeof(uint64_t);
+    int64_t left_out = (int64_t)accessor >> ACCESS_SIZE_SHIFT, direction = left_out < 0 ? -1 : 1;
+    const Instruction *last = (Instruction *)(accessor - caches_accessor(NULL, (uint8_t)left_out));
+    for (int64_t back = left_out * direction; back >= 0; back--)
+        caches_access(address - (uint64_t)(back * direction) * word,
+                      caches_accessor(last - back, word));
+}
+
+void caches_fetch_absent(CodeLine *line, Instruction *instruction)
+{
+    /* An instruction that straddles two lines fetches one right after the other, and misses once.
+     */
     static const Instruction *last_instruction;
-    static int64_t last_time;
-    bool goes_on = last_time == line->last_use && last_instruction == instruction;
+    static uint64_t last_time;
+    bool goes_on = last_time == caches_time && last_instruction == instruction;
     last_instruction = instruction;
-    last_time = line->last_use;
+    last_time = ++caches_time;
+    line->last_use = (int64_t)caches_time;
     spending.current->i1_misses += !goes_on;
     spending.totals.of[VGT_I1_MISSES] += !goes_on;
 
@@ -197,9 +211,14 @@ ThreadCaches *caches_new_thread(void)
     return threads = thread;
 }
 
+static size_t d1_bytes(void)
+{
+    return caches_d1.line_count * sizeof(DataLine);
+}
+
 static void empty_first_level(void)
 {
-    VG_(memset)(caches_d1.tags, 0, caches_d1.tag_bytes);
+    data_cache_empty(&caches_d1);
     code_cache_evict(&i1, 0, UINT64_MAX);
 }
 
@@ -213,7 +232,7 @@ void caches_free_thread(ThreadCaches *thread)
         selected = NULL;
         empty_first_level();
     }
-    host_free(thread->d1_tags, caches_d1.tag_bytes);
+    host_free(thread->d1_lines, d1_bytes());
     host_free(thread->i1_lines, i1.slot_count * sizeof(ParkedLine));
     host_free(thread, sizeof *thread);
 }
@@ -223,15 +242,15 @@ void caches_select(ThreadCaches *thread)
     if (thread == selected)
         return;
     if (selected) {
-        if (!selected->d1_tags) {
-            selected->d1_tags = host_alloc(caches_d1.tag_bytes);
+        if (!selected->d1_lines) {
+            selected->d1_lines = host_alloc(d1_bytes());
             selected->i1_lines = host_alloc(i1.slot_count * sizeof(ParkedLine));
         }
-        VG_(memcpy)(selected->d1_tags, caches_d1.tags, caches_d1.tag_bytes);
+        VG_(memcpy)(selected->d1_lines, caches_d1.lines, d1_bytes());
         code_cache_park(&i1, selected->i1_lines);
     }
-    if (thread->d1_tags) {
-        VG_(memcpy)(caches_d1.tags, thread->d1_tags, caches_d1.tag_bytes);
+    if (thread->d1_lines) {
+        VG_(memcpy)(caches_d1.lines, thread->d1_lines, d1_bytes());
         code_cache_unpark(&i1, thread->i1_lines);
     } else {
         empty_first_level();
@@ -242,13 +261,13 @@ void caches_select(ThreadCaches *thread)
 static void mark_remapped(uint64_t address, uint64_t bytes)
 {
     cache_mark_remapped(&ll, address, bytes);
-    cache_mark_remapped(&caches_d1, address, bytes);
+    data_cache_mark_remapped(&caches_d1, address, bytes);
     code_cache_evict(&i1, address, bytes);
     for (const ThreadCaches *thread = threads; thread; thread = thread->next)
-        if (thread != selected && thread->d1_tags) {
-            Cache parked = caches_d1;
-            parked.tags = thread->d1_tags;
-            cache_mark_remapped(&parked, address, bytes);
+        if (thread != selected && thread->d1_lines) {
+            DataCache parked = caches_d1;
+            parked.lines = thread->d1_lines;
+            data_cache_mark_remapped(&parked, address, bytes);
             for (ParkedLine *slot = thread->i1_lines; slot < thread->i1_lines + i1.slot_count;
                  slot++)
                 if (slot->line && (slot->line->number << i1.shape.line_bits) - address < bytes)

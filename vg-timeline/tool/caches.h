@@ -3,10 +3,13 @@
 #define VGT_TOOL_CACHES_H
 
 #include "core/code_cache.h"
+#include "core/data_cache.h"
 #include "core/runs.h"
 
 /* The running thread's. */
-extern Cache caches_d1;
+extern DataCache caches_d1;
+/* What the first-level caches stamp their lines with. Every use of a line advances it. */
+extern uint64_t caches_time;
 
 /* Set by a data access that misses: to 1, or to 2 if LL missed too. Its reader clears it. */
 extern unsigned caches_levels_missed;
@@ -15,9 +18,22 @@ void caches_init(void);
 
 CodeLine *caches_code_line(uint64_t address);
 
-/* Both preserve the vector registers. */
-void caches_access(Instruction *instruction, uint64_t address, unsigned bytes);
-void caches_fetch_absent(Instruction *instruction, CodeLine *line);
+/* An instruction and the size of its access, in one word because few registers are free. */
+enum {
+    ACCESS_SIZE_SHIFT = 56
+};
+
+static inline uint64_t caches_accessor(const Instruction *instruction, unsigned bytes)
+{
+    return (uintptr_t)instruction | (uint64_t)bytes << ACCESS_SIZE_SHIFT;
+}
+
+/* These preserve the vector registers. */
+void caches_access(uint64_t address, uint64_t accessor);
+/* For the last of some pushes or pops. In place of a size, the accessor says how many before it
+ * have been left out: a positive number for pops, a negative one for pushes. */
+void caches_access_series(uint64_t address, uint64_t accessor);
+void caches_fetch_absent(CodeLine *line, Instruction *instruction);
 
 /* LL misses, pages and all misses by instruction lag behind until this is called. That happens
  * whenever generated code stops; a hook that reads them must do it first. */

@@ -12,6 +12,7 @@
 
 #include "core/paths.h"
 #include "data/data.h"
+#include "direct/direct.h"
 #include "heap/rust_locks.h"
 #include "repeat/amd64_instructions.h"
 #include "tool/amd64.h"
@@ -20,7 +21,6 @@
 #include "tool/ir.h"
 #include "tool/observers.h"
 #include "tool/options.h"
-#include "tool/phases.h"
 #include "tool/probes.h"
 #include "tool/transfers.h"
 
@@ -30,7 +30,7 @@ enum {
 
 typedef struct {
     IRSB *out;
-    Addr translation;
+    RunList *runs;
 
     /* The run that is being gathered. */
     Addr run_address;
@@ -42,6 +42,7 @@ typedef struct {
     /* The current instruction. */
     Place place;
     bool in_run, retired, repeats, is_atomic;
+    bool borrows_stack;   /* VEX tests a bit of a register by way of the program's stack */
     IRExpr *read_address; /* its last read, which a write to the same place is part of */
     unsigned read_bytes;
     Accessor *accessor; /* of its last access, with --data=yes */
@@ -50,6 +51,9 @@ typedef struct {
 
     const CodeLine *last_line;
 } Builder;
+
+/* By the address with which Valgrind will report the block's end. */
+static Table runs_by_translation;
 
 void instrument_init(void)
 {
@@ -121,7 +125,7 @@ static void end_run(Builder *builder, IRExpr *condition)
     else
         add_probe(builder, (Probe){.kind = PROBE_COUNT}, NULL);
     probes_flush(builder->out);
-    Run *run = runs_add(builder->translation, builder->place.function, builder->run_address,
+    Run *run = runs_add(builder->runs, builder->place.function, builder->run_address,
                         builder->instructions, builder->instruction_count);
     for (unsigned i = 0; i < builder->probe_count; i++)
         builder->probes[i]->run = run;
@@ -145,10 +149,13 @@ static void fetch(Builder *builder, Addr address)
     if (last && address / options.i1.line_bytes == last->number)
         return;
     CodeLine *line = caches_code_line(address);
-    add_probe(builder,
-              (Probe){.kind = PROBE_FETCH, .line = line, .retired = builder->instruction_count - 1},
-              NULL);
+    add_probe(builder, (Probe){.kind = PROBE_FETCH, .line = line}, NULL);
     builder->last_line = line;
+}
+
+static void add_hook(Hook hook, void *block)
+{
+    IR_CALL(block, NULL, hook.run, mkIRExprVec_1(ir_pointer(hook.data)));
 }
 
 static void begin_instruction(Builder *builder, Addr address, unsigned length)
@@ -163,14 +170,12 @@ static void begin_instruction(Builder *builder, Addr address, unsigned length)
         end_run(builder, NULL);
         transfers_add(builder->out, previous, Ijk_Boring, ir_word(address), NULL);
     }
-    if (function != previous.function && phases_watches(function, address)) {
-        IR_CALL(builder->out, NULL, phases_reach, mkIRExprVec_1(ir_word(address)));
-    }
     if (function != previous.function)
-        observers_add_hooks(builder->out, function, address);
+        observers_for_each_hook(function, address, add_hook, builder->out);
     builder->place = (Place){function, address, length};
     builder->in_run = builder->retired = builder->is_atomic = false;
     builder->repeats = length && instruction_repeats(address, length);
+    builder->borrows_stack = length && instruction_tests_register_bit(address);
     builder->read_address = NULL;
     builder->cleared_vector = -1;
     if (length) {
@@ -193,7 +198,7 @@ static void count_guarded_access(Function *function, Addr instruction_address, A
     } lone;
     lone.run.function = function;
     lone.run.address = instruction_address;
-    caches_access(lone.run.instructions, address, (unsigned)bytes);
+    caches_access(address, caches_accessor(lone.run.instructions, (unsigned)bytes));
     caches_settle();
     runs_move_misses(lone.run.instructions, function, instruction_address);
 }
@@ -378,7 +383,7 @@ static void add_statement(Builder *builder, IRStmt *statement)
 {
     if (statement->tag == Ist_NoOp || statement->tag == Ist_AbiHint)
         return;
-    transfers_watch_stack_pointer(builder->out, statement);
+    transfers_watch_stack_pointer(builder->out, statement, builder->borrows_stack);
     if (divides(statement)) {
         add_division(builder, statement);
         return;
@@ -397,7 +402,7 @@ static void add_statement(Builder *builder, IRStmt *statement)
     if (access.address)
         before_possible_fault(builder);
     addStmtToIRSB(builder->out, statement);
-    if (!access.address)
+    if (!access.address || builder->borrows_stack)
         return;
     if (builder->repeats && !entry(builder)->reads && !entry(builder)->writes)
         entry(builder)->length_and_flags |= VGT_RUN_ITERATES;
@@ -429,7 +434,9 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
 {
     static Builder builder;
     builder.out = deepCopyIRSBExceptStmts(in);
-    builder.translation = closure->nraddr;
+    builder.runs = table_find(&runs_by_translation, closure->nraddr);
+    if (!builder.runs)
+        table_add(&runs_by_translation, closure->nraddr, builder.runs = runs_new_list());
     builder.place = (Place){0};
     builder.last_line = NULL;
     transfers_begin_block(in);
@@ -447,16 +454,21 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
 
 void instrument_discard(Addr translation, VexGuestExtents extents)
 {
-    runs_discard(translation);
+    RunList *runs = table_find(&runs_by_translation, translation);
+    if (runs)
+        runs_discard(runs);
 }
 
 void instrument_count_until_fault(ThreadId tid)
 {
     caches_settle();
-    if (!probed_run_slot)
-        return;
-    VgtCosts costs = runs_count_until(runs_in_slot(probed_run_slot), VG_(get_IP)(tid));
+    Run *run = direct_faulting_run();
+    if (!run && probed_run_slot)
+        run = runs_in_slot(probed_run_slot);
     probed_run_slot = 0;
+    if (!run)
+        return;
+    VgtCosts costs = runs_count_until(run, VG_(get_IP)(tid));
     for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
         spending.totals.of[metric] += costs.of[metric];
 }

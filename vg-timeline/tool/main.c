@@ -4,7 +4,7 @@
  * syscalls.c, signals.c and processes.c turn the core's hooks into events. format/records.h says
  * what the trace holds, and docs/architecture.md has the whole picture. */
 #include "config.h"
-#include "core/slices.h"
+#include "direct/direct.h"
 #include "repeat/intercept.h"
 #include "tool/branches.h"
 #include "tool/caches.h"
@@ -54,10 +54,7 @@ static void start_running(ThreadId tid, ULong blocks)
 
 static void stop_running(ThreadId tid, ULong blocks)
 {
-    caches_settle();
-    slices_sample();
-    OBSERVERS_TELL(time_passes);
-    timeline_tick();
+    timeline_time_passes();
 }
 
 static void forget_memory(Addr address, SizeT bytes)
@@ -102,6 +99,7 @@ static void after_options(void)
     paths_set_limit(options.max_paths);
     caches_init();
     branches_init();
+    direct_init();
     processes_init();
 }
 

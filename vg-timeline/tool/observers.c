@@ -1,16 +1,19 @@
 #include "tool/observers.h"
 
-#include "tool/ir.h"
+#include "tool/phases.h"
 
 const Observer *const observers[] = {&startup_observer, &heap_observer,    &locks_observer,
                                      &data_observer,    &regions_observer, NULL};
 
-void observers_add_hooks(IRSB *block, Function *function, Addr address)
+void observers_for_each_hook(Function *function, Addr address, void (*add)(Hook hook, void *data),
+                             void *data)
 {
+    if (phases_watches(function, address))
+        add((Hook){phases_reach, (const void *)address}, data);
     for (const Observer *const *observer = observers; *observer; observer++) {
         Hook hook = (*observer)->hook_at ? (*observer)->hook_at(function, address) : (Hook){0};
         if (hook.run)
-            IR_CALL(block, NULL, hook.run, mkIRExprVec_1(ir_pointer(hook.data)));
+            add(hook, data);
     }
 }
 

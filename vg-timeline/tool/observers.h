@@ -61,8 +61,9 @@ extern const Observer *const observers[];
         if ((*observer)->member)                                             \
     (*observer)->member(__VA_ARGS__)
 
-/* Adds the hooks for a block that starts at `address`. */
-void observers_add_hooks(IRSB *block, Function *function, Addr address);
+/* Passes on the hooks for a block that starts at `address`, which is being translated. */
+void observers_for_each_hook(Function *function, Addr address, void (*add)(Hook hook, void *data),
+                             void *data);
 
 Bool observers_handle_request(ThreadId tid, UWord *arguments, UWord *result);
 

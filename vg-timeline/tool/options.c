@@ -19,6 +19,7 @@ Options options = {.out_file = "vgtimeline.out.%p",
                    .ll = {8 << 20, 16, 64},
                    .max_paths = DEFAULT_MAX_PATHS,
                    .slices = DEFAULT_SLICES,
+                   .direct = True,
                    .kept_variables = ""};
 
 /* Exactly `count` decimal numbers, separated by commas. */
@@ -94,6 +95,7 @@ Bool options_parse(const HChar *argument)
                VG_BOOL_CLO(argument, "--wall-time", options.wall_time) ||
                VG_BOOL_CLO(argument, "--branch-sim", options.branch_sim) ||
                VG_BOOL_CLO(argument, "--data", options.data) ||
+               VG_BOOL_CLO(argument, "--direct", options.direct) ||
                VG_BINT_CLO(argument, "--slices", options.slices, 0, HIGHEST_SLICES) ||
                VG_BINT_CLO(argument, "--max-paths", options.max_paths, 1, HIGHEST_MAX_PATHS) ||
                VG_STR_CLO(argument, HANDOVER_OPTION "-path", options.handover.trace_path) ||
@@ -126,7 +128,9 @@ void options_print_usage(void)
 
 void options_print_debug_usage(void)
 {
-    VG_(printf)("    --sanity-level=2                 also checks the IR of every translation\n");
+    VG_(printf)
+    ("    --direct=no|yes                  no leaves all translation to VEX [yes]\n"
+     "    --sanity-level=2                 also checks the IR of every translation\n");
 }
 
 static void pass_on(const char *option)

@@ -27,7 +27,7 @@ typedef struct {
     CacheGeometry i1, d1, ll;
     uint32_t max_paths, slices;
     bool seeded, clean_environment;
-    Bool wall_time, data, branch_sim;
+    Bool wall_time, data, branch_sim, direct;
     uint64_t seed;
     const char *kept_variables; /* names, separated by commas */
     Handover handover;

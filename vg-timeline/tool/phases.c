@@ -129,8 +129,9 @@ static void look_for_main(Addr address)
     }
 }
 
-void phases_reach(Addr address)
+void phases_reach(const void *code)
 {
+    Addr address = (Addr)code;
     Function *function = host_function_at(address);
     if (blocks_left_to_find_main) {
         look_for_main(address);

@@ -10,7 +10,7 @@ VgtPhase phases_init(const InitialStack *stack, Addr first_instruction);
 
 /* Whether a translation of the code at `address` must call phases_reach first. */
 bool phases_watches(const Function *function, Addr address);
-void phases_reach(Addr address);
+void phases_reach(const void *code);
 
 /* Whether the program is started by a C library. */
 bool phases_has_c_library(void);

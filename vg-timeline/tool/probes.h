@@ -13,7 +13,7 @@
 #include "tool/valgrind.h"
 
 typedef enum {
-    PROBE_FETCH,    /* uses `line`, after `retired` instructions of the run */
+    PROBE_FETCH,    /* uses `line` */
     PROBE_ACCESS,   /* uses `bytes` bytes at the operand */
     PROBE_ENTER,    /* notes `run` in `probed_run_slot`, for a fault to find; NULL clears that */
     PROBE_COUNT,    /* counts `run` as executed */
@@ -23,7 +23,7 @@ typedef enum {
 
 typedef struct {
     ProbeKind kind;
-    unsigned bytes, retired;
+    unsigned bytes;
     CodeLine *line;
     /* Both may be filled in until the block has been instrumented. */
     Run *run;
@@ -37,5 +37,8 @@ extern uint32_t probed_run_slot;
 Probe *probes_add(IRSB *block, Probe probe, IRExpr *operand);
 /* Makes the waiting probes run here. */
 void probes_flush(IRSB *block);
+
+/* Has VEX translate a block, and completes its probes. */
+VexTranslateResult probes_translate(VexTranslateArgs *arguments);
 
 #endif

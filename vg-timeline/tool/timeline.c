@@ -4,6 +4,7 @@
 #include "core/slices.h"
 #include "repeat/clock.h"
 #include "tool/caches.h"
+#include "tool/observers.h"
 #include "tool/options.h"
 #include "tool/system.h"
 
@@ -93,8 +94,12 @@ void timeline_checkpoint(void)
     checkpoint_duration = checkpoint_time - began;
 }
 
-void timeline_tick(void)
+void timeline_time_passes(void)
 {
+    caches_settle();
+    slices_sample();
+    OBSERVERS_TELL(time_passes);
+
     if (work() - work_at_clock_read < WORK_BETWEEN_CLOCK_READS)
         return;
     work_at_clock_read = work();

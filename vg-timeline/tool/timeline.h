@@ -18,7 +18,7 @@ void timeline_count(VgtMetric metric, uint64_t address);
 void timeline_set_seen(VgtMetric metric, bool seen);
 
 /* Call between time slices. */
-void timeline_tick(void);
+void timeline_time_passes(void);
 /* Call when every thread is about to wait. */
 void timeline_before_waiting(void);
 void timeline_checkpoint(void);

@@ -4,11 +4,6 @@
 #include "tool/amd64.h"
 #include "tool/ir.h"
 
-/* Smaller frames are not worth a test of their own: the next call notices them. */
-enum {
-    LARGE_FRAME_BYTES = 128
-};
-
 /* For each temporary of the block: is it the stack pointer, give or take some arithmetic? */
 static bool *follows_sp;
 static size_t follows_sp_capacity;
@@ -60,12 +55,12 @@ static void watch_floor(IRSB *out, IRExpr *sp)
             mkIRExprVec_1(sp));
 }
 
-void transfers_watch_stack_pointer(IRSB *out, const IRStmt *statement)
+void transfers_watch_stack_pointer(IRSB *out, const IRStmt *statement, bool is_borrowed)
 {
     if (statement->tag == Ist_WrTmp) {
         IRTemp temporary = statement->Ist.WrTmp.tmp;
         follows_sp[temporary] = comes_from_sp(statement->Ist.WrTmp.data);
-        if (follows_sp[temporary] && lowers_far(statement->Ist.WrTmp.data))
+        if (follows_sp[temporary] && !is_borrowed && lowers_far(statement->Ist.WrTmp.data))
             large_frame = temporary;
     }
     if (statement->tag != Ist_Put || statement->Ist.Put.offset != REGISTER_SP)
@@ -132,14 +127,9 @@ void transfers_add(IRSB *out, Place place, IRJumpKind kind, IRExpr *target, IREx
                 mkIRExprVec_3(ir_word(place.address), ir_register(out, REGISTER_SP), target));
         return;
     }
-    if (target->tag != Iex_Const && place.function->forwards) {
-        IR_CALL(
-            out, guard, stacks_forward,
-            mkIRExprVec_3(site_of(place, VGT_CALL_JUMP), ir_register(out, REGISTER_SP), target));
-        return;
-    }
     if (target->tag != Iex_Const) {
-        guard = leaves_function_or_stack(out, place.function, target);
+        if (!place.function->forwards)
+            guard = leaves_function_or_stack(out, place.function, target);
     } else if (function_holds(place.function, target->Iex.Const.con->Ico.U64)) {
         return;
     }

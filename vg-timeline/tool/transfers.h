@@ -14,7 +14,7 @@ typedef struct {
 
 /* Call for each statement of a block, in order, before adding it to `out`. */
 void transfers_begin_block(const IRSB *in);
-void transfers_watch_stack_pointer(IRSB *out, const IRStmt *statement);
+void transfers_watch_stack_pointer(IRSB *out, const IRStmt *statement, bool is_borrowed);
 
 /* For going from `place` to `target`, if `guard` holds or is NULL. */
 void transfers_add(IRSB *out, Place place, IRJumpKind kind, IRExpr *target, IRExpr *guard);

@@ -1,0 +1,13 @@
+# These use the recorder's decoder to find the instructions that it claims to know.
+DIRECT = $(HERE)../../vg-timeline/direct
+DIRECT_SOURCES = $(addprefix $(DIRECT)/,decode.c plan.c integer_forms.c vector_forms.c)
+
+PROBES += direct/random_code direct/access_sizes direct/corners
+
+$(OUT)/direct:
+	mkdir -p $@
+$(OUT)/direct/random_code $(OUT)/direct/access_sizes: $(OUT)/direct/%: direct/%.c direct/cases.h \
+		$(DIRECT_SOURCES) $(wildcard $(DIRECT)/*.h) | $(OUT)/direct
+	$(CC) -O2 -g -Wall -no-pie -fno-pie -I$(DIRECT)/.. -o $@ $< $(DIRECT_SOURCES)
+$(OUT)/direct/corners: | $(OUT)/direct
+$(OUT)/direct/corners: LINK = -lm
