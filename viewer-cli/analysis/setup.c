@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "model/printable.h"
+#include "analysis/settings.h"
 #include "output/numbers.h"
 
 enum {
@@ -27,30 +27,20 @@ static Cache cache_of(const Image *image, int index)
     return caches[index];
 }
 
-static char *valgrind_version(const Image *image)
-{
-    VgtBytes version = image->stream->image.image.valgrind_version;
-    return printable(version.data, version.size);
-}
-
-static const char *environment_mode(const Image *image)
-{
-    return image->stream->image.image.clean_environment ? "clean" : "keep";
-}
-
 /* ---- Of one run ---- */
 
 static void add_options(Document *document, const Image *image)
 {
     const VgtRecord *record = &image->stream->image;
-    g_autofree char *valgrind = valgrind_version(image);
+    g_autofree char *valgrind = spell_valgrind(image);
+    g_autofree char *environment = spell_environment_mode(image);
     document_set(document, "valgrind", text_value(valgrind));
     Table *setup = document_add_table(document, "setup");
     setup->is_record = setup->is_for_programs = true;
     table_add_field(setup, "valgrind", NULL, text_value(valgrind));
     table_add_field(setup, "seed", NULL,
                     record->image.seeded ? COUNT_VALUE(record->image.seed) : NO_VALUE);
-    table_add_field(setup, "env", NULL, text_value(environment_mode(image)));
+    table_add_field(setup, "env", NULL, text_value(environment));
     table_add_field(setup, "variable_count", NULL, COUNT_VALUE(record->image.variable_count));
     table_add_field(setup, "variable_bytes", NULL, COUNT_VALUE(record->image.variable_bytes));
     table_add_field(setup, "max_paths", NULL, COUNT_VALUE(record->image.max_paths));
@@ -97,7 +87,7 @@ void add_setup(Document *document, const Model *model, const char *digest)
     add_build_ids(document, model);
 
     const VgtRecord *record = &first->stream->image;
-    g_autofree char *valgrind = valgrind_version(first);
+    g_autofree char *valgrind = spell_valgrind(first);
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "Set-up: Valgrind %s, caches of ", valgrind);
     for (int index = 0; index < CACHE_COUNT; index++)
@@ -160,25 +150,23 @@ static void put_objects(GArray *settings, const Image *image)
 
 static GArray *settings_of(const Image *image)
 {
+    static const struct {
+        const char *name;
+        SettingSpeller *spell;
+    } options[] = {{"--I1", spell_i1},     {"--D1", spell_d1},
+                   {"--LL", spell_ll},     {"--max-paths", spell_max_paths},
+                   {"--seed", spell_seed}, {"--env", spell_environment_mode}};
     const VgtRecord *record = &image->stream->image;
     GArray *settings = g_array_new(FALSE, FALSE, sizeof(Setting));
     g_array_set_clear_func(settings, clear_setting);
-    g_autofree char *valgrind = valgrind_version(image);
+    g_autofree char *valgrind = spell_valgrind(image);
     put(settings, &other_command, "command", "%s", image->command);
     put(settings, &other_build, "Valgrind", "%s", valgrind);
     put_objects(settings, image);
-    for (int index = 0; index < CACHE_COUNT; index++) {
-        Cache cache = cache_of(image, index);
-        g_autofree char *option = g_strconcat("--", cache.name, NULL);
-        put(settings, &other_options, option, "%" PRIu64 ",%" PRIu64 ",%" PRIu64, cache.bytes,
-            cache.ways, cache.line_bytes);
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        g_autofree char *value = options[i].spell(image);
+        put(settings, &other_options, options[i].name, "%s", value);
     }
-    put(settings, &other_options, "--max-paths", "%" PRIu64, record->image.max_paths);
-    if (record->image.seeded)
-        put(settings, &other_options, "--seed", "%" PRIu64, record->image.seed);
-    else
-        put(settings, &other_options, "--seed", "none");
-    put(settings, &other_options, "--env", "%s", environment_mode(image));
     put(settings, &other_variables, "number of variables", "%" PRIu64,
         record->image.variable_count);
     put(settings, &other_variables, "bytes of variables", "%" PRIu64, record->image.variable_bytes);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "model/merge.h"
 #include "output/numbers.h"
 #include "trace/cursor.h"
 
@@ -60,19 +61,9 @@ static bool read_strides(const Model *model, const Image *image, GArray *strides
     return record_cursor_check(cursor, error);
 }
 
-static void merge_and_rank(GArray *strides)
+static void add_misses(void *sum, const void *more)
 {
-    g_array_sort(strides, by_place);
-    Stride *stride = (Stride *)strides->data;
-    guint kept = 0;
-    for (guint i = 0; i < strides->len; i++) {
-        if (kept && by_place(&stride[kept - 1], &stride[i]) == 0)
-            stride[kept - 1].misses += stride[i].misses;
-        else
-            stride[kept++] = stride[i];
-    }
-    g_array_set_size(strides, kept);
-    g_array_sort(strides, most_misses_first);
+    ((Stride *)sum)->misses += ((const Stride *)more)->misses;
 }
 
 static void find_stride(Document *document, const Model *model, const Stride *stride)
@@ -99,7 +90,8 @@ bool add_strides(Document *document, const Model *model, GError **error)
     for (guint i = 0; i < model->images->len; i++)
         if (!read_strides(model, model->images->pdata[i], strides, error))
             return false;
-    merge_and_rank(strides);
+    sort_and_merge(strides, by_place, add_misses);
+    g_array_sort(strides, most_misses_first);
     Table *table = document_add_table(document, "strides");
     table->is_for_programs = true;
     table_add_column(table, "bytes", NULL, 0);

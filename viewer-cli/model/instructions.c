@@ -1,5 +1,6 @@
 #include "model/instructions.h"
 
+#include "model/merge.h"
 #include "trace/costs.h"
 
 typedef struct {
@@ -59,18 +60,9 @@ static int compare_costs(gconstpointer a, gconstpointer b)
     return largest_first(((const InstructionCost *)a)->cost, ((const InstructionCost *)b)->cost);
 }
 
-static void merge_equal_places(GArray *rows)
+static void add_cost(void *sum, const void *more)
 {
-    g_array_sort(rows, compare_places);
-    InstructionCost *row = (InstructionCost *)rows->data;
-    guint kept = 0;
-    for (guint i = 0; i < rows->len; i++) {
-        if (kept && compare_places(&row[kept - 1], &row[i]) == 0)
-            row[kept - 1].cost += row[i].cost;
-        else
-            row[kept++] = row[i];
-    }
-    g_array_set_size(rows, kept);
+    ((InstructionCost *)sum)->cost += ((const InstructionCost *)more)->cost;
 }
 
 void image_instruction_walk(const Image *image, InstructionVisitor *visit, void *data)
@@ -100,7 +92,7 @@ GArray *instruction_costs(const Model *model, const Selection *selection)
 {
     Collector collector = {g_array_new(FALSE, FALSE, sizeof(InstructionCost)), selection->metric};
     instruction_walk(model, selection, collect, &collector);
-    merge_equal_places(collector.rows);
+    sort_and_merge(collector.rows, compare_places, add_cost);
     g_array_sort(collector.rows, compare_costs);
     return collector.rows;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/common.h"
+#include "analysis/settings.h"
 #include "analysis/sound_run.h"
 #include "model/entry_points.h"
 #include "model/names.h"
@@ -21,72 +22,26 @@ enum {
 
 /* ---- Settings ---- */
 
-static const VgtRecord *first_image(const Model *model)
+static const Image *first_image(const Comparison *comparison, Side side)
 {
-    return &((const Image *)model->images->pdata[0])->stream->image;
+    return comparison->models[side]->images->pdata[0];
 }
 
-static char *spell_valgrind(const Model *model)
+static char *spell_arguments(const Image *image)
 {
-    VgtBytes version = first_image(model)->image.valgrind_version;
-    return printable(version.data, version.size);
-}
-
-static char *spell_arguments(const Model *model)
-{
-    VgtBytes command = first_image(model)->image.command;
+    VgtBytes command = image->stream->image.image.command;
     size_t program = strnlen((const char *)command.data, command.size) + 1;
     return program < command.size
                ? printable_command(command.data + program, command.size - program)
                : g_strdup("none");
 }
 
-static char *spell_environment(const Model *model)
+static char *spell_environment(const Image *image)
 {
-    const VgtRecord *record = first_image(model);
+    const VgtRecord *record = &image->stream->image;
     return g_strdup_printf(
         "%s variable%s, %s bytes", spell_count(record->image.variable_count).text,
         plural(record->image.variable_count), spell_count(record->image.variable_bytes).text);
-}
-
-static char *spell_environment_mode(const Model *model)
-{
-    return g_strdup(first_image(model)->image.clean_environment ? "clean" : "keep");
-}
-
-static char *spell_seed(const Model *model)
-{
-    const VgtRecord *record = first_image(model);
-    return record->image.seeded ? g_strdup_printf("%" PRIu64, record->image.seed)
-                                : g_strdup("none");
-}
-
-static char *spell_max_paths(const Model *model)
-{
-    return g_strdup(spell_count(first_image(model)->image.max_paths).text);
-}
-
-static char *spell_cache(uint64_t bytes, uint64_t ways, uint64_t line_bytes)
-{
-    return g_strdup_printf("%" PRIu64 ",%" PRIu64 ",%" PRIu64, bytes, ways, line_bytes);
-}
-
-static char *spell_i1(const Model *model)
-{
-    const VgtRecord *record = first_image(model);
-    return spell_cache(record->image.i1_bytes, record->image.i1_ways, record->image.i1_line_bytes);
-}
-
-static char *spell_d1(const Model *model)
-{
-    const VgtRecord *record = first_image(model);
-    return spell_cache(record->image.d1_bytes, record->image.d1_ways, record->image.d1_line_bytes);
-}
-
-static char *spell_ll(const Model *model)
-{
-    const VgtRecord *record = first_image(model);
-    return spell_cache(record->image.ll_bytes, record->image.ll_ways, record->image.ll_line_bytes);
 }
 
 unsigned unpinned_inputs(const Model *model)
@@ -114,7 +69,7 @@ char *spell_inputs(unsigned inputs)
 
 static const struct {
     const char *name;
-    char *(*spell)(const Model *);
+    SettingSpeller *spell;
     uint64_t changed_metrics; /* the stored ones whose very meaning depends on it */
 } settings[] = {
     {"Valgrind", spell_valgrind, 0},
@@ -157,8 +112,9 @@ GArray *differing_conditions(const Comparison *comparison, const unsigned inputs
     GArray *conditions = g_array_new(FALSE, FALSE, sizeof(Condition));
     g_array_set_clear_func(conditions, clear_condition);
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
-        add_if_different(conditions, settings[i].name, settings[i].spell(comparison->models[OLD]),
-                         settings[i].spell(comparison->models[NEW]));
+        add_if_different(conditions, settings[i].name,
+                         settings[i].spell(first_image(comparison, OLD)),
+                         settings[i].spell(first_image(comparison, NEW)));
     for (guint i = 0; i < comparison->modules->len; i++) {
         const Module *module = comparison->modules->pdata[i];
         if (module->owner != OWNER_PROGRAM && module->objects[OLD] && module->objects[NEW])
@@ -208,8 +164,8 @@ bool check_comparable(const Comparison *comparison, const Metric *metric, GError
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         if (!metric_uses(metric, settings[i].changed_metrics))
             continue;
-        g_autofree char *old = settings[i].spell(comparison->models[OLD]);
-        g_autofree char *new = settings[i].spell(comparison->models[NEW]);
+        g_autofree char *old = settings[i].spell(first_image(comparison, OLD));
+        g_autofree char *new = settings[i].spell(first_image(comparison, NEW));
         if (!g_str_equal(old, new))
             return set_error(error, "%s cannot be compared, because the %s was %s and is %s",
                              metric->name, settings[i].name, old, new);

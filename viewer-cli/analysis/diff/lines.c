@@ -4,6 +4,7 @@
 
 #include "analysis/diff/align.h"
 #include "model/instructions.h"
+#include "model/merge.h"
 #include "output/numbers.h"
 
 /* One line of one run. */
@@ -59,6 +60,15 @@ static int compare_lines(gconstpointer a, gconstpointer b)
 }
 
 /* In order of function and line, with a line's columns and inlined copies as one. */
+static void add_to_line(void *sum, const void *more)
+{
+    Line *line = sum;
+    const Line *other = more;
+    line->cost += other->cost;
+    line->executed += other->executed;
+    line->instructions += other->instructions;
+}
+
 static GArray *lines_of(const Scope *scope, const Metric *metric, Side side)
 {
     GArray *lines = g_array_new(FALSE, TRUE, sizeof(Line));
@@ -70,18 +80,8 @@ static GArray *lines_of(const Scope *scope, const Metric *metric, Side side)
     for (guint i = 0; i < lines->len; i++)
         if (line[i].match)
             line[kept++] = line[i];
-    g_array_sort(g_array_set_size(lines, kept), compare_lines);
-    kept = 0;
-    for (guint i = 0; i < lines->len; i++) {
-        if (!kept || compare_lines(&line[kept - 1], &line[i]) != 0) {
-            line[kept++] = line[i];
-            continue;
-        }
-        line[kept - 1].cost += line[i].cost;
-        line[kept - 1].executed += line[i].executed;
-        line[kept - 1].instructions += line[i].instructions;
-    }
-    return g_array_set_size(lines, kept);
+    sort_and_merge(g_array_set_size(lines, kept), compare_lines, add_to_line);
+    return lines;
 }
 
 /* Either may be NULL. */
