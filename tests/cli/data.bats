@@ -213,3 +213,17 @@ END
     assert_contains "$output" "Next: vgt "
     assert_lacks "${output#*Next:}" --data=yes
 }
+
+@test "without lines, two allocating calls of one function have two names, which --object takes" {
+    cat >two.c <<'END'
+#include <stdlib.h>
+int main(void) { volatile char *one = malloc(9), *other = malloc(9); *one = 1; *other = *other; }
+END
+    cc -o two two.c
+    record --data=yes -- ./two
+    local site
+    for site in $("$VGT" memory "$TRACE" --object=main --metric=accesses | grep -oE 'main\+0x[0-9a-f]+' | sort -u); do
+        view memory '.objects[].accesses' --object="$site"
+    done | sort >accesses
+    assert_equal "$(xargs <accesses)" "1 2"
+}

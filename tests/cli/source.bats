@@ -126,6 +126,17 @@ assert_inlined_frames() {
     assert_contains "$(view top '.findings[0]' --by=line)" "bare has no source lines"
 }
 
+@test "machine code that was not asked for by name is cut down to what is hot" {
+    cat >loop.c <<'END'
+int main(void) { __asm__ volatile(".rept 99\nnop\n.endr\nmov $99999, %%ecx\n1: dec %%ecx\njnz 1b" ::: "ecx"); }
+END
+    cc -s -o loop loop.c
+    record -- ./loop
+    # The two instructions before the loop are its context, and one of them is a nop.
+    assert_equal "$("$VGT" annotate "$TRACE" | grep -c ' nop$')" 1
+    assert_equal "$("$VGT" annotate "$TRACE" --rows=0 | grep -c ' nop$')" 99
+}
+
 @test "functions that the linker folded answer to each of their names" {
     need_programs ld.gold
     cat >twins.c <<'END'

@@ -30,6 +30,28 @@ on_terminal() {
     [[ $("$VGT" --version) =~ ^vgt\ [0-9]+\.[0-9]+ ]]
 }
 
+@test "the overview fits 80 columns" {
+    assert_between "$("$VGT" --help | wc -L)" 60 80
+}
+
+@test "a baseline that cannot be written is refused before the program runs" {
+    assert_refused "cannot create" baseline -o missing/base.vgt -- touch ran
+    [ ! -e ran ]
+}
+
+@test "--at takes a share of the run, and a column of no lines is left out" {
+    probe lifecycle_static_stripped
+    assert_equal "$(view stacks .instruction --at=50%)" $(($(total instructions) / 2))
+    assert_lacks "$("$VGT" stacks "$TRACE" --at=50% | grep '^frame')" " line "
+}
+
+@test "the heap's overview says so if all was freed" {
+    echo 'int main(void) { __builtin_free(__builtin_malloc(9)); }' >tidy.c
+    cc -o tidy tidy.c
+    record -- ./tidy
+    assert_contains "$("$VGT" heap "$TRACE")" "Nothing was still live at exit."
+}
+
 @test "a file that cannot be read gets one message and status 2" {
     probe count_exact
     : >empty
@@ -39,6 +61,7 @@ on_terminal() {
     assert_refused "missing: cannot open: No such file" report missing
     assert_refused "empty: the file is empty" top empty
     assert_refused "not a vgtimeline trace" tree "$VGT"
+    assert_refused "run \`vgt top -- sh\`" top sh
     assert_refused "needs a newer vgt" events newer
     assert_refused "corrupt: the trace is corrupt" export --to=folded corrupt
     assert_refused "a folder" report .

@@ -82,6 +82,7 @@ TEST(names_lose_inner_templates_first)
     assert_text(fit_name("std::inner::list<int>::sort", 26), "...inner::list<...>::sort");
     assert_text(fit_name("std::inner::list<int>::sort", 24), "...list<...>::sort");
     assert_text(fit_name("std::inner::list<int>::sort", 16), "list<...>::sort");
+    assert_text(fit_name("load > parse > read > open", 20), "load > ... > open");
     assert_text(fit_name("abcdefghijklmnopqrstuvwxyz", 13), "abcd...uvwxyz");
     assert_text(fit_command("/usr/bin/cc -c /tmp/a.c", 12), "cc -c /tm...");
     assert_int_equal(text_width("a\xe6\xbc\xa2"

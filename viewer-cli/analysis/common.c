@@ -154,7 +154,7 @@ void add_line_columns(Table *table)
 {
     table_add_column(table, "file", NULL, COLUMN_WORDS);
     table_add_column(table, "line", NULL, 0);
-    table_add_column(table, NULL, "line", COLUMN_WORDS | COLUMN_ELASTIC);
+    table_add_column(table, NULL, "line", COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_OPTIONAL);
 }
 
 void add_line(Table *table, const Location *location)

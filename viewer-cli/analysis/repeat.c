@@ -110,7 +110,7 @@ static void find_spread(Document *document, const Repetition *repetition)
     g_autofree char *range =
         g_strdup_printf("%s to %s instructions (%s apart)", spell_count(fewest).text,
                         spell_count(most).text, spell_share(most - fewest, most).text);
-    document_remark(document, REMARK_FINDING, "The runs differ: %u gave %u digests, with %s.",
+    document_remark(document, REMARK_FINDING, "The %u runs differ: they gave %u digests, with %s.",
                     repetition->summaries->len, g_hash_table_size(distinct),
                     fewest == most ? "equal instruction counts" : range);
 }

@@ -1,7 +1,5 @@
 #include "export/baseline.h"
 
-#include <unistd.h>
-
 #include "analysis/sound_run.h"
 #include "cmd/destination.h"
 #include "cmd/view.h"
@@ -15,12 +13,11 @@ static const GOptionEntry options[] = {
 
 static bool prepare(Request *request, GError **error)
 {
-    if (g_strcmp0(output, "-") == 0)
-        g_clear_pointer(&output, g_free);
+    if (!destination_check_place(&output, true, error))
+        return false;
     request->stdout_is_for_programs = !output;
     request->detail = TRACE_DETAIL_INSTRUCTION_COSTS;
-    return output || !isatty(STDOUT_FILENO) ||
-           set_error(error, "a baseline is not text; name a file with -o");
+    return true;
 }
 
 static bool write_output(const Model *model, const Request *request G_GNUC_UNUSED, GError **error)

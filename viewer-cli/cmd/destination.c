@@ -20,17 +20,13 @@ static bool cannot_create(const char *path, GError **error)
     return blame_file(error, path);
 }
 
-bool destination_check(char **path, bool is_binary, GError **error)
+bool destination_check_place(char **path, bool is_binary, GError **error)
 {
     if (g_strcmp0(*path, "-") == 0)
         g_clear_pointer(path, g_free);
     if (!*path)
         return !is_binary || !isatty(STDOUT_FILENO) ||
-               set_error(error, "this format is not text; name a file with -o");
-    if (regular_file_starts_with(*path, VGT_FILE_MAGIC)) {
-        set_error(error, "this is a trace, and -o would overwrite it");
-        return blame_file(error, *path);
-    }
+               set_error(error, "the output is not text; name a file with -o");
     if (g_file_test(*path, G_FILE_TEST_IS_DIR)) {
         set_error(error, "this is a folder; name a file");
         return blame_file(error, *path);
@@ -38,6 +34,16 @@ bool destination_check(char **path, bool is_binary, GError **error)
     g_autofree char *folder = g_path_get_dirname(*path);
     return access(g_file_test(*path, G_FILE_TEST_EXISTS) ? *path : folder, W_OK) == 0 ||
            cannot_create(*path, error);
+}
+
+bool destination_check(char **path, bool is_binary, GError **error)
+{
+    if (!destination_check_place(path, is_binary, error))
+        return false;
+    if (!*path || !regular_file_starts_with(*path, VGT_FILE_MAGIC))
+        return true;
+    set_error(error, "this is a trace, and the output would overwrite it");
+    return blame_file(error, *path);
 }
 
 FILE *destination_open(const char *path, GError **error)

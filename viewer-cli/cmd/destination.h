@@ -12,6 +12,9 @@
  * program is recorded. */
 bool destination_check(char **path, bool is_binary, GError **error);
 
+/* The same for output that may replace a trace. */
+bool destination_check_place(char **path, bool is_binary, GError **error);
+
 FILE *destination_open(const char *path, GError **error);
 
 /* Leaves standard output open. Unless `is_whole`, it only returns false. What is not whole, or

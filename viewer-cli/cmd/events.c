@@ -47,7 +47,7 @@ static const View view = {
 
 const Command events_command = {
     .name = "events",
-    .summary = "the timeline: syscalls, waits, signals, threads and phases in order",
+    .summary = "syscalls, waits, signals, threads and phases, in order",
     .usage = VIEW_USAGE,
     .description = "Lists what happened, each with the number of instructions that its process had "
                    "run by then.",

@@ -16,12 +16,11 @@ static const Command *const commands[] = {
 
 static void print_overview(FILE *out)
 {
-    fputs(
-        "Usage: vgt COMMAND [OPTION...] FILE\n"
-        "       vgt COMMAND [OPTION...] -- PROGRAM ARG...\n\n"
-        "Counts exactly where a program's work goes, from the loader to the last exit handler.\n\n"
-        "Commands:\n",
-        out);
+    fputs("Usage: vgt COMMAND [OPTION...] FILE\n"
+          "       vgt COMMAND [OPTION...] -- PROGRAM ARG...\n\n"
+          "Counts exactly where a program's work goes, from the loader to its exit.\n\n"
+          "Commands:\n",
+          out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(out, "  %-12s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExamples:\n"

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cmd/request.h"
+#include "debug/regular_file.h"
 #include "model/printable.h"
 
 static void append_word(GString *words, const char *word)
@@ -54,6 +55,19 @@ TraceFile *record_temporarily(Launch launch, LaunchOutcome *outcome, GError **er
     return file;
 }
 
+/* The commonest slip is to leave out the `--` before a program. */
+static bool refuse_file(const Command *command, const char *path, GError **error)
+{
+    g_autofree char *program = g_find_program_in_path(path);
+    if (program && !regular_file_starts_with(path, VGT_FILE_MAGIC)) {
+        g_autofree char *word = file_as_word(path);
+        g_autoptr(GError) cause = g_steal_pointer(error);
+        set_error(error, "%s; to record the program, run `vgt %s -- %s`", cause->message,
+                  command->name, word);
+    }
+    return blame_file(error, path);
+}
+
 bool source_open(Source *source, const Command *command, const Arguments *arguments,
                  bool keep_program_off_stdout, GError **error)
 {
@@ -76,7 +90,7 @@ bool source_open(Source *source, const Command *command, const Arguments *argume
     if (!path)
         return false;
     *source = (Source){trace_file_open(path, error), path, source_subject(arguments)};
-    return source->file || blame_file(error, path);
+    return source->file || refuse_file(command, path, error);
 }
 
 void source_clear(Source *source)

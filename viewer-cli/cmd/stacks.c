@@ -12,17 +12,21 @@ static struct {
 } given;
 
 static const GOptionEntry options[] = {
-    TEXT_OPTION("at", 0, &given.at, "N", "the stack at instruction N of the process"),
-    TEXT_OPTION("pauses", 'n', &given.pauses, "K", "pause K times at random (20)"),
+    TEXT_OPTION("at", 0, &given.at, "N",
+                "the stack at instruction N of the process, or at N% of them"),
+    TEXT_OPTION("pauses", 'n', &given.pauses, "N", "pause N times at random (20)"),
     TEXT_OPTION("seed", 0, &given.seed, "N", "choose other pauses (1); it also seeds a recording"),
     {0},
 };
 
+static double share;
 static uint64_t instruction, pauses = DEFAULT_PAUSES, seed = 1;
 
 static bool prepare(Request *request, GError **error)
 {
-    if (!parse_number("--at", given.at, 1, UINT64_MAX, &instruction, error) ||
+    bool is_share = given.at && g_str_has_suffix(given.at, "%");
+    if (!(is_share ? parse_share("--at", given.at, &share, error)
+                   : parse_number("--at", given.at, 1, UINT64_MAX, &instruction, error)) ||
         !parse_number("--pauses", given.pauses, 1, MAX_PAUSES, &pauses, error) ||
         !parse_number("--seed", given.seed, 0, UINT32_MAX, &seed, error))
         return false;
@@ -39,8 +43,11 @@ static bool prepare(Request *request, GError **error)
 
 static Document *analyse(const Model *model, const Request *request, GError **error)
 {
-    if (given.at)
-        return analyse_instant(model, &request->selection, instruction, error);
+    if (given.at) {
+        const Process *process = model->processes->pdata[MAX(request->selection.process, 1) - 1];
+        uint64_t by_share = (uint64_t)(share * (double)process->costs.of[VGT_INSTRUCTIONS]);
+        return analyse_instant(model, &request->selection, instruction ?: MAX(by_share, 1), error);
+    }
     PauseQuery query = {&request->selection, pauses, seed,
                         model->has_wall_time && !request->has_metric};
     return analyse_pauses(model, &query, error);

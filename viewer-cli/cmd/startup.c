@@ -76,7 +76,7 @@ static const View view = {.options = options,
 
 const Command startup_command = {
     .name = "startup",
-    .summary = "what ran before main and after it: libraries, constructors, exit handlers",
+    .summary = "before main and after it: libraries, constructors, exit handlers",
     .usage = VIEW_USAGE,
     .description =
         "Divides a run into the loading of each library, each constructor, lazy bind and "

@@ -93,8 +93,42 @@ static const char *after_namespace(const char *name)
     return g_str_has_prefix(end, "::") && strstr(end + 2, "::") ? end + 2 : NULL;
 }
 
+/* The demangler also writes " > " where it closes nested templates, which is no step. */
+static char **split_steps(const char *path)
+{
+    g_autoptr(GStrvBuilder) steps = g_strv_builder_new();
+    const char *start = path;
+    int depth = 0;
+    for (const char *at = path; *at;) {
+        size_t length = operator_length(at);
+        if (depth <= 0 && g_str_has_prefix(at, STEP)) {
+            g_autofree char *step = g_strndup(start, at - start);
+            g_strv_builder_add(steps, step);
+            start = at += strlen(STEP);
+            depth = 0;
+        } else {
+            depth += length ? 0 : (*at == '<') - (*at == '>');
+            at += MAX(length, 1);
+        }
+    }
+    g_strv_builder_add(steps, start);
+    return g_strv_builder_end(steps);
+}
+
+/* "first > ... > last" for a longer call path, if that fits; else NULL. */
+static char *without_middle_steps(const char *path, unsigned width)
+{
+    g_auto(GStrv) steps = split_steps(path);
+    guint count = g_strv_length(steps);
+    g_autofree char *ends = g_strconcat(steps[0], STEP ELLIPSIS STEP, steps[count - 1], NULL);
+    return count > 2 && text_width(ends) <= width ? g_steal_pointer(&ends) : NULL;
+}
+
 static char *abridge(const char *name, unsigned width)
 {
+    char *ends = without_middle_steps(name, width);
+    if (ends)
+        return ends;
     for (const char *rest; (rest = after_namespace(name)); name = rest)
         if (ELLIPSIS_WIDTH + text_width(rest) <= width)
             return g_strconcat(ELLIPSIS, rest, NULL);
@@ -123,28 +157,6 @@ char *fit_command(const char *command, unsigned width)
     if (slash && text_width(command) > width)
         command = slash + 1;
     return fit_start(command, width);
-}
-
-/* The demangler also writes " > " where it closes nested templates, which is no step. */
-static char **split_steps(const char *path)
-{
-    g_autoptr(GStrvBuilder) steps = g_strv_builder_new();
-    const char *start = path;
-    int depth = 0;
-    for (const char *at = path; *at;) {
-        size_t length = operator_length(at);
-        if (depth <= 0 && g_str_has_prefix(at, STEP)) {
-            g_autofree char *step = g_strndup(start, at - start);
-            g_strv_builder_add(steps, step);
-            start = at += strlen(STEP);
-            depth = 0;
-        } else {
-            depth += length ? 0 : (*at == '<') - (*at == '>');
-            at += MAX(length, 1);
-        }
-    }
-    g_strv_builder_add(steps, start);
-    return g_strv_builder_end(steps);
 }
 
 char *fit_call_path(const char *path, unsigned width)

@@ -1,5 +1,6 @@
 /* What every tab needs: the heading, the metrics, and the names of functions and objects. */
 #include "model/programs.h"
+#include "model/stable_names.h"
 #include "model/tally.h"
 #include "output/fit.h"
 #include "page/documents.h"
@@ -63,13 +64,23 @@ static void name_used_objects(const Model *model, Strings *names)
         }
 }
 
+/* Functions without a symbol differ only at the end, so their library's version makes way. */
+static char *brief_name_of(const Function *function)
+{
+    const char *name = function_name(function);
+    if (function->kind != VGT_FUNCTION_UNNAMED || !g_str_has_prefix(name, function->object->name))
+        return brief_name(name);
+    g_autofree char *stem = library_stem(function->object->name);
+    return g_strconcat(stem, name + strlen(function->object->name), NULL);
+}
+
 static json_t *functions_to_json(const Model *model, Strings *object_names, PagePart *part)
 {
     json_t *names = json_array(), *briefs = json_array(), *signatures = json_array();
     Series objects = {0};
     for (guint i = 0; i < model->symbols->functions->len; i++) {
         const Function *function = model->symbols->functions->pdata[i];
-        g_autofree char *brief = brief_name(function_name(function));
+        g_autofree char *brief = brief_name_of(function);
         json_array_append_new(names, json_string(function_name(function)));
         json_array_append_new(briefs, json_string(brief));
         json_array_append_new(signatures, json_string(function_signature(function)));

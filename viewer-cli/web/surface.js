@@ -141,7 +141,7 @@ export class Surface {
   }
 
   /**
-   * Text that does not fit loses its namespaces, and then its end.
+   * Text that does not fit loses its namespaces, or the file before an address, and then its end.
    * @param {string} text
    * @param {string} colour
    * @param {number} x
@@ -152,6 +152,7 @@ export class Surface {
     if (room < NARROWEST_LABEL) return;
     while (this.measure(text) > room && text.includes("::"))
       text = text.slice(text.indexOf("::") + 2);
+    if (this.measure(text) > room) text = text.replace(/^[^ ]+(?=\+0x[0-9a-f]+$)/, "");
     const share = room / this.measure(text);
     if (share < 1) text = `${text.slice(0, Math.max(1, Math.floor(text.length * share) - 2))}…`;
     const { context } = this;

@@ -33,16 +33,22 @@ char *data_part_in_prose(const DataObject *object, const char *field)
     return drop_templates(part, 0);
 }
 
+/* A heap object's line or, without one, the address of its call, as its own name has that. */
+static char *site_text(const DataObject *object)
+{
+    if (object->site.location)
+        return location_text(object->site.location);
+    const char *from = strstr(object->name, " from ");
+    return g_strdup(from ? from + strlen(" from ") : "the heap");
+}
+
 char *data_part_name(const DataObject *object, const char *field)
 {
     if (object->kind != VGT_DATA_HEAP)
         return data_part_brief(object, field);
-    g_autofree char *site = object->site.location ? location_text(object->site.location) : NULL;
+    g_autofree char *site = site_text(object);
     g_autofree char *part = data_part_brief(object, field);
-    return g_strdup_printf("%s from %s", part,
-                           site
-                               ?: object->site.function ? function_name(object->site.function)
-                                                        : "the heap");
+    return g_strdup_printf("%s from %s", part, site);
 }
 
 void add_data_object_columns(Table *table)
@@ -98,9 +104,9 @@ bool data_name_matches(const DataObject *object, const char *name, const char *p
 {
     if (g_str_equal(name, pattern) || !g_strcmp0(object->type, pattern))
         return true;
-    g_autofree char *line = object->site.location ? location_text(object->site.location) : NULL;
-    return !g_strcmp0(line, pattern) ||
-           (object->site.function && g_str_equal(function_name(object->site.function), pattern));
+    g_autofree char *site = site_text(object);
+    return object->site.function && (g_str_equal(site, pattern) ||
+                                     g_str_equal(function_name(object->site.function), pattern));
 }
 
 bool no_such_data_object(const char *pattern, GError **error)

@@ -1,5 +1,6 @@
 #include "analysis/data/numa.h"
 
+#include "analysis/data/data_views.h"
 #include "output/numbers.h"
 
 enum {
@@ -64,12 +65,15 @@ void add_numa_table(Document *document, const DataProfile *profile, const bool *
     table_add_column(table, "remote_misses", "remote", COLUMN_SUMMED);
     table_add_column(table, "ll_misses", "ll_misses", COLUMN_SUMMED);
     table_add_column(table, "remote_share", "share", 0);
-    table_add_column(table, "object", "object", COLUMN_WORDS | COLUMN_ELASTIC);
+    table_add_column(table, "object", NULL, COLUMN_WORDS);
+    table_add_column(table, NULL, "object", COLUMN_WORDS | COLUMN_ELASTIC);
     for (guint i = 0; i < rows->len && g_array_index(rows, Row, i).misses; i++) {
         const Row *row = &g_array_index(rows, Row, i);
         table_add(table, COUNT_VALUE(row->remote));
         table_add(table, COUNT_VALUE(row->misses));
         table_add(table, RATIO_VALUE(ratio_of(row->remote, row->misses)));
         table_add(table, text_value(row->object->name));
+        g_autofree char *name = data_part_name(row->object, "");
+        table_add(table, text_value(name));
     }
 }

@@ -113,7 +113,7 @@ void add_causes(Document *document, const Explanation *explanation)
     table_add_column(shown, NULL, "cause", COLUMN_WORDS);
     table_add_column(shown, NULL, "call path", COLUMN_WORDS | COLUMN_ELASTIC | COLUMN_CALL_PATH);
     add_line_columns(shown);
-    TABLE_COLUMN(shown, shown->columns->len - 1)->traits |= COLUMN_MINOR | COLUMN_OPTIONAL;
+    TABLE_COLUMN(shown, shown->columns->len - 1)->traits |= COLUMN_MINOR;
     table_add_column(shown, NULL, is_any_split(causes) ? "by calls" : NULL, COLUMN_MINOR);
     table_add_column(shown, NULL, is_any_split(causes) ? "per call" : NULL, COLUMN_MINOR);
     int64_t remainder = change_of(explanation_totals(explanation));

@@ -85,6 +85,11 @@ static void add_exit(const Scope *scope, const Series *series)
     conclude_part(scope, HEAP_PART_EXIT,
                   add_tree(scope, "exit_tree", series, last, EXIT_ROWS_IN_OVERVIEW),
                   "Still live %s: %s.", ending_of(scope->heap), amount);
+    /* An empty table is not shown, and so nor is its title. */
+    if (scope->query->parts != HEAP_PART_EXIT && !SERIES_AT(series, last)->blocks &&
+        SERIES_AT(series, series->peak)->bytes)
+        document_remark(scope->document, REMARK_FINDING, "Nothing was still live %s.",
+                        ending_of(scope->heap));
 }
 
 static void add_snapshots(const Scope *scope, const Series *series)
@@ -268,19 +273,6 @@ static void name_program(Document *document, const Model *model, const Heap *hea
                         unseen_reason(metric_find("allocs", NULL)));
 }
 
-/* Without debug information there are no lines. */
-static void hide_empty_columns(gpointer data, gpointer unused G_GNUC_UNUSED)
-{
-    Table *table = data;
-    for (guint column = 0; column < table->columns->len; column++) {
-        const Value *row;
-        for (guint i = 0; (row = table_row(table, i)) && row[column].type == VALUE_NONE;)
-            i++;
-        if (!row)
-            TABLE_COLUMN(table, column)->heading = NULL;
-    }
-}
-
 Document *analyse_heap(const Model *model, const HeapQuery *query, GError **error)
 {
     g_autoptr(Document) document = view_document_new("heap", model);
@@ -308,7 +300,6 @@ Document *analyse_heap(const Model *model, const HeapQuery *query, GError **erro
         notice_own_rust_allocator(&scope);
     }
     suggest(&scope, model);
-    g_ptr_array_foreach(document->tables, hide_empty_columns, NULL);
     /* The other programs come last. */
     g_ptr_array_add(document->tables, g_ptr_array_steal_index(document->tables, 0));
     return g_steal_pointer(&document);

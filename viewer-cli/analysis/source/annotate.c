@@ -203,13 +203,8 @@ static Document *annotate_program_without_lines(const Model *model, const Annota
                                                 const LineCost *costliest, GError **error)
 {
     AnnotateQuery narrowed = *query;
-    narrowed.function = function_name(costliest->function);
-    Document *document = analyse_annotate_instructions(model, &narrowed, error);
-    if (document)
-        document_remark(document, REMARK_NOTE,
-                        "This is the machine code of its costliest function. --function shows any "
-                        "other, and a library's by line.");
-    return document;
+    narrowed.code = costliest->function;
+    return analyse_annotate_instructions(model, &narrowed, error);
 }
 
 Document *analyse_annotate_lines(const Model *model, const AnnotateQuery *query, GError **error)

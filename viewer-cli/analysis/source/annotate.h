@@ -7,6 +7,7 @@
 typedef struct {
     const Selection *selection;
     const char *function, *file; /* as typed; with neither, the hottest code is shown */
+    const Function *code;        /* whose machine code that is; NULL for the costliest function */
     char *const *maps;           /* see model/source_text.h */
     guint context;               /* lines around each that is shown */
     guint hottest;               /* how many of those; 0 for all */

@@ -11,6 +11,10 @@
 #include "output/numbers.h"
 #include "trace/costs.h"
 
+enum {
+    HOT_FRACTION = 100
+};
+
 typedef struct {
     const Function *function; /* the real one */
     uint64_t address, self, executions;
@@ -192,8 +196,34 @@ static void start_function(Page *page, const Function *function)
                         object->raw_file ? " --source-map=FOLDER can lead to a copy." : "");
 }
 
-static void add_rows(Page *page, const GList *instructions)
+/* Whether one within the query's context has a hundredth of the leader's cost. */
+static bool is_near_hot(const Page *page, const GList *instruction, const Instruction *leader)
 {
+    const GList *ahead = instruction, *behind = instruction;
+    for (guint distance = 0; distance <= page->query->context && (ahead || behind); distance++) {
+        if ((ahead && inclusive_cost(page->tally, ahead->data) >
+                          inclusive_cost(page->tally, leader) / HOT_FRACTION) ||
+            (behind && inclusive_cost(page->tally, behind->data) >
+                           inclusive_cost(page->tally, leader) / HOT_FRACTION))
+            return true;
+        ahead = g_list_next(ahead);
+        behind = g_list_previous(behind);
+    }
+    return false;
+}
+
+static void add_gap(Table *table)
+{
+    for (guint column = 0; column < table->columns->len; column++)
+        table_add(
+            table,
+            text_value(g_strcmp0(TABLE_COLUMN(table, column)->key, "address") ? NULL : "..."));
+}
+
+/* People see all of a function only if they ask for it. */
+static void add_rows(Page *page, const GList *instructions, const Instruction *leader)
+{
+    bool was_shown = false;
     for (const GList *at = instructions; at; at = at->next) {
         const Instruction *instruction = at->data;
         if (!at->prev || ((const Instruction *)at->prev->data)->function != instruction->function)
@@ -205,19 +235,30 @@ static void add_rows(Page *page, const GList *instructions)
         const Location *previous = page->previous;
         bool repeats = location && previous && location->file == previous->file &&
                        location->line == previous->line;
+        bool is_shown =
+            page->query->function || !page->query->hottest || is_near_hot(page, at, leader);
         add_row(page, page->for_programs, instruction, text, location);
-        add_row(page, page->for_people, instruction, text, repeats ? NULL : location);
-        page->previous = location;
+        if (is_shown)
+            add_row(page, page->for_people, instruction, text, repeats ? NULL : location);
+        else if (was_shown)
+            add_gap(page->for_people);
+        page->previous = is_shown ? location : NULL;
+        was_shown = is_shown;
     }
     g_clear_pointer(&page->code, machine_code_free);
 }
 
-static void conclude(const Page *page, const GList *instructions)
+static const Instruction *find_leader(const Tally *tally, const GList *instructions)
 {
     const Instruction *leader = instructions->data;
     for (const GList *at = instructions; at; at = at->next)
-        if (inclusive_cost(page->tally, at->data) > inclusive_cost(page->tally, leader))
+        if (inclusive_cost(tally, at->data) > inclusive_cost(tally, leader))
             leader = at->data;
+    return leader;
+}
+
+static void conclude(const Page *page, const Instruction *leader)
+{
     const Selection *selection = page->query->selection;
     g_autofree char *name = function_in_prose(leader->function);
     g_autofree char *where = selection_describe(selection);
@@ -228,15 +269,22 @@ static void conclude(const Page *page, const GList *instructions)
                     spell_share(inclusive_cost(page->tally, leader), total).text,
                     spell_count(total).text, selection->metric->noun, where);
     document_remark(page->document, REMARK_NOTE,
-                    "Only instructions that ran are shown, at the addresses that objdump uses.");
+                    "Only %s are shown, at the addresses that objdump uses.",
+                    page->query->function || !page->query->hottest
+                        ? "instructions that ran"
+                        : "the hot instructions (all with --rows=0)");
     suggest_neighbours(page->document, selection, leader->callee ?: leader->function);
 }
 
-static GArray *flag_costliest_function(const Model *model, const Selection *selection)
+static GArray *flag_default_function(const Model *model, const AnnotateQuery *query)
 {
     GArray *focus =
         g_array_set_size(g_array_new(FALSE, TRUE, sizeof(bool)), model->symbols->functions->len);
-    g_autoptr(GArray) rows = tally_functions(model, selection);
+    if (query->code) {
+        g_array_index(focus, bool, query->code->index) = true;
+        return focus;
+    }
+    g_autoptr(GArray) rows = tally_functions(model, query->selection);
     tally_sort_by_self(rows);
     if (rows->len && g_array_index(rows, TallyRow, 0).self)
         g_array_index(focus, bool, g_array_index(rows, TallyRow, 0).index) = true;
@@ -248,7 +296,7 @@ Document *analyse_annotate_instructions(const Model *model, const AnnotateQuery 
 {
     const Selection *selection = query->selection;
     g_autoptr(GArray) focus = query->function ? find_functions(model, query->function, error)
-                                              : flag_costliest_function(model, selection);
+                                              : flag_default_function(model, query);
     if (!focus)
         return NULL;
     g_autoptr(GHashTable) set =
@@ -271,7 +319,8 @@ Document *analyse_annotate_instructions(const Model *model, const AnnotateQuery 
                  .document = cost_document_new("annotate", model, selection)};
     page.for_programs =
         add_instruction_table(page.document, "instructions", selection_total(selection, model));
-    add_rows(&page, instructions);
-    conclude(&page, instructions);
+    const Instruction *leader = find_leader(&tally, instructions);
+    add_rows(&page, instructions, leader);
+    conclude(&page, leader);
     return page.document;
 }
