@@ -16,6 +16,7 @@ import os
 import pathlib
 import random
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -157,7 +158,7 @@ def build(folder, functions, flags):
     if not (folder / "trace.vgt").exists():
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "program.c").write_text(program_source(functions))
-        run(os.environ.get("CC", "cc"), *flags, "-o", "program", "program.c", cwd=folder)
+        run(*shlex.split(os.environ.get("CC", "cc")), *flags, "-o", "program", "program.c", cwd=folder)
         run(VGT, "record", "-q", "--env=clean", "-o", "trace.vgt", "--", "./program", cwd=folder)
 
 
