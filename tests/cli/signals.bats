@@ -113,3 +113,25 @@ record_killed_by_child() {
     record_killed_by_child 137 outside
     assert_equal "$(report .complete)" false
 }
+
+@test "a signal that arrives during an exec still ends a complete trace" {
+    # The program spends most of its time between two recorders, so most tries strike there.
+    # shellcheck disable=SC2016 # for the script
+    echo '[ -s pid ] || echo $$ >pid; exec sh again.sh' >again.sh
+    local delay status
+    for delay in 0 1 2 3 4 5 6 7; do
+        rm -f pid
+        "$VGT" record -q -o "$TRACE" -- sh again.sh 3>&- &
+        wait_until test -s pid
+        sleep "0.0$delay"
+        kill -TERM "$(cat pid)"
+        status=0
+        wait $! || status=$?
+        assert_equal "$status $(report '[.complete, .processes[0].signal]')" '143 [true,"SIGTERM"]'
+    done
+}
+
+@test "the signal mask outlives an exec" {
+    record -- env --block-signal=USR1,TERM env --list-signal-handling true
+    assert_equal "$(awk '/BLOCK/ { print $1 }' stderr | xargs)" "USR1 TERM"
+}

@@ -267,6 +267,8 @@ void intercept_start(ThreadId tid, uint64_t stream)
     task->logical_id = identity_init(handover);
     task->real_id = VG_(gettid)();
     timers_after_exec(handover);
+    if (handover->numbers.stream)
+        signal_routing_after_exec(task, handover);
     children_count_again();
 }
 
@@ -345,6 +347,7 @@ void intercept_before_exec(Handover *handover)
     handover->numbers.time = clock_now();
     handover->numbers.cpu_time = clock_cpu_time();
     identity_before_exec(handover);
+    signal_routing_before_exec(handover);
 }
 
 void intercept_stop(void)

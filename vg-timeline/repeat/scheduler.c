@@ -16,7 +16,7 @@
 
 #define QUANTUM (250 * MICROSECOND)
 #define OUTSIDE_INTERVAL (20 * MILLISECOND)
-/* Of real time. A thread that has been in the kernel for this long is taken to be waiting. */
+/* Of real time. A thread that is asleep in the kernel after this long is taken to be waiting. */
 #define PATIENCE (200 * MILLISECOND)
 
 enum {
@@ -36,6 +36,7 @@ static uint64_t next_deadline = NEVER; /* no wait has an earlier one */
 /* Numbers the running thread's stays in the kernel; 0 between them. Read without the lock. */
 static volatile uint64_t kernel_visit;
 static volatile bool kernel_visit_is_quick;
+static volatile int kernel_visitor; /* its real id */
 static uint64_t last_kernel_visit, kernel_entry_time;
 static bool known_to_wait[SYSCALL_NUMBERS];
 
@@ -223,7 +224,8 @@ static Alarm sleep_without_turn(Task *task)
             continue;
         rounds = visit == kernel_visit ? rounds + 1 : 0;
         visit = kernel_visit;
-        if (visit && rounds >= (kernel_visit_is_quick ? PATIENCE_FOR_QUICK_CALLS : 1))
+        if (visit && rounds >= (kernel_visit_is_quick ? PATIENCE_FOR_QUICK_CALLS : 1) &&
+            !system_thread_is_runnable(kernel_visitor))
             return (Alarm){.overdue_visit = visit};
         SignalSet earlier = pending;
         pending = signal_routing_pending();
@@ -405,6 +407,7 @@ void scheduler_enter_kernel(Task *task)
     const Request *request = &task->request;
     bool may_wait = request->expectation == MAY_WAIT;
     kernel_visit_is_quick = request->expectation < SHOULD_NOT_WAIT;
+    kernel_visitor = task->real_id;
     kernel_visit = ++last_kernel_visit;
     kernel_entry_time = request->expectation == WAITS_FOR_DISK ? system_now() : 0;
     signal_routing_enter_kernel(task);

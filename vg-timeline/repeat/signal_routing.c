@@ -34,6 +34,22 @@ static SignalSet mask_of(const Task *task)
     return mask.sig[0];
 }
 
+/* A Valgrind that is starting would die of a signal without a word, and leave the trace cut short.
+ * So all are blocked until the next recorder runs. */
+void signal_routing_before_exec(Handover *handover)
+{
+    vki_sigset_t all = {{~(SignalSet)0}}, mask;
+    VG_(do_sys_sigprocmask)(VG_(get_running_tid)(), VKI_SIG_SETMASK, &all, &mask);
+    handover->numbers.signal_mask = mask.sig[0];
+}
+
+void signal_routing_after_exec(Task *task, const Handover *handover)
+{
+    vki_sigset_t mask = {{handover->numbers.signal_mask}};
+    VG_(do_sys_sigprocmask)(task->tid, VKI_SIG_SETMASK, &mask, NULL);
+    task->must_check_signals = true;
+}
+
 SignalSet signal_routing_wanted_by(const Task *task)
 {
     const Wait *wait = task->state == WAITING ? task->wait : NULL;

@@ -7,6 +7,7 @@
 #define VGT_REPEAT_SIGNAL_ROUTING_H
 
 #include "repeat/task.h"
+#include "tool/options.h"
 
 SignalSet signal_routing_pending(void);
 /* Whether `task`, which must be the calling thread, has a signal that it could take now. */
@@ -38,5 +39,7 @@ void signal_routing_enter_kernel(const Task *task);
 SignalSet signal_routing_that_stop(const Task *task);
 void signal_routing_end_task(Task *task);
 void signal_routing_after_fork(Task *task);
+void signal_routing_before_exec(Handover *handover);
+void signal_routing_after_exec(Task *task, const Handover *handover);
 
 #endif

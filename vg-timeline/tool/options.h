@@ -16,6 +16,7 @@ typedef struct {
         uint64_t log_fd; /* 0 if the log is not inherited */
         uint64_t is_first_process, prints_summary;
         uint64_t logical_id, logical_parent_id;
+        uint64_t signal_mask;
         uint64_t time, cpu_time, timer_values[3], timer_intervals[3];
     } numbers;
     const char *trace_path;

@@ -161,6 +161,20 @@ void system_unmap_file(VgtBytes file)
         VG_(am_munmap_valgrind)((Addr)file.data, VG_PGROUNDUP(file.size));
 }
 
+bool system_thread_is_runnable(int real_id)
+{
+    char text[64] = {0};
+    VG_(snprintf)(text, sizeof text, "/proc/self/task/%d/stat", real_id);
+    long fd = KERNEL(open, text, VKI_O_RDONLY);
+    if (fd < 0)
+        return false;
+    long bytes = KERNEL(read, fd, text, sizeof text - 1);
+    KERNEL(close, fd);
+    /* It starts "ID (NAME) STATE". */
+    const char *name_end = bytes > 0 ? VG_(strrchr)(text, ')') : NULL;
+    return name_end && !VG_(strncmp)(name_end, ") R", 3);
+}
+
 int system_keep_across_exec(int fd)
 {
     KERNEL(fcntl, fd, VKI_F_SETFD, 0);

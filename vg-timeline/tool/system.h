@@ -18,6 +18,9 @@ void *system_alloc_near(size_t bytes);
 /* Zeroed memory that is never freed, for a large table that stays nearly empty. */
 void *system_alloc_sparse(size_t bytes);
 
+/* Whether a thread of this process only lacks a CPU. Safe without Valgrind's lock. */
+bool system_thread_is_runnable(int real_id);
+
 /* Returns `fd`. */
 int system_keep_across_exec(int fd);
 
