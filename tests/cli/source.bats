@@ -126,6 +126,13 @@ assert_inlined_frames() {
     assert_contains "$(view top '.findings[0]' --by=line)" "bare has no source lines"
 }
 
+@test "a call names its callee, though binding it lazily costs more" {
+    printf '#include <unistd.h>\nint main(void) { return getppid() < 0; }\n' >bind.c
+    cc -Wl,-z,lazy -o bind bind.c
+    record -- ./bind
+    assert_equal "$(view annotate '[.instructions[].callee // empty]' --by=instruction -f main)" '["getppid"]'
+}
+
 @test "machine code that was not asked for by name is cut down to what is hot" {
     cat >loop.c <<'END'
 int main(void) { __asm__ volatile(".rept 99\nnop\n.endr\nmov $99999, %%ecx\n1: dec %%ecx\njnz 1b" ::: "ecx"); }

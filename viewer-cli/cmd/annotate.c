@@ -30,8 +30,7 @@ static const GOptionEntry options[] = {
     TEXT_OPTION("file", 0, &given.file, "NAME", "show the source file whose path ends like this"),
     TEXT_OPTION("by", 0, &given.by, "WHAT", "line (the default) or instruction"),
     TEXT_OPTION("context", 'C', &given.context, "N", "show N lines around each that has a cost"),
-    ROWS_OPTION(&given.rows,
-                "hottest lines (8) by self and by inclusive cost if no function or file is named"),
+    ROWS_OPTION(&given.rows, "hottest lines or instructions (8) if no function or file is named"),
     SOURCE_MAP_OPTION(&given.maps),
     {0},
 };

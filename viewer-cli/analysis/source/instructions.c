@@ -24,6 +24,7 @@ typedef struct {
     guint times_on_path;
     const Function *callee; /* the one that had the costliest path */
     uint64_t callee_cost;
+    bool is_hot;
 } Instruction;
 
 typedef struct {
@@ -104,13 +105,20 @@ static void enter(const PathStep *step, void *data)
         tally->self_so_far[step->image->functions[call_of(step)->callee]->index] += step->self;
 }
 
+/* A stub, or the lazy bind behind it, is not what the instruction calls. */
+static bool only_leads_on(const Function *function)
+{
+    return function->kind == VGT_FUNCTION_PLT ||
+           g_str_has_prefix(function_name(function), "_dl_runtime_resolve");
+}
+
 static void leave(const PathStep *step, void *data)
 {
     const Tally *tally = data;
     Instruction *site = site_of(tally, step);
     if (!site)
         return;
-    uint64_t cost = step->function->kind == VGT_FUNCTION_PLT ? 0 : step->inclusive + 1;
+    uint64_t cost = only_leads_on(step->function) ? 0 : step->inclusive + 1;
     if (!site->callee || cost > site->callee_cost) {
         site->callee = step->function;
         site->callee_cost = cost;
@@ -196,15 +204,13 @@ static void start_function(Page *page, const Function *function)
                         object->raw_file ? " --source-map=FOLDER can lead to a copy." : "");
 }
 
-/* Whether one within the query's context has a hundredth of the leader's cost. */
-static bool is_near_hot(const Page *page, const GList *instruction, const Instruction *leader)
+/* Whether one within the query's context is hot. */
+static bool is_near_hot(const Page *page, const GList *instruction)
 {
     const GList *ahead = instruction, *behind = instruction;
     for (guint distance = 0; distance <= page->query->context && (ahead || behind); distance++) {
-        if ((ahead && inclusive_cost(page->tally, ahead->data) >
-                          inclusive_cost(page->tally, leader) / HOT_FRACTION) ||
-            (behind && inclusive_cost(page->tally, behind->data) >
-                           inclusive_cost(page->tally, leader) / HOT_FRACTION))
+        if ((ahead && ((const Instruction *)ahead->data)->is_hot) ||
+            (behind && ((const Instruction *)behind->data)->is_hot))
             return true;
         ahead = g_list_next(ahead);
         behind = g_list_previous(behind);
@@ -221,7 +227,7 @@ static void add_gap(Table *table)
 }
 
 /* People see all of a function only if they ask for it. */
-static void add_rows(Page *page, const GList *instructions, const Instruction *leader)
+static void add_rows(Page *page, const GList *instructions)
 {
     bool was_shown = false;
     for (const GList *at = instructions; at; at = at->next) {
@@ -235,8 +241,7 @@ static void add_rows(Page *page, const GList *instructions, const Instruction *l
         const Location *previous = page->previous;
         bool repeats = location && previous && location->file == previous->file &&
                        location->line == previous->line;
-        bool is_shown =
-            page->query->function || !page->query->hottest || is_near_hot(page, at, leader);
+        bool is_shown = page->query->function || !page->query->hottest || is_near_hot(page, at);
         add_row(page, page->for_programs, instruction, text, location);
         if (is_shown)
             add_row(page, page->for_people, instruction, text, repeats ? NULL : location);
@@ -248,13 +253,20 @@ static void add_rows(Page *page, const GList *instructions, const Instruction *l
     g_clear_pointer(&page->code, machine_code_free);
 }
 
-static const Instruction *find_leader(const Tally *tally, const GList *instructions)
+static int costliest_first(gconstpointer a, gconstpointer b, gpointer tally)
 {
-    const Instruction *leader = instructions->data;
-    for (const GList *at = instructions; at; at = at->next)
-        if (inclusive_cost(tally, at->data) > inclusive_cost(tally, leader))
-            leader = at->data;
-    return leader;
+    return largest_first(inclusive_cost(tally, a), inclusive_cost(tally, b));
+}
+
+/* Marks the first `count`, unless they hardly matter beside the very first, which it returns. */
+static const Instruction *mark_hottest(Tally *tally, GList *instructions, guint count)
+{
+    g_autoptr(GList) ranked =
+        g_list_sort_with_data(g_list_copy(instructions), costliest_first, tally);
+    uint64_t least = inclusive_cost(tally, ranked->data) / HOT_FRACTION;
+    for (GList *at = ranked; at && count; at = at->next, count--)
+        ((Instruction *)at->data)->is_hot = inclusive_cost(tally, at->data) >= least;
+    return ranked->data;
 }
 
 static void conclude(const Page *page, const Instruction *leader)
@@ -272,7 +284,7 @@ static void conclude(const Page *page, const Instruction *leader)
                     "Only %s are shown, at the addresses that objdump uses.",
                     page->query->function || !page->query->hottest
                         ? "instructions that ran"
-                        : "the hot instructions (all with --rows=0)");
+                        : "the hottest instructions (all with --rows=0)");
     suggest_neighbours(page->document, selection, leader->callee ?: leader->function);
 }
 
@@ -319,8 +331,8 @@ Document *analyse_annotate_instructions(const Model *model, const AnnotateQuery 
                  .document = cost_document_new("annotate", model, selection)};
     page.for_programs =
         add_instruction_table(page.document, "instructions", selection_total(selection, model));
-    const Instruction *leader = find_leader(&tally, instructions);
-    add_rows(&page, instructions, leader);
+    const Instruction *leader = mark_hottest(&tally, instructions, query->hottest);
+    add_rows(&page, instructions);
     conclude(&page, leader);
     return page.document;
 }
