@@ -1,4 +1,4 @@
-/* vgt records programs with the vgtimeline tool and shows their traces. docs/viewing.md is its
+/* vgt records programs with the vgtimeline tool and shows their traces. README.md leads to its
  * manual. */
 #include "config.h"
 
