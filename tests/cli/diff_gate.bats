@@ -64,7 +64,7 @@ EOF
 void spin(void);
 int main(void) { char text[99]; spin(); return snprintf(text, sizeof text, "%0*d", WIDTH, 1) != WIDTH; }
 EOF
-    echo 'void spin(void) { __asm__ volatile(".rept " NOPS "\nnop\n.endr"); }' >spin.c
+    printf '%s\n' 'void spin(void) { __asm__ volatile(".rept " NOPS "\nnop\n.endr"); }' >spin.c
     build() {
         cc -static -DWIDTH="$2" -DNOPS="\"$3\"" -o digits digits.c "${@:4}" spin.c
         trace "$1" --env=clean -- ./digits

@@ -118,7 +118,7 @@ assert_inlined_frames() {
 }
 
 @test "a program without lines is said to have none, before any library's" {
-    echo 'int main(void) { __asm__ volatile(".rept 999\nnop\n.endr"); }' >bare.c
+    printf '%s\n' 'int main(void) { __asm__ volatile(".rept 999\nnop\n.endr"); }' >bare.c
     cc -s -o bare bare.c
     record -- ./bare
     assert_contains "$(view annotate '.findings[0]')" "bare has no source lines"
