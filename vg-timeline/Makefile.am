@@ -43,7 +43,7 @@ core_sources = \
 	core/writer.c core/writer.h
 tool_sources = \
 	tool/amd64.c tool/amd64.h tool/amd64_assembler.h tool/amd64_lookups.h \
-	tool/amd64_probes.c tool/branches.c tool/branches.h \
+	tool/amd64_probes.c tool/amd64_strings.c tool/amd64_strings.h tool/branches.c tool/branches.h \
 	tool/caches.c tool/caches.h tool/exec_target.c tool/exec_target.h \
 	tool/instrument.c tool/instrument.h tool/ir.h tool/main.c tool/objects.c tool/objects.h \
 	tool/observers.c tool/observers.h tool/options.c tool/options.h \

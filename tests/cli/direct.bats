@@ -51,3 +51,9 @@ assert_translators_agree() {
     assert_translators_agree --I1=64,1,64 --D1=32,1,32 --LL=1536,3,64 -- "$PROBES/phases_O2"
     assert_translators_agree --I1=1024,2,32 --D1=8192,16,256 --LL=4096,4,32 -- "$PROBES/phases_O2"
 }
+
+@test "string instructions move and count alike a line at a time" {
+    "$PROBES/direct/strings" >expected
+    assert_translators_agree --D1=256,2,64 -- "$PROBES/direct/strings"
+    cmp expected stdout
+}

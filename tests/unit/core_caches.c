@@ -51,7 +51,7 @@ static void check_data_caches(CacheGeometry geometry)
         unsigned expected = lru_misses(&model, address, bytes) ? CACHE_MISS : CACHE_HIT;
         expected |= model.hit_remapped ? CACHE_REMAPPED : 0;
         assert_int_equal(cache_access(&cache, address, bytes), expected);
-        assert_int_equal(data_cache_access(&d1, address, bytes, &time), expected);
+        assert_int_equal(data_cache_access(&d1, d1.shape, address, bytes, &time), expected);
         results_seen |= 1U << expected;
 
         /* Generated code finds a line that has just been used by its hint. */
@@ -87,7 +87,7 @@ static bool fetch_misses(CodeCache *cache, Table *lines, uint64_t number, int64_
     bool absent = line->last_use < 0;
     line->last_use = time;
     if (absent)
-        code_cache_fill(cache, line);
+        code_cache_fill(cache, cache->shape, line);
     return absent;
 }
 

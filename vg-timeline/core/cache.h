@@ -18,6 +18,14 @@ typedef struct {
 
 CacheShape cache_shape(CacheGeometry geometry);
 
+/* A step in the search for a set's oldest stamp, from UINT64_MAX. The result modulo `ways` is its
+ * way. */
+FOLDED uint64_t cache_older(CacheShape shape, uint64_t oldest, unsigned way, uint64_t stamp)
+{
+    uint64_t rank = stamp * shape.ways + way;
+    return rank < oldest ? rank : oldest;
+}
+
 typedef struct {
     CacheShape shape;
     unsigned set_stride_bits;
@@ -38,28 +46,29 @@ enum {
 
 #define CACHE_REMAPPED_TAG (UINT64_C(1) << 63)
 
-static inline uint64_t *cache_set(const Cache *cache, uint64_t line)
+FOLDED uint64_t *cache_set(const Cache *cache, uint64_t line)
 {
     return (uint64_t *)((char *)cache->tags +
                         ((line & cache->shape.set_mask) << cache->set_stride_bits));
 }
 
-static inline unsigned cache_use_line(const Cache *cache, uint64_t line)
+FOLDED unsigned cache_use_line(const Cache *cache, uint64_t line)
 {
-    uint64_t *way = cache_set(cache, line), *end = way + cache->shape.ways;
-    uint64_t newer = line;
-    do {
-        uint64_t tag = *way;
-        *way = newer;
-        if (!((tag ^ line) << 1))
+    uint64_t *set = cache_set(cache, line), newer = line;
+    unsigned ways = cache->shape.ways;
+#pragma GCC unroll 16
+    for (unsigned way = 0; way < ways; way++) {
+        uint64_t tag = set[way];
+        set[way] = newer;
+        if ((uint32_t)tag == (uint32_t)line && (tag & ~CACHE_REMAPPED_TAG) == line)
             return tag == line ? CACHE_HIT : CACHE_REMAPPED;
         newer = tag;
-    } while (++way < end);
+    }
     return CACHE_MISS;
 }
 
 /* An access that straddles two lines uses both, and misses at most once. */
-static inline unsigned cache_access(const Cache *cache, uint64_t address, unsigned bytes)
+FOLDED unsigned cache_access(const Cache *cache, uint64_t address, unsigned bytes)
 {
     uint64_t first = address >> cache->shape.line_bits;
     uint64_t last = (address + bytes - 1) >> cache->shape.line_bits;

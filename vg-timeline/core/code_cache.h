@@ -27,19 +27,16 @@ typedef struct {
 
 void code_cache_init(CodeCache *cache, CacheGeometry geometry);
 
-/* Makes room for a line that was absent and has just been stamped. */
-static inline void code_cache_fill(CodeCache *cache, CodeLine *line)
+/* Makes room for a line that was absent and has just been stamped. `shape` is the cache's own. */
+FOLDED void code_cache_fill(CodeCache *cache, CacheShape shape, CodeLine *line)
 {
-    CodeLine **set = &cache->slots[(line->number & cache->shape.set_mask) * cache->shape.ways];
-    unsigned oldest = 0;
-    int64_t oldest_use = set[0]->last_use;
-    for (unsigned way = 1; way < cache->shape.ways; way++) {
-        int64_t use = set[way]->last_use;
-        oldest = use < oldest_use ? way : oldest;
-        oldest_use = use < oldest_use ? use : oldest_use;
-    }
-    set[oldest]->last_use = CODE_LINE_ABSENT;
-    set[oldest] = line;
+    CodeLine **set = &cache->slots[(line->number & shape.set_mask) * shape.ways];
+    uint64_t oldest = UINT64_MAX;
+#pragma GCC unroll 8
+    for (unsigned way = 0; way < shape.ways; way++)
+        oldest = cache_older(shape, oldest, way, (uint64_t)(set[way]->last_use - CODE_LINE_ABSENT));
+    set[oldest % shape.ways]->last_use = CODE_LINE_ABSENT;
+    set[oldest % shape.ways] = line;
 }
 
 void code_cache_evict(CodeCache *cache, uint64_t address, uint64_t bytes);

@@ -29,37 +29,38 @@ typedef struct {
 void data_cache_init(DataCache *cache, CacheGeometry geometry, void *(*allocate)(size_t bytes));
 void data_cache_empty(const DataCache *cache);
 
-static inline unsigned data_cache_use_line(const DataCache *cache, uint64_t number, uint64_t time)
+/* `shape` is the cache's own. A caller that knows it as a constant gets faster code. */
+FOLDED unsigned data_cache_use_line(const DataCache *cache, CacheShape shape, uint64_t number,
+                                    uint64_t time)
 {
-    uint64_t start = number << cache->shape.line_bits;
-    DataLine *line = cache->lines + (number & cache->shape.set_mask) * cache->shape.ways;
-    DataLine *end = line + cache->shape.ways, *chosen = line;
-    uint64_t oldest_use = UINT64_MAX;
+    uint64_t start = number << shape.line_bits, oldest = UINT64_MAX;
+    DataLine *set = cache->lines + (number & shape.set_mask) * shape.ways;
     unsigned result = CACHE_MISS;
-    do {
-        if (UNLIKELY(!((line->start ^ start) << 1))) {
-            result = line->start == start ? CACHE_HIT : CACHE_REMAPPED;
-            chosen = line;
+#pragma GCC unroll 8
+    for (unsigned way = 0; way < shape.ways; way++) {
+        /* The first test is one instruction, and nearly always decides. */
+        if (UNLIKELY((uint32_t)set[way].start == (uint32_t)start) &&
+            (set[way].start & ~CACHE_REMAPPED_TAG) == start) {
+            result = set[way].start == start ? CACHE_HIT : CACHE_REMAPPED;
+            oldest = way;
             break;
         }
-        uint64_t use = line->last_use;
-        chosen = use < oldest_use ? line : chosen;
-        oldest_use = use < oldest_use ? use : oldest_use;
-    } while (++line < end);
-    *chosen = (DataLine){start, time};
-    cache->hints[number % DATA_HINTS] = (uint32_t)(uintptr_t)chosen;
+        oldest = cache_older(shape, oldest, way, set[way].last_use);
+    }
+    DataLine *line = &set[oldest % shape.ways];
+    *line = (DataLine){start, time};
+    cache->hints[number % DATA_HINTS] = (uint32_t)(uintptr_t)line;
     return result;
 }
 
 /* As cache_access. Each line that is used advances `time`. */
-static inline unsigned data_cache_access(const DataCache *cache, uint64_t address, unsigned bytes,
-                                         uint64_t *time)
+FOLDED unsigned data_cache_access(const DataCache *cache, CacheShape shape, uint64_t address,
+                                  unsigned bytes, uint64_t *time)
 {
-    uint64_t first = address >> cache->shape.line_bits;
-    uint64_t last = (address + bytes - 1) >> cache->shape.line_bits;
-    unsigned result = data_cache_use_line(cache, first, ++*time);
+    uint64_t first = address >> shape.line_bits, last = (address + bytes - 1) >> shape.line_bits;
+    unsigned result = data_cache_use_line(cache, shape, first, ++*time);
     if (UNLIKELY(last != first))
-        result |= data_cache_use_line(cache, last, ++*time);
+        result |= data_cache_use_line(cache, shape, last, ++*time);
     return result;
 }
 

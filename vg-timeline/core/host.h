@@ -10,6 +10,8 @@
 #define UNLIKELY(x) __builtin_expect(!!(x), 0)
 /* Keeps a rare case out of its hot caller. */
 #define OUT_OF_LINE __attribute__((noinline))
+/* For a function that shrinks to little once its constant arguments are known. */
+#define FOLDED static inline __attribute__((always_inline))
 
 /* Zeroed memory; never fails. Large blocks cost nothing until they are touched. */
 void *host_alloc(size_t bytes);

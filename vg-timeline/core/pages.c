@@ -5,7 +5,8 @@ enum {
     WORD_PAGES = 64
 };
 
-typedef struct {
+typedef struct PageRegion {
+    uint64_t number;
     uint64_t touched[REGION_PAGES / WORD_PAGES];
 } Region;
 
@@ -19,10 +20,13 @@ static uint64_t bit_of(uint64_t page)
     return UINT64_C(1) << page % WORD_PAGES;
 }
 
-bool pages_touched(const PageSet *pages, uint64_t address)
+bool pages_touched(PageSet *pages, uint64_t address)
 {
-    uint64_t page = address >> PAGE_BITS;
-    Region *region = table_find(&pages->regions, page / REGION_PAGES);
+    uint64_t page = address >> PAGE_BITS, number = page / REGION_PAGES;
+    Region **recent = &pages->recent[number % RECENT_REGIONS];
+    if (UNLIKELY(!*recent || (*recent)->number != number))
+        *recent = table_find(&pages->regions, number);
+    Region *region = *recent;
     return region && *word_of(region, page) & bit_of(page);
 }
 
@@ -32,6 +36,7 @@ void pages_touch(PageSet *pages, uint64_t address)
     Region *region = table_find(&pages->regions, page / REGION_PAGES);
     if (!region) {
         region = host_alloc(sizeof *region);
+        region->number = page / REGION_PAGES;
         table_add(&pages->regions, page / REGION_PAGES, region);
     }
     *word_of(region, page) |= bit_of(page);
@@ -85,4 +90,5 @@ static void free_region(void *region)
 void pages_clear(PageSet *pages)
 {
     table_clear(&pages->regions, free_region);
+    *pages = (PageSet){0};
 }

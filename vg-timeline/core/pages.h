@@ -8,15 +8,17 @@
 
 enum {
     PAGE_BITS = 12,
+    RECENT_REGIONS = 64,
     PAGE_BYTES = 1 << PAGE_BITS
 };
 
 typedef struct {
     Table regions;
+    struct PageRegion *recent[RECENT_REGIONS];
 } PageSet;
 
 /* Both are about the page that holds `address`. */
-bool pages_touched(const PageSet *pages, uint64_t address);
+bool pages_touched(PageSet *pages, uint64_t address);
 void pages_touch(PageSet *pages, uint64_t address);
 
 /* Removes a page-aligned range, and reports each stretch of it that had been touched. */

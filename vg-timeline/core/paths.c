@@ -27,14 +27,17 @@ Spending spending = {.current = &nowhere};
 static Pool paths, roots, rare_costs;
 static uint32_t path_limit = UINT32_MAX;
 
-/* All paths but roots, hashed by parent and call. Paths that are made together are used together,
- * so a child's bucket is one of a few that lie in order of the parent's id. Only when those fill up
- * does it go to a far one, anywhere in the table. */
+/* All paths but roots, by parent and call. Paths that are made together are used together, so a
+ * child's bucket is one of a few that lie in order of the parent's id. Only when that is full does
+ * it go to a hash table. */
 enum {
+    BUCKETS_PER_PATH = 2,
     NEAR_BUCKETS = 16,
-    MAX_PATHS_IN_NEAR_BUCKET = 3
+    MAX_PATHS_IN_BUCKET = 3
 };
-static uint32_t *buckets, bucket_count;
+static uint32_t *buckets;
+static size_t bucket_capacity;
+static Table far_children;
 
 /* The ancestors of the path that was last extended, by depth. Successive new paths share most of
  * theirs, so keeping them tells in constant time whether a call is already on a path. */
@@ -56,26 +59,25 @@ void paths_set_limit(uint32_t max_paths)
     path_limit = max_paths;
 }
 
-static uint32_t *near_bucket(const Path *parent, uint32_t call)
+static uint32_t *buckets_of(uint32_t parent)
 {
-    return &buckets[(2 * parent->id + hash_key(call) % NEAR_BUCKETS) & (bucket_count - 1)];
+    return &buckets[(size_t)BUCKETS_PER_PATH * parent];
 }
 
-static uint32_t *far_bucket(const Path *parent, uint32_t call)
+static uint32_t *bucket_for(const Path *parent, uint32_t call)
 {
-    return &buckets[hash_key(pair_key(parent->id, call)) & (bucket_count - 1)];
+    return buckets_of(parent->id) + hash_key(call) % NEAR_BUCKETS;
 }
 
-static void link_to_bucket(Path *path)
+static void link_to_parent(Path *path, Path *parent)
 {
-    Path *parent = path_at(path->parent);
-    uint32_t *bucket = near_bucket(parent, path->call);
+    uint32_t *bucket = bucket_for(parent, path->call);
     unsigned length = 0;
     for (uint32_t id = *bucket; id; id = path_at(id)->next_in_bucket)
-        if (++length == MAX_PATHS_IN_NEAR_BUCKET) {
+        if (++length == MAX_PATHS_IN_BUCKET) {
             parent->has_far_children = true;
-            bucket = far_bucket(parent, path->call);
-            break;
+            table_add(&far_children, pair_key(parent->id, path->call), path);
+            return;
         }
     path->next_in_bucket = *bucket;
     *bucket = path->id;
@@ -83,16 +85,10 @@ static void link_to_bucket(Path *path)
 
 static Path *add_path(void)
 {
-    if (paths.last_id >= bucket_count / 2) {
-        host_free(buckets, bucket_count * sizeof *buckets);
-        bucket_count = bucket_count ? 4 * bucket_count : 4096;
-        buckets = host_alloc(bucket_count * sizeof *buckets);
-        for (uint32_t id = 1; id <= paths.last_id; id++)
-            if (path_at(id)->parent)
-                link_to_bucket(path_at(id));
-    }
     Path *path = pool_add(&paths, sizeof *path);
     path->id = paths.last_id;
+    buckets = array_reserve(buckets, &bucket_capacity,
+                            (size_t)BUCKETS_PER_PATH * path->id + NEAR_BUCKETS, sizeof *buckets);
     return path;
 }
 
@@ -105,26 +101,23 @@ Path *paths_add_root(uint32_t thread, VgtPhase phase, uint32_t region)
     return root;
 }
 
-static Path *find_in_bucket(const uint32_t *bucket, const Path *parent, const Call *call)
+static inline Path *existing_child(const Path *parent, const Call *call)
 {
-    for (uint32_t id = *bucket; id;) {
+    for (uint32_t id = *bucket_for(parent, call->id); id;) {
         Path *path = path_at(id);
+        /* A path that had to be looked for has children that will have to be. */
+        __builtin_prefetch(buckets_of(id));
+        __builtin_prefetch(buckets_of(id) + NEAR_BUCKETS - 1);
+        __builtin_prefetch(path + 1);
         if (path->parent == parent->id && path->call == call->id)
             return path;
         id = path->next_in_bucket;
     }
-    return NULL;
+    return parent->has_far_children ? table_find(&far_children, pair_key(parent->id, call->id))
+                                    : NULL;
 }
 
-static Path *existing_child(const Path *parent, const Call *call)
-{
-    Path *path = find_in_bucket(near_bucket(parent, call->id), parent, call);
-    if (!path && parent->has_far_children)
-        return find_in_bucket(far_bucket(parent, call->id), parent, call);
-    return path;
-}
-
-static Path *add_child(const Path *parent, const Call *call, bool reentry)
+static Path *add_child(Path *parent, const Call *call, bool reentry)
 {
     Path *path = add_path();
     path->parent = parent->id;
@@ -132,7 +125,7 @@ static Path *add_child(const Path *parent, const Call *call, bool reentry)
     path->depth = parent->depth + 1;
     path->reentry = reentry;
     path->in_region = path->unnoticed = parent->in_region;
-    link_to_bucket(path);
+    link_to_parent(path, parent);
     return path;
 }
 
@@ -155,27 +148,21 @@ static bool is_on_chain(const Call *call)
     return depth && depth <= chain_depth && chain[depth]->call == call->id;
 }
 
-static Path *child_past_limit(const Path *parent, const Call *call)
+static Path *child_past_limit(Path *parent, const Call *call)
 {
     Path *path = existing_child(parent, call);
     return path ? path : add_child(parent, call, false);
 }
 
-Path *paths_find_child(Path *from, Call *call)
+static OUT_OF_LINE Path *new_or_folded_child(Path *from, Call *call)
 {
-    if (from->call == call->id && from->parent)
-        return from;
-    Path *path = existing_child(from, call);
-    if (path)
-        return path;
-
     make_chain_end_at(from);
     bool reentry = is_on_chain(call);
     if (reentry && from->reentry) {
         from = path_at(from->parent);
         if (from->call == call->id)
             return from;
-        path = existing_child(from, call);
+        Path *path = existing_child(from, call);
         if (path)
             return path;
     }
@@ -184,6 +171,13 @@ Path *paths_find_child(Path *from, Call *call)
 
     Call *marker = code_marker(VGT_FUNCTION_PATH_LIMIT, 0);
     return child_past_limit(child_past_limit(chain[0], marker), call);
+}
+
+Path *paths_find_child(Path *from, Call *call)
+{
+    if (from->call == call->id && from->parent)
+        return from;
+    return existing_child(from, call) ?: new_or_folded_child(from, call);
 }
 
 /* Fills a scratch array with `path` and its ancestors, by depth. */

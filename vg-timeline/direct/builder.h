@@ -28,7 +28,10 @@ typedef struct {
     bool flags_in_processor, flags_saved;
 
     VectorCopies vectors;
-    bool used_upper_halves;
+    bool uses_upper_halves;
+    /* For a block that branches to its own start: the code after the loads that it can do once. */
+    const uint8_t *loop_start;
+    VectorCopies vectors_at_loop_start;
 
     /* The registers that hold the stack pointer give or take some arithmetic, as bits, and those of
      * them that are far below it. */
@@ -83,6 +86,10 @@ void operands_write(unsigned number, Register from);
 /* Writes the instruction with the processor's registers in place of the program's. */
 void operands_copy_instruction(Builder *builder, Where memory);
 void operands_forget_vectors(Builder *builder);
+/* `numbers` has a bit for each vector register. */
+void operands_load_vectors(Builder *builder, unsigned numbers);
+/* Whether the copies that `earlier` had are still there. */
+bool operands_keep_vectors(const Builder *builder, const VectorCopies *earlier);
 
 /* stack_pointer.c: what transfers.c does for VEX's blocks. Call around each instruction. */
 

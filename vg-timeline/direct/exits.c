@@ -102,10 +102,29 @@ static Edge *jump_to(const Builder *builder, uint64_t target)
     return edges_add(builder->area, JUMP, target, is_fetched(builder, target));
 }
 
+/* Some processors run VEX's SSE code slowly while upper halves are in use. */
+static void give_up_upper_halves(const Builder *builder)
+{
+    if (builder->uses_upper_halves)
+        PUT(&hot_code, 0xc5, 0xf8, 0x77); /* vzeroupper */
+}
+
 void exits_go_on(Builder *builder)
 {
+    give_up_upper_halves(builder);
     flags_give_way(builder, builder->decoded->flags_live);
     jump_to(builder, decoded_end(builder->decoded));
+}
+
+static void loop(const Builder *builder, Condition condition)
+{
+    uint64_t start = decoded_target(builder->decoded);
+    uint8_t *over = put_jump_if(&hot_code, condition ^ 1, hot_code.at);
+    count_down_if_backward(builder, start);
+    if (!is_fetched(builder, start))
+        translate_entry(builder->block);
+    put_branch(&hot_code, JUMP, builder->loop_start);
+    aim(over, hot_code.at);
 }
 
 static void branch(Builder *builder)
@@ -117,11 +136,16 @@ static void branch(Builder *builder)
     if (decoded->flags_live)
         flags_save(builder);
     Edge *taken = NULL;
+    bool loops =
+        builder->loop_start && operands_keep_vectors(builder, &builder->vectors_at_loop_start);
+    if (loops)
+        loop(builder, condition);
+    give_up_upper_halves(builder);
     if (function_holds(builder->function, target) && is_near(builder, target) &&
         !is_backward(builder, target)) {
         taken = edges_add(builder->area, MAP_0F | 0x80 | condition, target,
                           is_fetched(builder, target));
-    } else {
+    } else if (!loops) {
         uint8_t *over = put_jump_if(&hot_code, condition ^ 1, hot_code.at);
         jump_to(builder, target);
         aim(over, hot_code.at);
@@ -236,6 +260,7 @@ void exits_add_transfer(Builder *builder)
         branch(builder);
         return;
     }
+    give_up_upper_halves(builder);
     flags_give_way(builder, decoded->flags_live);
     if (decoded->action == CALLS)
         call(builder);

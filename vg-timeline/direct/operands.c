@@ -90,7 +90,7 @@ void operands_forget_vectors(Builder *builder)
 }
 
 /* `taken` is the copies that this instruction already uses, as bits. */
-static unsigned vector_copy(Builder *builder, Operand operand, unsigned taken)
+static unsigned vector_copy(Builder *builder, Operand operand, bool is_256, unsigned taken)
 {
     VectorCopies *vectors = &builder->vectors;
     unsigned number = operand.number;
@@ -104,12 +104,29 @@ static unsigned vector_copy(Builder *builder, Operand operand, unsigned taken)
         vectors->copy_of[number] = (uint8_t)copy;
         vectors->bytes[number] = 1; /* it has a copy, if nothing of use in it */
     }
-    unsigned needed = builder->decoded->opcode & AVX_256 ? sizeof(U256) : sizeof(U128);
+    unsigned needed = is_256 ? sizeof(U256) : sizeof(U128);
     if (operand.use & READ && vectors->bytes[number] < needed) {
         move_vector(false, vectors->copy_of[number], number, needed);
         vectors->bytes[number] = (uint8_t)needed;
     }
     return vectors->copy_of[number];
+}
+
+void operands_load_vectors(Builder *builder, unsigned numbers)
+{
+    for (; numbers; numbers &= numbers - 1)
+        vector_copy(builder, (Operand){(uint8_t)__builtin_ctz(numbers), READ},
+                    builder->uses_upper_halves, 0);
+}
+
+bool operands_keep_vectors(const Builder *builder, const VectorCopies *earlier)
+{
+    const VectorCopies *now = &builder->vectors;
+    for (unsigned number = 0; number < REGISTER_COUNT; number++)
+        if (earlier->bytes[number] && (now->bytes[number] < earlier->bytes[number] ||
+                                       now->copy_of[number] != earlier->copy_of[number]))
+            return false;
+    return true;
 }
 
 /* An AVX instruction clears the upper half that it does not write. The others leave it. */
@@ -148,13 +165,13 @@ void operands_copy_instruction(Builder *builder, Where memory)
     for (Field field = 0; field < FIELD_COUNT; field++) {
         Operand operand = decoded->operands[field];
         if (operand.use & VECTOR) {
-            chosen[field] = (uint8_t)vector_copy(builder, operand, vectors_taken);
+            chosen[field] =
+                (uint8_t)vector_copy(builder, operand, decoded->opcode & AVX_256, vectors_taken);
             vectors_taken |= 1U << chosen[field];
         } else {
             chosen[field] = operand.use ? integer_register(decoded, field) : operand.number & 7;
         }
     }
-    builder->used_upper_halves |= !!(decoded->opcode & AVX_256);
 
     Opcode opcode = decoded->opcode | (Opcode)chosen[FIELD_THIRD] << THIRD_SHIFT;
     Where rm = memory.is_memory ? memory : in_register(chosen[FIELD_RM]);

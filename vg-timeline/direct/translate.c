@@ -195,16 +195,34 @@ static Run *add_run(Area *area, Function *function, const Plan *plan)
     return runs_add(area->runs, function, plan->instructions->address, instructions, plan->count);
 }
 
-static void begin_block(Block *block, Function *function, uint64_t address, bool is_fetched)
+/* A sum in a vector register would otherwise go through memory on each round. */
+static void begin_loop(Builder *builder, const Plan *plan)
 {
+    uint32_t read_first = 0;
+    for (const Decoded *decoded = plan->instructions + plan->count; decoded-- > plan->instructions;)
+        read_first = (read_first & ~decoded->writes) | decoded->reads;
+    operands_load_vectors(builder, read_first >> REGISTER_COUNT);
+    builder->loop_start = hot_code.at;
+    builder->vectors_at_loop_start = builder->vectors;
+}
+
+static void begin_block(Builder *builder, const Plan *plan, bool is_fetched)
+{
+    Block *block = builder->block;
+    const Decoded *last = plan->instructions + plan->count - 1;
+    uint64_t address = plan->instructions->address;
     uint8_t *start = hot_code.at;
-    observers_for_each_hook(function, address, add_hook, (void *)address);
+    observers_for_each_hook(builder->function, address, add_hook, (void *)address);
     bool has_hooks = hot_code.at != start;
     if (!is_fetched || has_hooks) {
         block->entry = start;
         translate_entry(block);
     }
     block->body = has_hooks ? start : hot_code.at;
+    for (const Decoded *decoded = plan->instructions; decoded <= last; decoded++)
+        builder->uses_upper_halves |= !!(decoded->opcode & AVX_256);
+    if (!has_hooks && last->action == BRANCHES && decoded_target(last) == address)
+        begin_loop(builder, plan);
     probe_count(block->run);
 }
 
@@ -219,13 +237,13 @@ void translate(Area *area, Block *block, Function *function, const Plan *plan, b
 {
     const Decoded *first = plan->instructions, *last = first + plan->count - 1;
     block->run = add_run(area, function, plan);
-    begin_block(block, function, first->address, is_fetched);
     Builder builder = {.area = area,
                        .block = block,
                        .function = function,
                        .last_line = line_of(first->address),
                        .flags_saved = true,
                        .follow_sp = 1U << RSP};
+    begin_block(&builder, plan, is_fetched);
     unsigned live = plan->flags_live;
     for (const Decoded *decoded = first; decoded <= last; live = decoded++->flags_live) {
         builder.decoded = decoded;
@@ -236,9 +254,6 @@ void translate(Area *area, Block *block, Function *function, const Plan *plan, b
             fetch(&builder, decoded + 1, 0);
         add_instruction(&builder, live);
     }
-    /* Some processors run VEX's SSE code slowly while upper halves are in use. */
-    if (builder.used_upper_halves)
-        PUT(&hot_code, 0xc5, 0xf8, 0x77); /* vzeroupper */
     if (decoded_ends_block(last))
         exits_add_transfer(&builder);
     else

@@ -3,11 +3,8 @@
 #define VGT_TOOL_AMD64_ASSEMBLER_H
 
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
-/* Most instructions are known when the recorder is compiled, and fold to a few stores. */
-#define FOLDED static inline __attribute__((always_inline))
+#include "core/host.h"
 
 typedef enum {
     RAX,

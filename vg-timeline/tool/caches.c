@@ -45,8 +45,30 @@ static CodeCache i1;
 static Table code_lines;
 static PageSet pages;
 static Miss batch[MISSES_PER_BATCH];
-static size_t batch_count;
+static Miss *batch_end = batch, *batch_limit;
 static ThreadCaches *threads, *selected;
+
+/* What follows a miss is compiled twice, the second time with the default geometry as constants. */
+typedef struct {
+    CacheShape i1, d1;
+    Cache ll;
+} Geometry;
+
+static const CacheShape default_first_level = {8, 6, 63}, default_last_level = {16, 6, 8191};
+static bool has_default_geometry;
+
+FOLDED Geometry geometry_if(bool is_default)
+{
+    if (!is_default)
+        return (Geometry){i1.shape, caches_d1.shape, ll};
+    return (Geometry){
+        default_first_level, default_first_level, {default_last_level, 7, 0, ll.tags}};
+}
+
+static bool shapes_equal(CacheShape a, CacheShape b)
+{
+    return a.ways == b.ways && a.line_bits == b.line_bits && a.set_mask == b.set_mask;
+}
 
 static size_t ll_mapped_bytes(void)
 {
@@ -61,6 +83,10 @@ void caches_init(void)
     ll.tags =
         (uint64_t *)VG_ROUNDUP(host_alloc(ll_mapped_bytes() + HUGE_PAGE_BYTES), HUGE_PAGE_BYTES);
     code_cache_init(&i1, options.i1);
+    batch_limit = batch + (options.data ? 1 : MISSES_PER_BATCH);
+    has_default_geometry = shapes_equal(i1.shape, default_first_level) &&
+                           shapes_equal(caches_d1.shape, default_first_level) &&
+                           shapes_equal(ll.shape, default_last_level);
 }
 
 CodeLine *caches_code_line(uint64_t address)
@@ -93,12 +119,19 @@ static void count_first_touch(void *argument)
 }
 
 /* Every first touch of a page gets here: its lines are in no cache, or are marked as remapped. */
-static OUT_OF_LINE void touch_pages(Miss miss)
+static OUT_OF_LINE void touch_new_pages(Miss miss)
 {
     bool straddles = miss.address % PAGE_BYTES + miss.bytes > PAGE_BYTES;
     for (int page = 0; page <= straddles; page++, miss.address += miss.bytes - 1)
         if (!pages_touched(&pages, miss.address))
             call_preserving_vectors(count_first_touch, &miss);
+}
+
+FOLDED void touch_pages(const Miss *miss)
+{
+    if (UNLIKELY(miss->address % PAGE_BYTES + miss->bytes > PAGE_BYTES ||
+                 !pages_touched(&pages, miss->address)))
+        touch_new_pages(*miss);
 }
 
 static void count_ll_miss(const Miss *miss)
@@ -108,68 +141,98 @@ static void count_ll_miss(const Miss *miss)
     spending.totals.of[VGT_LL_MISSES]++;
 }
 
-static inline void finish_data_miss(const Miss *miss)
+FOLDED void finish_data_miss(Geometry geometry, const Miss *miss)
 {
     miss->instruction->d1_misses++;
     runs_note_miss(miss->instruction, miss->address);
-    unsigned result = cache_access(&ll, miss->address, miss->bytes);
+    unsigned result = cache_access(&geometry.ll, miss->address, miss->bytes);
     caches_levels_missed = 1 + (result & CACHE_MISS);
     if (result & CACHE_MISS)
         count_ll_miss(miss);
     if (result != CACHE_HIT)
-        touch_pages(*miss);
+        touch_pages(miss);
 }
 
-static inline void finish_fetch(const Miss *miss)
+FOLDED void finish_fetch(Geometry geometry, const Miss *miss)
 {
     static bool has_missed_ll; /* the instruction that was fetched last */
     miss->instruction->i1_misses += miss->kind == FETCH_MISS;
     has_missed_ll &= miss->kind == FETCH_GOES_ON;
-    unsigned result = cache_use_line(&ll, miss->address >> ll.shape.line_bits);
+    unsigned result = cache_use_line(&geometry.ll, miss->address >> geometry.ll.shape.line_bits);
     if (LIKELY(result == CACHE_HIT))
         return;
-    touch_pages(*miss);
+    touch_pages(miss);
     if (result == CACHE_MISS && !has_missed_ll)
         count_ll_miss(miss);
     has_missed_ll |= result == CACHE_MISS;
 }
 
-void caches_settle(void)
+FOLDED void finish_batch(Geometry geometry)
 {
-    for (const Miss *miss = batch; miss < batch + batch_count; miss++) {
+    for (const Miss *miss = batch; miss < batch_end; miss++) {
         if (miss->kind == DATA_MISS)
-            finish_data_miss(miss);
+            finish_data_miss(geometry, miss);
         else if (miss->kind == DATA_REMAPPED)
-            touch_pages(*miss);
+            touch_pages(miss);
         else
-            finish_fetch(miss);
+            finish_fetch(geometry, miss);
     }
-    batch_count = 0;
+    batch_end = batch;
 }
 
-static inline void add_miss(Miss miss)
+void caches_settle(void)
 {
-    const char *set = (const char *)cache_set(&ll, miss.address >> ll.shape.line_bits);
+    if (has_default_geometry)
+        finish_batch(geometry_if(true));
+    else
+        finish_batch(geometry_if(false));
+}
+
+FOLDED void add_miss(Geometry geometry, Miss miss)
+{
+    const char *set =
+        (const char *)cache_set(&geometry.ll, miss.address >> geometry.ll.shape.line_bits);
     __builtin_prefetch(set, 1);
     __builtin_prefetch(set + HOST_LINE_BYTES, 1);
     __builtin_prefetch(miss.instruction, 1);
-    batch[batch_count] = miss;
-    if (++batch_count == MISSES_PER_BATCH || options.data)
+    *batch_end++ = miss;
+    if (batch_end == batch_limit)
         caches_settle();
+}
+
+static OUT_OF_LINE void add_remapped(uint64_t address, Instruction *instruction, unsigned bytes)
+{
+    add_miss(geometry_if(false),
+             (Miss){instruction, spending.current, address, bytes, DATA_REMAPPED});
+}
+
+FOLDED void access(Geometry geometry, uint64_t address, uint64_t accessor)
+{
+    unsigned bytes = accessor >> ACCESS_SIZE_SHIFT;
+    Instruction *instruction = (Instruction *)(accessor - caches_accessor(NULL, bytes));
+    unsigned result = data_cache_access(&caches_d1, geometry.d1, address, bytes, &caches_time);
+    if (UNLIKELY(result & CACHE_REMAPPED))
+        add_remapped(address, instruction, bytes);
+    if (result & CACHE_MISS) {
+        spending.current->d1_misses++;
+        spending.totals.of[VGT_D1_MISSES]++;
+        add_miss(geometry, (Miss){instruction, spending.current, address, bytes, DATA_MISS});
+    }
+}
+
+static OUT_OF_LINE void access_in_general(uint64_t address, uint64_t accessor)
+{
+    access(geometry_if(false), address, accessor);
 }
 
 void caches_access(uint64_t address, uint64_t accessor)
 {
-    unsigned bytes = accessor >> ACCESS_SIZE_SHIFT;
-    Instruction *instruction = (Instruction *)(accessor - caches_accessor(NULL, bytes));
-    unsigned result = data_cache_access(&caches_d1, address, bytes, &caches_time);
-    if (UNLIKELY(result & CACHE_REMAPPED))
-        add_miss((Miss){instruction, spending.current, address, bytes, DATA_REMAPPED});
-    if (result & CACHE_MISS) {
-        spending.current->d1_misses++;
-        spending.totals.of[VGT_D1_MISSES]++;
-        add_miss((Miss){instruction, spending.current, address, bytes, DATA_MISS});
-    }
+    uint64_t last = address + (accessor >> ACCESS_SIZE_SHIFT) - 1;
+    if (LIKELY(has_default_geometry &&
+               address >> default_first_level.line_bits == last >> default_first_level.line_bits))
+        access(geometry_if(true), address, accessor);
+    else
+        access_in_general(address, accessor);
 }
 
 void caches_access_series(uint64_t address, uint64_t accessor)
@@ -182,7 +245,7 @@ void caches_access_series(uint64_t address, uint64_t accessor)
                       caches_accessor(last - back, word));
 }
 
-void caches_fetch_absent(CodeLine *line, Instruction *instruction)
+FOLDED void fetch_absent(Geometry geometry, CodeLine *line, Instruction *instruction)
 {
     /* An instruction that straddles two lines fetches one right after the other, and misses once.
      */
@@ -195,13 +258,27 @@ void caches_fetch_absent(CodeLine *line, Instruction *instruction)
     spending.current->i1_misses += !goes_on;
     spending.totals.of[VGT_I1_MISSES] += !goes_on;
 
-    uint64_t address = line->number << i1.shape.line_bits;
+    uint64_t address = line->number << geometry.i1.line_bits;
     /* Where LL's lines are the shorter ones, it matters where in the line the fetch began. */
-    if (UNLIKELY(ll.shape.line_bits < i1.shape.line_bits) && runs_address_of(instruction) > address)
+    if (UNLIKELY(geometry.ll.shape.line_bits < geometry.i1.line_bits) &&
+        runs_address_of(instruction) > address)
         address = runs_address_of(instruction);
-    code_cache_fill(&i1, line);
-    add_miss(
-        (Miss){instruction, spending.current, address, 1, goes_on ? FETCH_GOES_ON : FETCH_MISS});
+    code_cache_fill(&i1, geometry.i1, line);
+    add_miss(geometry, (Miss){instruction, spending.current, address, 1,
+                              goes_on ? FETCH_GOES_ON : FETCH_MISS});
+}
+
+static OUT_OF_LINE void fetch_in_general(CodeLine *line, Instruction *instruction)
+{
+    fetch_absent(geometry_if(false), line, instruction);
+}
+
+void caches_fetch_absent(CodeLine *line, Instruction *instruction)
+{
+    if (LIKELY(has_default_geometry))
+        fetch_absent(geometry_if(true), line, instruction);
+    else
+        fetch_in_general(line, instruction);
 }
 
 ThreadCaches *caches_new_thread(void)

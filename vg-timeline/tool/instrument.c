@@ -16,6 +16,7 @@
 #include "heap/rust_locks.h"
 #include "repeat/amd64_instructions.h"
 #include "tool/amd64.h"
+#include "tool/amd64_strings.h"
 #include "tool/branches.h"
 #include "tool/caches.h"
 #include "tool/ir.h"
@@ -31,6 +32,7 @@ enum {
 typedef struct {
     IRSB *out;
     RunList *runs;
+    const Run *last_run;
 
     /* The run that is being gathered. */
     Addr run_address;
@@ -129,6 +131,7 @@ static void end_run(Builder *builder, IRExpr *condition)
                         builder->instructions, builder->instruction_count);
     for (unsigned i = 0; i < builder->probe_count; i++)
         builder->probes[i]->run = run;
+    builder->last_run = run;
     builder->instruction_count = builder->probe_count = 0;
     builder->in_run = builder->run_is_noted = false;
 }
@@ -418,6 +421,9 @@ static void end_block(Builder *builder, const IRSB *in)
     if (!stays)
         retire(builder);
     end_run(builder, NULL);
+    if (stays && builder->repeats &&
+        builder->last_run->instructions->length_and_flags & VGT_RUN_ITERATES)
+        strings_add_shortcut(builder->out, builder->last_run);
     if (raises_signal(in->jumpkind)) {
         probes_add(builder->out, (Probe){.kind = PROBE_ENTER}, NULL);
         probes_flush(builder->out);

@@ -120,6 +120,8 @@ static void before_options(void)
     VG_(clo_trace_children) = True;
     /* The GDB server would leave its pipes behind a killed run. */
     VG_(clo_vgdb) = 0;
+    /* The usual lock is a pipe, which costs four syscalls for each one that may block. */
+    VG_(clo_fair_sched) = 2;
 
     VG_(basic_tool_funcs)(after_options, instrument, finish);
     VG_(needs_command_line_options)(options_parse, options_print_usage, options_print_debug_usage);

@@ -129,7 +129,7 @@ void options_print_usage(void)
 void options_print_debug_usage(void)
 {
     VG_(printf)
-    ("    --direct=no|yes                  no leaves all translation to VEX [yes]\n"
+    ("    --direct=no|yes                  no leaves all of the program to VEX [yes]\n"
      "    --sanity-level=2                 also checks the IR of every translation\n");
 }
 

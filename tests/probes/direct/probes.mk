@@ -2,12 +2,12 @@
 DIRECT = $(HERE)../../vg-timeline/direct
 DIRECT_SOURCES = $(addprefix $(DIRECT)/,decode.c plan.c integer_forms.c vector_forms.c)
 
-PROBES += direct/random_code direct/access_sizes direct/corners
+PROBES += direct/random_code direct/access_sizes direct/corners direct/strings
 
 $(OUT)/direct:
 	mkdir -p $@
 $(OUT)/direct/random_code $(OUT)/direct/access_sizes: $(OUT)/direct/%: direct/%.c direct/cases.h \
 		$(DIRECT_SOURCES) $(wildcard $(DIRECT)/*.h) | $(OUT)/direct
 	$(CC) -O2 -g -Wall -no-pie -fno-pie -I$(DIRECT)/.. -o $@ $< $(DIRECT_SOURCES)
-$(OUT)/direct/corners: | $(OUT)/direct
+$(OUT)/direct/corners $(OUT)/direct/strings: | $(OUT)/direct
 $(OUT)/direct/corners: LINK = -lm

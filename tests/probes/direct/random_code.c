@@ -7,13 +7,13 @@ enum {
     CASE_BYTES = 512,
     MAX_CASES = 100000,
     MAX_STEPS = 8,
-    DATA_BYTES = 512,
+    DATA_BYTES = 768,
     DEFINED_FLAGS = 0x8c5 /* the half-carry is undefined after most instructions */
 };
 
 static _Alignas(4096) uint8_t draft[(MAX_CASES + 1) * CASE_BYTES], mapped[sizeof draft];
 static _Alignas(64) uint8_t data[DATA_BYTES];
-static unsigned lengths[MAX_CASES];
+static unsigned lengths[MAX_CASES], rounds_left;
 
 /* A flag that is undefined may keep an old value on one processor and not on another. */
 static void define_flags(Code *code, const Decoded *decoded)
@@ -33,16 +33,18 @@ static void define_flags(Code *code, const Decoded *decoded)
                        in_register(R8 + random_below(8)), 1);
 }
 
-/* Each step may be skipped by a branch. False if VEX would get any block of it. */
+/* Each step may be skipped by a branch, and some cases are loops. False if VEX would get any block
+ * of it. */
 static bool write_case(unsigned number)
 {
     uint8_t *start = draft + number * CASE_BYTES, *block_starts[2 * MAX_STEPS + 1] = {start};
     Code code = {start, false};
     unsigned block_count = 1;
+    bool loops = !random_below(4);
     for (unsigned steps = 1 + random_below(MAX_STEPS); steps; steps--) {
         uint8_t bytes[2 * DECODE_READS_BYTES], *branch_end = NULL;
         Decoded decoded = random_instruction(bytes);
-        if (!random_below(5))
+        if (!loops && !random_below(5))
             block_starts[block_count++] = branch_end =
                 put_jump_if(&code, random_below(16), code.at);
         unsigned offset = 32 * (1 + random_below(4)) + (random_below(8) ? 0 : random_below(32));
@@ -51,6 +53,10 @@ static bool write_case(unsigned number)
         define_flags(&code, &decoded);
         if (branch_end)
             aim(branch_end, block_starts[block_count++] = code.at);
+    }
+    if (loops) {
+        put(&code, GROUP_FF, DO_DECREMENT, at_address(&rounds_left));
+        put_jump_if(&code, IF_NOT_EQUAL, start);
     }
     lengths[number] = (unsigned)(code.at - start);
     put_case_end(&code);
@@ -84,6 +90,7 @@ static void try_case(unsigned number)
     fill_at_random(data, sizeof data);
     context.flags = random_word() & DEFINED_FLAGS;
     context.registers[RSP] = (uintptr_t)data + DATA_BYTES / 2;
+    rounds_left = 3;
     int signal = run_case(mapped + number * CASE_BYTES);
     context.flags &= signal ? UINT64_MAX : DEFINED_FLAGS;
     for (const uint8_t *byte = draft + number * CASE_BYTES; lengths[number]--; byte++) {
