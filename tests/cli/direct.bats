@@ -57,3 +57,13 @@ assert_translators_agree() {
     assert_translators_agree --D1=256,2,64 -- "$PROBES/direct/strings"
     cmp expected stdout
 }
+
+@test "both translators charge the same objects" {
+    seq 3000 >numbers
+    local direct
+    for direct in no yes; do
+        record --seed=1 --data=yes --direct=$direct -- sort -r numbers
+        view memory 'del(.trace, .digest)' >"by_$direct"
+    done
+    diff by_no by_yes
+}

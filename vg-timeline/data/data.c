@@ -7,7 +7,6 @@
 #include "data/tallies.h"
 #include "heap/heap.h"
 #include "tool/amd64.h"
-#include "tool/ir.h"
 #include "tool/observers.h"
 #include "tool/options.h"
 
@@ -71,7 +70,7 @@ static void join(Strand *ended)
         lines_settle_all();
 }
 
-static void note_access(Accessor *accessor, uint64_t address)
+void data_note_access(uint64_t address, Accessor *accessor)
 {
     if (UNLIKELY(!running || running->thread != threads_active()))
         switch_thread();
@@ -87,7 +86,7 @@ static void note_access(Accessor *accessor, uint64_t address)
 }
 
 /* Code that is translated again gets the accessors that it had. */
-static Accessor *accessor_for(Accessor model)
+Accessor *data_accessor(Accessor model)
 {
     static uint32_t last_id;
     Accessor *first = table_find(&accessors_by_address, model.address), *accessor;
@@ -104,15 +103,6 @@ static Accessor *accessor_for(Accessor model)
     } else {
         table_add(&accessors_by_address, model.address, accessor);
     }
-    return accessor;
-}
-
-Accessor *data_add_access(IRSB *block, Function *function, Addr instruction, VgtAccessKind kind,
-                          IRExpr *address, unsigned bytes, IRExpr *guard)
-{
-    Accessor *accessor = accessor_for(
-        (Accessor){.function = function, .address = instruction, .kind = kind, .bytes = bytes});
-    IR_CALL(block, guard, note_access, mkIRExprVec_2(ir_pointer(accessor), address));
     return accessor;
 }
 

@@ -4,11 +4,12 @@
 #define VGT_DATA_DATA_H
 
 #include "data/access.h"
-#include "tool/valgrind.h"
 
-/* Makes `block` report an access of the instruction at `instruction`. The caches must just have
- * seen it. The caller may yet change a read's kind. `guard` may be NULL. */
-Accessor *data_add_access(IRSB *block, Function *function, Addr instruction, VgtAccessKind kind,
-                          IRExpr *address, unsigned bytes, IRExpr *guard);
+/* For the `function`, `address`, `kind` and `bytes` of `model`. The caller may yet change a read's
+ * kind. */
+Accessor *data_accessor(Accessor model);
+
+/* The caches must just have seen the access. */
+void data_note_access(uint64_t address, Accessor *accessor);
 
 #endif

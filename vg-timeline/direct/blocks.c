@@ -10,7 +10,7 @@
 #include "tool/timeline.h"
 
 enum {
-    CODE_BYTES = 192 << 20,
+    CODE_BYTES = 128 << 20,
     HUGE_PAGE_BYTES = 2 << 20,
     MAX_BLOCK_BYTES = 32 << 10,
     /* For its entry, and for stubs that lead from it to VEX. */
@@ -61,7 +61,7 @@ static Area *add_area(uint64_t address)
         return NULL;
     Area *area = host_alloc(sizeof *area);
     *area =
-        (Area){.next = areas, .span = {segment->start, segment->end + 1}, .runs = runs_new_list()};
+        (Area){.next = areas, .range = {segment->start, segment->end + 1}, .runs = runs_new_list()};
     /* The core reports the end of a mapping only if it has translations. */
     VG_(am_set_segment_hasT)(address);
     return areas = area;
@@ -70,7 +70,7 @@ static Area *add_area(uint64_t address)
 static Area *area_at(uint64_t address)
 {
     for (Area **link = &areas, *area; (area = *link); link = &area->next)
-        if (span_holds(area->span, address)) {
+        if (range_holds(area->range, address)) {
             *link = area->next;
             area->next = areas;
             return areas = area;
@@ -97,9 +97,9 @@ Block *blocks_translate(Area *area, uint64_t address, bool is_fetched, size_t sp
 {
     static Plan plan;
     Function *function = host_function_at(address);
-    Span extent = {function->address, function->address + function->mapped_bytes};
+    CodeRange extent = {function->address, function->address + function->mapped_bytes};
     if (!has_room() || function->kind == VGT_FUNCTION_GENERATED ||
-        !plan_block(&plan, address, extent, area->span, refused_traits) ||
+        !plan_block(&plan, address, extent, area->range, refused_traits) ||
         exchanges_rust_lock(&plan, function)) {
         table_add(&area->blocks, address, &for_vex);
         return &for_vex;
@@ -159,17 +159,17 @@ const Block *blocks_holding(const uint8_t *code)
     return blocks[low];
 }
 
-Span blocks_discard(Span span)
+CodeRange blocks_discard(CodeRange range)
 {
-    Span widened = span;
+    CodeRange widened = range;
     for (Area **link = &areas, *area; (area = *link);) {
-        if (span.start >= area->span.end || span.end <= area->span.start) {
+        if (range.start >= area->range.end || range.end <= area->range.start) {
             link = &area->next;
             continue;
         }
         *link = area->next;
-        widened =
-            (Span){VG_MIN(widened.start, area->span.start), VG_MAX(widened.end, area->span.end)};
+        widened = (CodeRange){VG_MIN(widened.start, area->range.start),
+                              VG_MAX(widened.end, area->range.end)};
         edges_drop(area);
         runs_discard(area->runs);
         table_clear(&area->blocks, NULL);

@@ -27,7 +27,7 @@ typedef struct Edge Edge;
  * bytes for the liveness of flags, so they are discarded all together. */
 typedef struct Area {
     struct Area *next;
-    Span span;
+    CodeRange range;
     Table blocks; /* by address */
     RunList *runs;
     Edge *resumptions;
@@ -70,7 +70,7 @@ const uint8_t *blocks_stub(uint64_t argument, const void *routine);
 /* The block that `code` is part of, if that is in `hot_code`; else NULL. */
 const Block *blocks_holding(const uint8_t *code);
 
-/* Discards the areas that overlap `span`, and returns it widened to cover them. */
-Span blocks_discard(Span span);
+/* Discards the areas that overlap `range`, and returns it widened to cover them. */
+CodeRange blocks_discard(CodeRange range);
 
 #endif

@@ -69,17 +69,16 @@ void flags_bring_back(Builder *builder);
 
 void probe_count(const Run *run);
 void probe_fetch(const CodeLine *line, const Instruction *instruction);
-/* For the address in SCRATCH_ADDRESS. `live` is the flags to keep. */
-void probe_access(Builder *builder, unsigned bytes, unsigned live);
-void probe_access_at(Builder *builder, uint64_t address, unsigned bytes, unsigned live);
-/* For a push or pop, and the `unprobed_accesses` before it. */
-void probe_series(Builder *builder);
+/* These two take the address in SCRATCH_ADDRESS. The first is for the instruction's operand in
+ * memory; `live` is the flags to keep. */
+void probe_operand(Builder *builder, unsigned live);
+/* For the word that it pushes or pops, and the `unprobed_accesses` before it. */
+void probe_stack(Builder *builder);
 
 /* operands.c */
 
-/* The current instruction's operand in memory. `for_probe` readies the next function. */
+/* The current instruction's operand in memory. `for_probe` readies probe_operand. */
 Where operands_reach_memory(const Builder *builder, bool for_probe);
-void operands_probe_memory(Builder *builder, unsigned live);
 /* Returns the register that holds one of the program's, which is `scratch` if it has no home. */
 Register operands_read(unsigned number, Register scratch);
 void operands_write(unsigned number, Register from);

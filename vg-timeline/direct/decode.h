@@ -65,6 +65,13 @@ static inline uint64_t decoded_target(const Decoded *decoded)
     return decoded_end(decoded) + (uint64_t)decoded->constant;
 }
 
+/* For its operand in memory. */
+static inline bool decoded_has_constant_address(const Decoded *decoded)
+{
+    return decoded->memory.base == NO_REGISTER && decoded->memory.index == NO_REGISTER &&
+           !decoded->in_thread_storage;
+}
+
 /* As in Cachegrind, reading and then writing the same bytes is one access, a read. */
 static inline unsigned decoded_reads(const Decoded *decoded)
 {

@@ -20,8 +20,7 @@ void direct_init(void)
     VexArch architecture;
     VexArchInfo processor;
     VG_(machine_get_VexArchInfo)(&architecture, &processor);
-    bool needs_vex =
-        options.data || options.branch_sim || VG_(clo_vgdb) || VG_(clo_smc_check) == CHECK_ALL_CODE;
+    bool needs_vex = options.branch_sim || VG_(clo_vgdb) || VG_(clo_smc_check) == CHECK_ALL_CODE;
     is_enabled =
         options.direct && !needs_vex && processor.hwcaps & VEX_HWCAPS_AMD64_AVX2 && blocks_init();
 }
@@ -64,8 +63,9 @@ void WRAP(vgPlain_discard_translations)(Addr start, ULong bytes, const HChar *wh
 {
     if (!bytes)
         return;
-    Span span = blocks_discard((Span){start, start + bytes < start ? UINT64_MAX : start + bytes});
-    REAL(vgPlain_discard_translations)(span.start, span.end - span.start, who);
+    CodeRange range =
+        blocks_discard((CodeRange){start, start + bytes < start ? UINT64_MAX : start + bytes});
+    REAL(vgPlain_discard_translations)(range.start, range.end - range.start, who);
 }
 
 /* The processor always rounds to nearest, as it does for VEX, which makes an exception for

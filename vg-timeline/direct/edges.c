@@ -63,12 +63,12 @@ const void *edges_follow(Edge *edge)
 {
     timeline_time_passes();
     direct_target = edge->target;
-    if (edge->is_branch && is_last_jump(edge->otherwise) &&
+    Block *block = blocks_known(edge->area, edge->target);
+    if (!block && edge->is_branch && is_last_jump(edge->otherwise) &&
         edge->otherwise->end == edge->end + JUMP_BYTES)
         invert(edge);
     uint8_t *end = edge->end;
     bool can_replace = is_last_jump(edge);
-    Block *block = blocks_known(edge->area, edge->target);
     if (!block)
         block = blocks_translate(edge->area, edge->target, edge->is_fetched,
                                  can_replace ? JUMP_BYTES : 0);

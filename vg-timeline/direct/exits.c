@@ -76,7 +76,7 @@ static void go_to_target(Opcode transfer)
 
 static bool is_near(const Builder *builder, uint64_t target)
 {
-    return span_holds(builder->area->span, target);
+    return range_holds(builder->area->range, target);
 }
 
 /* Returns its edge, or NULL if it needs none. */
@@ -165,7 +165,7 @@ static void read_target(Builder *builder)
         target = operands_read(decoded->operands[FIELD_RM].number, target);
     put(&hot_code, WIDE | STORE, target, at_address(&direct_target));
     if (decoded->access_bytes)
-        operands_probe_memory(builder, 0);
+        probe_operand(builder, 0);
 }
 
 /* Jump tables and threaded interpreters stay within their function, and need no call. */
@@ -203,7 +203,7 @@ static void push_return_address(Builder *builder)
     put(&hot_code, WIDE | STORE, SCRATCH_VALUE, slot);
     put(&hot_code, WIDE | LOAD_ADDRESS, PROGRAM_SP, slot);
     put_move(SCRATCH_ADDRESS, PROGRAM_SP);
-    probe_access(builder, sizeof(uint64_t), 0);
+    probe_stack(builder);
 }
 
 /* The program's call is a real one too, so that its return is predicted. The real stack stays as it
@@ -246,7 +246,7 @@ static void return_to_caller(Builder *builder)
     const Where slot = at_offset(PROGRAM_SP, 0);
     put(&hot_code, WIDE | LOAD, SCRATCH_VALUE, slot);
     put_move(SCRATCH_ADDRESS, PROGRAM_SP);
-    probe_access(builder, sizeof(uint64_t), 0);
+    probe_stack(builder);
     put(&hot_code, WIDE | LOAD, SCRATCH_ADDRESS, slot);
     put_arithmetic(&hot_code, WIDE, DO_ADD, in_register(PROGRAM_SP), sizeof(uint64_t));
     put_load_constant(&hot_code, SCRATCH_VALUE, builder->decoded->address);

@@ -24,12 +24,6 @@ static bool has_high_byte(const Decoded *decoded)
     return (decoded->operands[FIELD_REG].use | decoded->operands[FIELD_RM].use) & HIGH_BYTE;
 }
 
-static bool has_constant_address(const Decoded *decoded)
-{
-    return decoded->memory.base == NO_REGISTER && decoded->memory.index == NO_REGISTER &&
-           !decoded->in_thread_storage;
-}
-
 static void load_address(Where memory)
 {
     if (memory.base != SCRATCH_ADDRESS || memory.index != NO_REGISTER || memory.offset)
@@ -41,7 +35,7 @@ Where operands_reach_memory(const Builder *builder, bool for_probe)
     const Decoded *decoded = builder->decoded;
     const Where computed = at_offset(SCRATCH_ADDRESS, 0);
     Where memory = decoded->memory;
-    if (has_constant_address(decoded)) {
+    if (decoded_has_constant_address(decoded)) {
         if (fits_32(memory.offset))
             return memory;
         put_load_constant(&hot_code, SCRATCH_ADDRESS, (uint64_t)memory.offset);
@@ -63,15 +57,6 @@ Where operands_reach_memory(const Builder *builder, bool for_probe)
     if (needs_scratch || for_probe)
         load_address(memory);
     return needs_scratch ? computed : memory;
-}
-
-void operands_probe_memory(Builder *builder, unsigned live)
-{
-    const Decoded *decoded = builder->decoded;
-    if (has_constant_address(decoded))
-        probe_access_at(builder, (uint64_t)decoded->memory.offset, decoded->access_bytes, live);
-    else
-        probe_access(builder, decoded->access_bytes, live);
 }
 
 static void move_vector(bool stores, unsigned copy, unsigned number, unsigned bytes)

@@ -6,15 +6,15 @@ enum {
     MAX_LOOKAHEAD = 16
 };
 
-static bool decode_within(Span readable, uint64_t address, Decoded *decoded)
+static bool decode_within(CodeRange readable, uint64_t address, Decoded *decoded)
 {
-    return span_holds(readable, address) && readable.end - address >= DECODE_READS_BYTES &&
+    return range_holds(readable, address) && readable.end - address >= DECODE_READS_BYTES &&
            decode((const uint8_t *)address, decoded);
 }
 
 /* Which flags the code at `address` may read before it sets them. Hand-written code can pass flags
  * through a call or a return, so the ABI is not trusted. */
-static unsigned flags_live_at(Span readable, uint64_t address)
+static unsigned flags_live_at(CodeRange readable, uint64_t address)
 {
     unsigned live = 0, undecided = ALL_FLAGS;
     Decoded next;
@@ -32,7 +32,7 @@ static unsigned flags_live_at(Span readable, uint64_t address)
     return live | undecided;
 }
 
-static unsigned flags_live_after_block(Span readable, const Decoded *last)
+static unsigned flags_live_after_block(CodeRange readable, const Decoded *last)
 {
     if (!decoded_ends_block(last))
         return flags_live_at(readable, decoded_end(last));
@@ -42,7 +42,7 @@ static unsigned flags_live_after_block(Span readable, const Decoded *last)
            (last->action == BRANCHES ? flags_live_at(readable, decoded_end(last)) : 0);
 }
 
-static void find_live_flags(Plan *plan, Span readable)
+static void find_live_flags(Plan *plan, CodeRange readable)
 {
     bool changes_flags = false;
     for (unsigned i = 0; i < plan->count; i++)
@@ -113,7 +113,8 @@ static bool is_for_vex(const Decoded *decoded)
     return decoded->action == CALLS && decoded_is_direct(decoded) && !decoded->constant;
 }
 
-bool plan_block(Plan *plan, uint64_t address, Span function, Span readable, unsigned refused_traits)
+bool plan_block(Plan *plan, uint64_t address, CodeRange function, CodeRange readable,
+                unsigned refused_traits)
 {
     Decoded *last;
     plan->count = 0;
@@ -123,7 +124,7 @@ bool plan_block(Plan *plan, uint64_t address, Span function, Span readable, unsi
             is_for_vex(last))
             return false;
         address = decoded_end(last);
-    } while (!decoded_ends_block(last) && span_holds(function, address) &&
+    } while (!decoded_ends_block(last) && range_holds(function, address) &&
              plan->count < MAX_BLOCK_INSTRUCTIONS);
     if (!discount_dead_loads(plan))
         return false;

@@ -11,11 +11,11 @@ enum {
 
 typedef struct {
     uint64_t start, end;
-} Span;
+} CodeRange;
 
-static inline bool span_holds(Span span, uint64_t address)
+static inline bool range_holds(CodeRange range, uint64_t address)
 {
-    return address - span.start < span.end - span.start;
+    return address - range.start < range.end - range.start;
 }
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 
 /* The block goes no further than its first transfer and the end of `function`. Only the bytes of
  * `readable` are looked at, and they must not change. False if the block is one for VEX. */
-bool plan_block(Plan *plan, uint64_t address, Span function, Span readable,
+bool plan_block(Plan *plan, uint64_t address, CodeRange function, CodeRange readable,
                 unsigned refused_traits);
 
 #endif

@@ -315,7 +315,7 @@ routine direct_return
     jmp .Lresume
 
 /* For functions that read nothing but the time. The seven pushes leave the stack aligned. */
-.macro call_caches function
+.macro call_lightly function
 .irp home, rax, rcx, rdx, r8, r9, r10, r11
     push %\home
 .endr
@@ -329,13 +329,27 @@ routine direct_return
 .endm
 
 routine direct_access
-    call_caches caches_access
+    call_lightly caches_access
 
 routine direct_access_series
-    call_caches caches_access_series
+    call_lightly caches_access_series
 
 routine direct_fetch_absent
-    call_caches caches_fetch_absent
+    call_lightly caches_fetch_absent
+
+/* Now and then it calls into Valgrind's core, which uses vector registers. */
+routine direct_note_access
+    call_lightly note_access_keeping_progress
+
+note_access_keeping_progress:
+    sub $40, %rsp
+    vmovdqu %xmm14, (%rsp)
+    vmovdqu %xmm15, 16(%rsp)
+    call data_note_access
+    vmovdqu (%rsp), %xmm14
+    vmovdqu 16(%rsp), %xmm15
+    add $40, %rsp
+    ret
 
 routine direct_restore_flags
     mov %rax, %rsi

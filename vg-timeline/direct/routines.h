@@ -73,6 +73,9 @@ extern Routine direct_return;  /* jumped to, with the target and the instruction
 /* As in caches.h. */
 extern Routine direct_access, direct_access_series, direct_fetch_absent;
 
+/* As data_note_access. It forgets the copies of vector registers. */
+extern Routine direct_note_access;
+
 extern Routine direct_restore_flags;      /* keeps rdi */
 extern Routine direct_clear_upper_halves; /* of the vector registers at rdi; keeps the flags */
 

@@ -64,7 +64,7 @@ static void copy(Builder *builder, unsigned live_before)
     if (!is_probed && !live_before && decoded->flags_live && !(decoded->opcode & LOCKED) &&
         decoded->access_bytes <= sizeof(uint64_t)) {
         touch(decoded, operands_reach_memory(builder, true));
-        operands_probe_memory(builder, 0);
+        probe_operand(builder, 0);
         is_probed = true;
     }
     if (live_before && (decoded->flags_read || decoded->changes_flags))
@@ -78,7 +78,7 @@ static void copy(Builder *builder, unsigned live_before)
         builder->flags_saved = false;
     }
     if (!is_probed)
-        operands_probe_memory(builder, decoded->flags_live);
+        probe_operand(builder, decoded->flags_live);
 }
 
 static void move_sp(Register base, int64_t offset)
@@ -94,21 +94,18 @@ static bool continues_series(const Decoded *first, const Decoded *second)
 
 /* Pushes or pops that cover no more than a line can use only the lines of the first and the last.
  */
-static void probe_stack(Builder *builder, int64_t offset)
+static void use_stack(Builder *builder, int64_t offset)
 {
     const Decoded *decoded = builder->decoded;
     unsigned index = builder->instruction->index;
-    if (index && index + 1 < builder->block->run->instruction_count &&
+    if (!options.data && index && index + 1 < builder->block->run->instruction_count &&
         continues_series(decoded - 1, decoded) && continues_series(decoded, decoded + 1) &&
         (builder->unprobed_accesses + 3) * sizeof(uint64_t) <= VG_MIN(options.d1.line_bytes, 64)) {
         builder->unprobed_accesses++;
         return;
     }
     put(&hot_code, WIDE | LOAD_ADDRESS, SCRATCH_ADDRESS, at_offset(PROGRAM_SP, offset));
-    if (builder->unprobed_accesses)
-        probe_series(builder);
-    else
-        probe_access(builder, sizeof(uint64_t), decoded->flags_live);
+    probe_stack(builder);
 }
 
 static void push(Builder *builder)
@@ -119,7 +116,7 @@ static void push(Builder *builder)
     if (decoded->access_bytes) {
         put(&hot_code, WIDE | LOAD, SCRATCH_VALUE, operands_reach_memory(builder, true));
         put(&hot_code, WIDE | STORE, SCRATCH_VALUE, slot);
-        operands_probe_memory(builder, decoded->flags_live);
+        probe_operand(builder, decoded->flags_live);
     } else if (decoded->constant_bytes) {
         put_with_constant(&hot_code, WIDE | STORE_CONSTANT, 0, slot, decoded->constant, 4);
     } else {
@@ -127,7 +124,7 @@ static void push(Builder *builder)
         put(&hot_code, WIDE | STORE, from, slot);
     }
     move_sp(PROGRAM_SP, slot.offset);
-    probe_stack(builder, 0);
+    use_stack(builder, 0);
 }
 
 static void pop(Builder *builder, unsigned number, Register from)
@@ -138,7 +135,7 @@ static void pop(Builder *builder, unsigned number, Register from)
     put(&hot_code, WIDE | LOAD, to, at_offset(from, 0));
     move_sp(from, sizeof(uint64_t));
     operands_write(number, to);
-    probe_stack(builder, -(int64_t)sizeof(uint64_t));
+    use_stack(builder, -(int64_t)sizeof(uint64_t));
 }
 
 static void clear_upper_halves(Builder *builder)

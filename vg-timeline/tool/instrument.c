@@ -217,9 +217,14 @@ static void add_data_access(Builder *builder, VgtMetric metric, IRExpr *address,
     VgtAccessKind kind = builder->is_atomic    ? VGT_ACCESS_ATOMIC
                          : metric == VGT_READS ? VGT_ACCESS_READ
                                                : VGT_ACCESS_WRITE;
-    if (options.data)
-        builder->accessor = data_add_access(builder->out, builder->place.function,
-                                            builder->place.address, kind, address, bytes, guard);
+    if (!options.data)
+        return;
+    builder->accessor = data_accessor((Accessor){.function = builder->place.function,
+                                                 .address = builder->place.address,
+                                                 .kind = kind,
+                                                 .bytes = bytes});
+    IR_CALL(builder->out, guard, data_note_access,
+            mkIRExprVec_2(address, ir_pointer(builder->accessor)));
 }
 
 /* As in Cachegrind, reading and then writing the same bytes is one access, a read. */

@@ -61,7 +61,7 @@ static bool write_case(unsigned number)
     lengths[number] = (unsigned)(code.at - start);
     put_case_end(&code);
     static Plan plan;
-    Span all = {(uintptr_t)draft, (uintptr_t)draft + sizeof draft};
+    CodeRange all = {(uintptr_t)draft, (uintptr_t)draft + sizeof draft};
     for (unsigned i = 0; i < block_count; i++)
         if (!plan_block(&plan, (uintptr_t)block_starts[i], all, all, 0))
             return false;
