@@ -125,3 +125,8 @@ assert_static_lifecycle() {
 @test "every kind of constructor and exit handler: static and stripped" {
     assert_static_lifecycle lifecycle_static_stripped
 }
+
+@test "a stripped program's main has its name" {
+    probe phases_stripped
+    assert_between "$(inclusive_cost main)" 20000000 20050000
+}

@@ -59,7 +59,7 @@ atexit:atexit_handler atexit:Static::~Static fini_array2:dtor_plain fini_array0:
         "$((16#$(nm "$PROBES/lifecycle" | awk '$3 == "ctor_200" { print $1 }')))"
     # The program's own atexit is an unnamed stub, which is not where a handler was registered.
     assert_equal "$(steps '.library == "lifecycle_stripped" and .origin' .origin | cut -d ' ' -f 2,3)" \
-        "$(nm "$PROBES/lifecycle" | awk '$3 == "main" { sub(/^0*/, "lifecycle_stripped+0x", $1); print $1, $1 }')"
+        "$(nm "$PROBES/lifecycle" | awk '$3 == "main" { print $3, $3 }')"
 }
 
 @test "every step of lifecycle, in order: static" {

@@ -46,7 +46,11 @@ bool blocks_init(void)
     for (int i = 0; i < 2; i++)
         KERNEL(madvise, code_memory[i] + HUGE_PAGE_BYTES, CODE_BYTES - HUGE_PAGE_BYTES,
                MADV_HUGEPAGE);
-    return !KERNEL(mprotect, code_memory, sizeof code_memory, PROT_READ | PROT_WRITE | PROT_EXEC);
+    const UInt protection = PROT_READ | PROT_WRITE | PROT_EXEC;
+    if (KERNEL(mprotect, code_memory, sizeof code_memory, protection))
+        return false;
+    VG_(am_notify_mprotect)((Addr)code_memory, sizeof code_memory, protection);
+    return true;
 }
 
 void blocks_refuse(unsigned traits)

@@ -12,17 +12,27 @@ uint32_t direct_rounding_mask = UINT32_MAX;
 
 static bool is_enabled;
 
-void direct_init(void)
+/* Whether an option asks for something that only VEX's code does. */
+static bool needs_vex(void)
 {
     enum {
-        CHECK_ALL_CODE = 2
+        CHECK_ALL_CODE = 2,
+        FULL_OPTIMISATION = 2
     };
+    const VexControl *vex = &VG_(clo_vex_control);
+    bool keeps_more_loads = vex->iropt_level < FULL_OPTIMISATION ||
+                            VG_MAX(vex->iropt_register_updates_default, VG_(clo_px_file_backed)) >
+                                VexRegUpdUnwindregsAtMemAccess;
+    return !options.direct || options.branch_sim || keeps_more_loads || VG_(clo_vgdb) ||
+           VG_(clo_smc_check) == CHECK_ALL_CODE;
+}
+
+void direct_init(void)
+{
     VexArch architecture;
     VexArchInfo processor;
     VG_(machine_get_VexArchInfo)(&architecture, &processor);
-    bool needs_vex = options.branch_sim || VG_(clo_vgdb) || VG_(clo_smc_check) == CHECK_ALL_CODE;
-    is_enabled =
-        options.direct && !needs_vex && processor.hwcaps & VEX_HWCAPS_AMD64_AVX2 && blocks_init();
+    is_enabled = !needs_vex() && processor.hwcaps & VEX_HWCAPS_AMD64_AVX2 && blocks_init();
 }
 
 /* What the core takes for the translation of a direct block. */

@@ -112,6 +112,17 @@ static void enter_phase(VgtPhase phase, bool just_called)
     OBSERVERS_TELL(phase_begins, phase);
 }
 
+/* It has not run yet, so the trace does not have it under another name. */
+static void found_main(Addr address)
+{
+    main_address = address;
+    Function *function = host_function_at(address);
+    if (function->kind != VGT_FUNCTION_UNNAMED || function->address != address)
+        return;
+    function->kind = VGT_FUNCTION_NAMED;
+    function->name = bytes_of_text("main");
+}
+
 static void look_for_main(Addr address)
 {
     ThreadId tid = VG_(get_running_tid)();
@@ -120,7 +131,7 @@ static void look_for_main(Addr address)
     if ((int)register_get(tid, REGISTER_ARGUMENT1) == initial.argument_count &&
         register_get(tid, REGISTER_ARGUMENT2) == initial.arguments &&
         VG_(am_is_valid_for_client)(candidate, 1, VKI_PROT_EXEC)) {
-        main_address = candidate;
+        found_main(candidate);
         blocks_left_to_find_main = 0;
         if (!has_loader && program && !elf_mentions_symbol(program, "exit"))
             exit_address = find_exit_near(address);
@@ -136,7 +147,7 @@ void phases_reach(const void *code)
     if (blocks_left_to_find_main) {
         look_for_main(address);
     } else if (hands_over_main(function, address)) {
-        main_address = register_now(REGISTER_ARGUMENT0);
+        found_main(register_now(REGISTER_ARGUMENT0));
     } else if (address == initial.entry && !entry_reached) {
         entry_reached = true;
         blocks_left_to_find_main = has_c_library ? BLOCKS_TO_FIND_MAIN : 0;

@@ -12,7 +12,8 @@ typedef struct {
     unsigned length;
 } Place;
 
-/* Call for each statement of a block, in order, before adding it to `out`. */
+/* Call for each statement of a block, in order, before adding it to `out`. `is_borrowed` says that
+ * VEX, not the program, lowers the stack pointer. */
 void transfers_begin_block(const IRSB *in);
 void transfers_watch_stack_pointer(IRSB *out, const IRStmt *statement, bool is_borrowed);
 
