@@ -6,6 +6,7 @@
 #include <zstd.h>
 
 #include "trace/limits.h"
+#include "trace/writer.h"
 #include "viewer_check.h"
 #include "viewer_commands.h"
 
@@ -140,6 +141,70 @@ TEST(a_trace_is_read_up_to_each_limit_and_no_further)
     }
 }
 
+/* Paths take two bytes each, and compress as far as is allowed. */
+static GBytes *one_path_of_20_million_calls(void)
+{
+    enum {
+        ROWS = 100000,
+        RECORDS = 200
+    };
+    g_autoptr(GPtrArray) run = run_new();
+    Script *script = run_add_stream(run, VGT_FIRST_STREAM, VGT_ORIGIN_FIRST, 0);
+    uint64_t first = script_call(script, script_root(script, 1, VGT_PHASE_MAIN), "main") + 1;
+    /* Each is a child of the one before, by call 1. */
+    static uint8_t rows[ROWS][2] = {{2, 2}};
+    for (int row = 1; row < ROWS; row++)
+        rows[row][0] = 2;
+    for (int i = 0; i < RECORDS; i++, first += ROWS)
+        script_put(script, RECORD(PACKED_PATHS, packed_paths, first, {*rows, sizeof rows}));
+
+    char *bytes;
+    size_t size;
+    FILE *memory = open_memstream(&bytes, &size);
+    TraceWriter *writer = trace_writer_new(memory);
+    trace_writer_start_stream(writer, VGT_FIRST_STREAM);
+    for (guint i = 0; i < script->records->len; i++)
+        trace_writer_add(writer, &g_array_index(script->records, VgtRecord, i));
+    trace_writer_add_digest(writer, VGT_FIRST_STREAM, &(TraceDigest){0});
+    trace_writer_free(writer);
+    fclose(memory);
+    return g_bytes_new_take(bytes, size);
+}
+
+TEST(a_small_file_that_goes_far_too_deep_is_refused_in_little_memory)
+{
+    g_autoptr(GBytes) trace = one_path_of_20_million_calls();
+    assert_true(g_bytes_get_size(trace) < 1 << 20);
+    assert_refused(trace, "a call path is more than 20000 deep");
+}
+
+static void high_root(GPtrArray *run G_GNUC_UNUSED, Script *script, uint64_t *path G_GNUC_UNUSED,
+                      guint size)
+{
+    script_root(script, size, VGT_PHASE_MAIN);
+}
+
+TEST(nothing_is_read_after_the_record_that_passes_a_limit)
+{
+    const struct {
+        Shape *shape;
+        guint limit;
+    } cases[] = {{deep_path, TRACE_MAX_DEPTH},
+                 {deep_regions, TRACE_MAX_DEPTH},
+                 {high_root, TRACE_MAX_THREADS},
+                 {long_file_name, TRACE_MAX_FILE_NAME_BYTES}};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
+        bool is_past = i % 2;
+        g_autoptr(GPtrArray) run = run_new();
+        Script *script = run_add_stream(run, VGT_FIRST_STREAM, VGT_ORIGIN_FIRST, 0);
+        uint64_t path = enter_main(script);
+        cases[i / 2].shape(run, script, &path, cases[i / 2].limit + is_past);
+        script_put(script, RECORD(CALL, call, .id = 0));
+        g_autoptr(GBytes) trace = run_encode(run, 10000);
+        assert_refused(trace, is_past ? "past a limit" : "'call' has a bad id");
+    }
+}
+
 /* A whole open trace, and then `count` chunks that each decompress to `raw_bytes` of zeros. */
 static GBytes *bomb(uint32_t raw_bytes, guint count)
 {
@@ -204,6 +269,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trace_is_read_up_to_each_limit_and_no_further),
+        cmocka_unit_test(a_small_file_that_goes_far_too_deep_is_refused_in_little_memory),
+        cmocka_unit_test(nothing_is_read_after_the_record_that_passes_a_limit),
         cmocka_unit_test(a_small_file_that_decompresses_to_16_gib_is_refused),
         cmocka_unit_test(a_chunk_that_is_too_large_is_refused),
         cmocka_unit_test(sealing_keeps_a_repetitive_trace_within_the_limit_on_growth),

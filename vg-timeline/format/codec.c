@@ -134,17 +134,16 @@ static inline void get_COSTS(Input *in, VgtCosts *field)
 {
     uint64_t present;
     get_NUMBER(in, &present);
-    *field = (VgtCosts){0};
-    if (present >> VGT_STORED_METRIC_COUNT) {
-        in->malformed = true;
-        return;
-    }
-    for (; present; present &= present - 1)
+    in->malformed |= present >> VGT_STORED_METRIC_COUNT != 0;
+    /* Clearing all at once would be a string instruction, which takes longer than the rest. */
+    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
+        ((volatile uint64_t *)field->of)[metric] = 0;
+    for (; present && !in->malformed; present &= present - 1)
         get_NUMBER(in, &field->of[__builtin_ctzll(present)]);
 }
 
-const uint8_t *vgt_record_decode(VgtCodec *codec, const uint8_t *in, const uint8_t *end,
-                                 VgtRecord *record)
+__attribute__((flatten)) const uint8_t *vgt_record_decode(VgtCodec *codec, const uint8_t *in,
+                                                          const uint8_t *end, VgtRecord *record)
 {
     if (in == end || *in >= VGT_RECORD_KIND_COUNT)
         return NULL;

@@ -21,6 +21,10 @@ static inline uint8_t *vgt_put_number(uint8_t *out, uint64_t value)
 /* Returns the end of what it read, or NULL if no number of up to 64 bits ends before `end`. */
 static inline const uint8_t *vgt_get_number(const uint8_t *in, const uint8_t *end, uint64_t *value)
 {
+    if (in < end && *in < 0x80) {
+        *value = *in;
+        return in + 1;
+    }
     uint64_t sum = 0;
     for (unsigned shift = 0; shift < 64 && in < end; shift += 7) {
         uint8_t byte = *in++;

@@ -1,4 +1,4 @@
-#include <capstone/capstone.h>
+#include <Zydis/Zydis.h>
 
 #include "code/instruction.h"
 
@@ -13,130 +13,106 @@ enum {
 };
 
 struct Decoder {
-    csh handle;
-    cs_insn *buffer;
-    uint8_t whole[X86_REG_ENDING]; /* the Register that each of Capstone's is a part of */
+    ZydisDecoder zydis;
+    uint8_t whole[ZYDIS_REGISTER_MAX_VALUE + 1]; /* the Register that each is a part of */
 };
-
-#define NUMBERED(n)                                                     \
-    {                                                                   \
-        X86_REG_R##n, X86_REG_R##n##D, X86_REG_R##n##W, X86_REG_R##n##B \
-    }
 
 /* In the order of Register. */
-static const x86_reg parts[REGISTER_FIRST_VECTOR][5] = {
-    {X86_REG_RAX, X86_REG_EAX, X86_REG_AX, X86_REG_AL, X86_REG_AH},
-    {X86_REG_RDI, X86_REG_EDI, X86_REG_DI, X86_REG_DIL},
-    {X86_REG_RSI, X86_REG_ESI, X86_REG_SI, X86_REG_SIL},
-    {X86_REG_RDX, X86_REG_EDX, X86_REG_DX, X86_REG_DL, X86_REG_DH},
-    {X86_REG_RCX, X86_REG_ECX, X86_REG_CX, X86_REG_CL, X86_REG_CH},
-    NUMBERED(8),
-    NUMBERED(9),
-    NUMBERED(10),
-    NUMBERED(11),
-    {X86_REG_RSP, X86_REG_ESP, X86_REG_SP, X86_REG_SPL},
-    {X86_REG_RBP, X86_REG_EBP, X86_REG_BP, X86_REG_BPL},
-    {X86_REG_RBX, X86_REG_EBX, X86_REG_BX, X86_REG_BL, X86_REG_BH},
-    NUMBERED(12),
-    NUMBERED(13),
-    NUMBERED(14),
-    NUMBERED(15),
-};
+static const ZydisRegister general_registers[REGISTER_FIRST_VECTOR] = {
+    ZYDIS_REGISTER_RAX, ZYDIS_REGISTER_RDI, ZYDIS_REGISTER_RSI, ZYDIS_REGISTER_RDX,
+    ZYDIS_REGISTER_RCX, ZYDIS_REGISTER_R8,  ZYDIS_REGISTER_R9,  ZYDIS_REGISTER_R10,
+    ZYDIS_REGISTER_R11, ZYDIS_REGISTER_RSP, ZYDIS_REGISTER_RBP, ZYDIS_REGISTER_RBX,
+    ZYDIS_REGISTER_R12, ZYDIS_REGISTER_R13, ZYDIS_REGISTER_R14, ZYDIS_REGISTER_R15};
+
+static Register whole_register(ZydisRegister part)
+{
+    ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, part);
+    for (int i = 0; i < REGISTER_FIRST_VECTOR; i++) {
+        if (whole == general_registers[i])
+            return i;
+        if ((int)whole == ZYDIS_REGISTER_ZMM0 + i)
+            return REGISTER_FIRST_VECTOR + i;
+    }
+    return REGISTER_NONE;
+}
 
 Decoder *decoder_new(void)
 {
     Decoder *decoder = g_new(Decoder, 1);
-    if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder->handle) != CS_ERR_OK)
-        g_error("Capstone was built without x86");
-    cs_option(decoder->handle, CS_OPT_DETAIL, CS_OPT_ON);
-    decoder->buffer = cs_malloc(decoder->handle);
-    memset(decoder->whole, REGISTER_NONE, sizeof decoder->whole);
-    for (int whole = 0; whole < REGISTER_FIRST_VECTOR; whole++) {
-        for (size_t part = 0; part < G_N_ELEMENTS(parts[0]) && parts[whole][part]; part++)
-            decoder->whole[parts[whole][part]] = whole;
-        decoder->whole[X86_REG_XMM0 + whole] = decoder->whole[X86_REG_YMM0 + whole] =
-            REGISTER_FIRST_VECTOR + whole;
-    }
+    ZydisDecoderInit(&decoder->zydis, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    for (int part = 0; part <= ZYDIS_REGISTER_MAX_VALUE; part++)
+        decoder->whole[part] = whole_register(part);
     return decoder;
 }
 
 void decoder_free(Decoder *decoder)
 {
-    cs_free(decoder->buffer, 1);
-    cs_close(&decoder->handle);
     g_free(decoder);
 }
 
-#define ID(name) X86_INS_##name
+#define ID(name) ZYDIS_MNEMONIC_##name
 
-static const uint8_t operations[X86_INS_ENDING] = {
-    [ID(NOP)] = OP_NOTHING,   [ID(ENDBR64)] = OP_NOTHING,   [ID(PUSH)] = OP_NOTHING,
-    [ID(MOV)] = OP_MOVE,      [ID(MOVABS)] = OP_MOVE,       [ID(MOVZX)] = OP_MOVE,
-    [ID(MOVSX)] = OP_MOVE,    [ID(MOVSXD)] = OP_MOVE,       [ID(MOVQ)] = OP_MOVE,
-    [ID(MOVD)] = OP_MOVE,     [ID(MOVUPS)] = OP_MOVE,       [ID(MOVAPS)] = OP_MOVE,
-    [ID(MOVDQU)] = OP_MOVE,   [ID(MOVDQA)] = OP_MOVE,       [ID(VMOVQ)] = OP_MOVE,
-    [ID(VMOVUPS)] = OP_MOVE,  [ID(VMOVAPS)] = OP_MOVE,      [ID(VMOVDQU)] = OP_MOVE,
-    [ID(VMOVDQA)] = OP_MOVE,  [ID(LEA)] = OP_ADDRESS,       [ID(CMOVE)] = OP_SELECT,
-    [ID(CMOVNE)] = OP_SELECT, [ID(PUNPCKLQDQ)] = OP_SELECT, [ID(ADD)] = OP_ADJUST,
-    [ID(SUB)] = OP_ADJUST,    [ID(AND)] = OP_ADJUST,        [ID(XOR)] = OP_FLIP,
-    [ID(TEST)] = OP_TEST,     [ID(CMP)] = OP_COMPARE,       [ID(CALL)] = OP_CALL,
-    [ID(JMP)] = OP_JUMP,      [ID(RET)] = OP_RETURN,        [ID(UD2)] = OP_TRAP,
-    [ID(HLT)] = OP_TRAP,      [ID(INT3)] = OP_TRAP,         [ID(SYSCALL)] = OP_SYSCALL,
-    [ID(SETE)] = OP_SET,      [ID(SETNE)] = OP_SET,
+static const uint8_t operations[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
+    [ID(NOP)] = OP_NOTHING,       [ID(ENDBR64)] = OP_NOTHING, [ID(PUSH)] = OP_NOTHING,
+    [ID(MOV)] = OP_MOVE,          [ID(MOVZX)] = OP_MOVE,      [ID(MOVSX)] = OP_MOVE,
+    [ID(MOVSXD)] = OP_MOVE,       [ID(MOVQ)] = OP_MOVE,       [ID(MOVD)] = OP_MOVE,
+    [ID(MOVUPS)] = OP_MOVE,       [ID(MOVAPS)] = OP_MOVE,     [ID(MOVDQU)] = OP_MOVE,
+    [ID(MOVDQA)] = OP_MOVE,       [ID(VMOVQ)] = OP_MOVE,      [ID(VMOVUPS)] = OP_MOVE,
+    [ID(VMOVAPS)] = OP_MOVE,      [ID(VMOVDQU)] = OP_MOVE,    [ID(VMOVDQA)] = OP_MOVE,
+    [ID(LEA)] = OP_ADDRESS,       [ID(CMOVZ)] = OP_SELECT,    [ID(CMOVNZ)] = OP_SELECT,
+    [ID(PUNPCKLQDQ)] = OP_SELECT, [ID(ADD)] = OP_ADJUST,      [ID(SUB)] = OP_ADJUST,
+    [ID(AND)] = OP_ADJUST,        [ID(XOR)] = OP_FLIP,        [ID(TEST)] = OP_TEST,
+    [ID(CMP)] = OP_COMPARE,       [ID(CALL)] = OP_CALL,       [ID(JMP)] = OP_JUMP,
+    [ID(RET)] = OP_RETURN,        [ID(UD2)] = OP_TRAP,        [ID(HLT)] = OP_TRAP,
+    [ID(INT3)] = OP_TRAP,         [ID(SYSCALL)] = OP_SYSCALL, [ID(SETZ)] = OP_SET,
+    [ID(SETNZ)] = OP_SET,
 };
 
-static const uint8_t conditions[X86_INS_ENDING] = {
-    [ID(SETE)] = IF_EQUAL,
-    [ID(SETNE)] = IF_UNEQUAL,
-    [ID(JE)] = IF_EQUAL,
-    [ID(JNE)] = IF_UNEQUAL,
+static const uint8_t conditions[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
+    [ID(SETZ)] = IF_EQUAL,
+    [ID(SETNZ)] = IF_UNEQUAL,
+    [ID(JZ)] = IF_EQUAL,
+    [ID(JNZ)] = IF_UNEQUAL,
     [ID(JL)] = IF_LESS,
     [ID(JS)] = IF_LESS,
-    [ID(JG)] = IF_GREATER,
+    [ID(JNLE)] = IF_GREATER,
     [ID(JLE)] = IF_LESS | IF_EQUAL,
-    [ID(JGE)] = IF_GREATER | IF_EQUAL,
+    [ID(JNL)] = IF_GREATER | IF_EQUAL,
     [ID(JNS)] = IF_GREATER | IF_EQUAL,
 };
 
-static Operand operand_of(const Decoder *decoder, const cs_insn *raw, int index)
+/* `next` is the address of the next instruction. */
+static Operand operand_of(const Decoder *decoder, const ZydisDecodedOperand *given, uint64_t next)
 {
-    const cs_x86_op *given = &raw->detail->x86.operands[index];
-    if (index >= raw->detail->x86.op_count)
-        return (Operand){.base = REGISTER_NONE};
-    if (given->type == X86_OP_REG)
-        return (Operand){0, OPERAND_REGISTER, decoder->whole[given->reg], given->size, false};
-    if (given->type == X86_OP_IMM)
-        return (Operand){given->imm, OPERAND_CONSTANT, REGISTER_NONE, given->size, false};
-    Operand memory = {given->mem.disp, OPERAND_MEMORY, decoder->whole[given->mem.base], given->size,
-                      given->mem.index != X86_REG_INVALID};
-    if (given->mem.base == X86_REG_RIP)
-        memory.value = (int64_t)((uint64_t)memory.value + raw->address + raw->size);
-    if (given->mem.segment == X86_REG_FS)
+    uint8_t bytes = given->size / CHAR_BIT;
+    if (given->type == ZYDIS_OPERAND_TYPE_REGISTER)
+        return (Operand){0, OPERAND_REGISTER, decoder->whole[given->reg.value], bytes, false};
+    if (given->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        return (Operand){(int64_t)(given->imm.value.u + (given->imm.is_relative ? next : 0)),
+                         OPERAND_CONSTANT, REGISTER_NONE, bytes, false};
+    Operand memory = {given->mem.disp.value, OPERAND_MEMORY, decoder->whole[given->mem.base], bytes,
+                      given->mem.index != ZYDIS_REGISTER_NONE};
+    if (given->mem.base == ZYDIS_REGISTER_RIP)
+        memory.value = (int64_t)((uint64_t)memory.value + next);
+    if (given->mem.segment == ZYDIS_REGISTER_FS)
         memory.base = REGISTER_THREAD;
     return memory;
 }
 
-static uint32_t bit_of(Register whole)
+static void find_writes(const Decoder *decoder, const ZydisDecodedOperand *operands, int count,
+                        Instruction *instruction)
 {
-    return whole < REGISTER_COUNT ? 1U << whole : 0;
-}
-
-/* Capstone's own flags for the access to operands are wrong for some common instructions. */
-static void find_writes(const Decoder *decoder, const cs_insn *raw, Instruction *instruction)
-{
-    Operation operation = instruction->operation;
-    instruction->writes_target = operation < OP_TEST && operation != OP_NOTHING &&
-                                 raw->id != X86_INS_BT && instruction->target.kind != OPERAND_NONE;
-    if (instruction->writes_target && instruction->target.kind == OPERAND_REGISTER)
-        instruction->written = bit_of(instruction->target.base);
-    if ((raw->id == X86_INS_XCHG || raw->id == X86_INS_XADD) &&
-        instruction->source.kind == OPERAND_REGISTER)
-        instruction->written |= bit_of(instruction->source.base);
-    for (int i = 0; i < raw->detail->regs_write_count; i++) {
-        instruction->written |= bit_of(decoder->whole[raw->detail->regs_write[i]]);
-        instruction->sets_flags |= raw->detail->regs_write[i] == X86_REG_EFLAGS;
+    for (int i = 0; i < count; i++) {
+        if (!(operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+            continue;
+        instruction->writes_target |= i == 0 && instruction->target.kind != OPERAND_NONE;
+        if (operands[i].type != ZYDIS_OPERAND_TYPE_REGISTER)
+            continue;
+        Register whole = decoder->whole[operands[i].reg.value];
+        instruction->written |= whole < REGISTER_COUNT ? 1U << whole : 0;
+        instruction->sets_flags |= operands[i].reg.value == ZYDIS_REGISTER_RFLAGS;
     }
-    if (operation == OP_CALL || operation == OP_SYSCALL) {
+    if (instruction->operation == OP_CALL || instruction->operation == OP_SYSCALL) {
         instruction->written |= CALLER_SAVED;
         instruction->sets_flags = true;
     }
@@ -161,19 +137,32 @@ bool has_epilogue(const uint8_t *bytes, size_t size)
     return false;
 }
 
-Instruction decoder_read(Decoder *decoder, const uint8_t *bytes, size_t size, uint64_t address)
+Instruction decoder_read(const Decoder *decoder, const uint8_t *bytes, size_t size,
+                         uint64_t address)
 {
-    cs_insn *raw = decoder->buffer;
-    if (!cs_disasm_iter(decoder->handle, &bytes, &size, &(uint64_t){address}, raw))
+    ZydisDecoderContext context;
+    ZydisDecodedInstruction raw;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder->zydis, &context, bytes, size, &raw)) ||
+        ZYAN_FAILED(ZydisDecoderDecodeOperands(&decoder->zydis, &context, &raw, operands,
+                                               raw.operand_count)))
         return (Instruction){.address = address, .length = 1, .operation = OP_UNDECODED};
     Instruction instruction = {.address = address,
-                               .target = operand_of(decoder, raw, 0),
-                               .source = operand_of(decoder, raw, 1),
-                               .length = raw->size,
-                               .operation = operations[raw->id],
-                               .condition = conditions[raw->id]};
-    if (instruction.operation == OP_OTHER && cs_insn_group(decoder->handle, raw, CS_GRP_JUMP))
+                               .target.base = REGISTER_NONE,
+                               .source.base = REGISTER_NONE,
+                               .length = raw.length,
+                               .operation = operations[raw.mnemonic],
+                               .condition = conditions[raw.mnemonic]};
+    if (raw.operand_count_visible > 0)
+        instruction.target = operand_of(decoder, &operands[0], address + raw.length);
+    /* In AVX-512 a mask comes second. */
+    int source =
+        raw.operand_count_visible > 2 && operands[1].encoding == ZYDIS_OPERAND_ENCODING_MASK ? 2
+                                                                                             : 1;
+    if (raw.operand_count_visible > source)
+        instruction.source = operand_of(decoder, &operands[source], address + raw.length);
+    if (instruction.operation == OP_OTHER && raw.raw.imm[0].is_relative)
         instruction.operation = OP_BRANCH;
-    find_writes(decoder, raw, &instruction);
+    find_writes(decoder, operands, raw.operand_count, &instruction);
     return instruction;
 }

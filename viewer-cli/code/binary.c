@@ -83,8 +83,10 @@ static bool ranges_hold(const GArray *ranges, uint64_t address)
 static void read_relocations(Binary *binary, const Section *section, const GArray *wanted)
 {
     Section symbols = section_of(section->elf, elf_getscn(section->elf, section->header.sh_link));
-    GElf_Rela entry;
-    for (int i = 0; gelf_getrela(section->data, i, &entry); i++) {
+    size_t count = section->data ? section->data->d_size / sizeof(Elf64_Rela) : 0;
+    for (size_t i = 0; i < count; i++) {
+        Elf64_Rela entry;
+        memcpy(&entry, (const char *)section->data->d_buf + i * sizeof entry, sizeof entry);
         if (wanted && !ranges_hold(wanted, entry.r_offset))
             continue;
         unsigned type = GELF_R_TYPE(entry.r_info);

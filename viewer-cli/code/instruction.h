@@ -81,11 +81,11 @@ typedef struct Decoder Decoder;
 Decoder *decoder_new(void);
 void decoder_free(Decoder *decoder);
 
-/* Whether a function's bytes hold a usual epilogue. This is a hundred times faster than decoding.
- */
+/* Whether a function's bytes hold a usual epilogue. This is far faster than decoding. */
 bool has_epilogue(const uint8_t *bytes, size_t size);
 
 /* What cannot be decoded is OP_UNDECODED, with a length of 1. */
-Instruction decoder_read(Decoder *decoder, const uint8_t *bytes, size_t size, uint64_t address);
+Instruction decoder_read(const Decoder *decoder, const uint8_t *bytes, size_t size,
+                         uint64_t address);
 
 #endif

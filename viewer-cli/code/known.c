@@ -63,7 +63,7 @@ Known known_function(const char *symbol)
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
         for (const char *const *name = groups[i].names; *name; name++)
             if (**name == '*' ? is_mangled && strstr(symbol, *name + 1)
-                              : strcmp(symbol, *name) == 0)
+                              : **name == *symbol && strcmp(symbol, *name) == 0)
                 return groups[i].known;
     return KNOWN_NOT;
 }

@@ -179,6 +179,17 @@ static bool is_set_only_inside(const Body *body, const bool *inside, const bool 
     return is_set && !is_reset;
 }
 
+/* Rules out most branches before any of their ways is followed. */
+static bool may_be_set(const Body *body, const Variable *variable)
+{
+    if (!variable->is_member)
+        return true;
+    for (guint i = 0; i < body->count; i++)
+        if (writes(body, &body->steps[i].code, variable))
+            return true;
+    return false;
+}
+
 Guard *find_guards(const Body *body, bool with_members)
 {
     Guard *guards = g_new0(Guard, body->count);
@@ -187,18 +198,20 @@ Guard *find_guards(const Body *body, bool with_members)
         bool taken;
         if (body->steps[branch].code.operation != OP_BRANCH ||
             !holds_at_first(body, branch, 0, &variable, &taken) ||
-            (variable.is_member && !with_members))
+            (variable.is_member && !with_members) || !may_be_set(body, &variable))
             continue;
         guint side = body_branch_side(body, branch, taken);
         if (side == body->count)
             continue;
         g_autofree bool *outside = steps_outside(body, branch, side);
+        if (outside[side])
+            continue;
         g_autofree bool *inside = g_new0(bool, body->count);
         inside[side] = true;
         body_spread(body, &body->next, inside);
         for (guint i = 0; i < body->count; i++)
             inside[i] &= !outside[i];
-        if (!inside[side] || !is_set_only_inside(body, inside, outside, &variable))
+        if (!is_set_only_inside(body, inside, outside, &variable))
             continue;
         for (guint i = 0; i < body->count; i++)
             if (inside[i] && (!guards[i].start || guards[i].is_member))

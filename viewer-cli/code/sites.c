@@ -61,11 +61,20 @@ GArray *find_sites(const Body *body, bool with_members)
             failing = find_failing_steps(body);
             guards = find_guards(body, with_members);
         }
-        Site site = {step->code.address,     operation == OP_SYSCALL,           step->callee,
-                     find_callback(body, i), failing[i] ? VGT_SITE_FAILING : 0, guards[i]};
-        if (step_calls(step) && body->count <= MAX_FACTORY_STEPS && is_result_returned(body, i))
-            site.facts |= VGT_SITE_RETURNED;
+        Site site = {step->code.address,
+                     i,
+                     operation == OP_SYSCALL,
+                     step->callee,
+                     find_callback(body, i),
+                     failing[i] ? VGT_SITE_FAILING : 0,
+                     guards[i]};
         g_array_append_val(sites, site);
     }
     return sites;
+}
+
+bool site_returns_result(const Body *body, const Site *site)
+{
+    return step_calls(&body->steps[site->step]) && body->count <= MAX_FACTORY_STEPS &&
+           is_result_returned(body, site->step);
 }

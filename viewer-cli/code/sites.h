@@ -7,15 +7,19 @@
 
 typedef struct {
     uint64_t address;
+    guint step;
     bool is_syscall;
     Routine *callee;   /* NULL for a syscall, and where it cannot be told */
     Routine *callback; /* a comparator, handler or one-time routine that the callee is given */
-    unsigned facts;    /* VGT_SITE_RETURNED and VGT_SITE_FAILING */
+    unsigned facts;    /* VGT_SITE_FAILING or none */
     Guard guard;
 } Site;
 
 /* Returns Sites. Only a run can show whether a member's guard let more than one object through, so
  * those are found only on request. */
 GArray *find_sites(const Body *body, bool with_members);
+
+/* Whether VGT_SITE_RETURNED holds, which takes long to tell. */
+bool site_returns_result(const Body *body, const Site *site);
 
 #endif

@@ -2,6 +2,8 @@
  * worker goes through all addresses, and does those of the units that it is first to reach. */
 #include "debug/batch.h"
 
+#include "base/job.h"
+
 enum {
     MAX_WORKERS = 8,
     MIN_ADDRESSES_PER_WORKER = 4096
@@ -25,7 +27,7 @@ typedef struct {
 struct Worker {
     Batch *batch;
     DebugLines *lines;
-    GThread *thread;
+    Job job;
     DebugPlaces *found;
     /* What each of those has become in the result, by id. */
     const DebugSource **sources;
@@ -43,7 +45,7 @@ static bool claim(Worker *worker, uint64_t unit)
     return !owner || owner == worker;
 }
 
-static gpointer work(gpointer data)
+static void work(void *data)
 {
     Worker *worker = data;
     const Batch *batch = worker->batch;
@@ -61,7 +63,6 @@ static gpointer work(gpointer data)
     worker->sources = g_new0(const DebugSource *, worker->found->sources.list->len + 1);
     worker->functions = g_new0(const DebugFunction *, worker->found->functions.list->len + 1);
     worker->places = g_new0(const DebugPlace *, worker->found->places.list->len + 1);
-    return NULL;
 }
 
 static const DebugSource *adopt_source(DebugPlaces *all, Worker *worker, const DebugSource *source)
@@ -102,18 +103,6 @@ static void clear_worker(Worker *worker)
     g_free(worker->places);
 }
 
-/* The first works on this thread, as does any whose own cannot start. */
-static void run_workers(Worker *workers, guint count)
-{
-    for (guint i = 1; i < count; i++)
-        workers[i].thread = g_thread_try_new("lines", work, &workers[i], NULL);
-    for (guint i = 0; i < count; i++)
-        if (workers[i].thread)
-            g_thread_join(workers[i].thread);
-        else
-            work(&workers[i]);
-}
-
 DebugPlaces *debug_batch_locate(DebugFile *file, const uint64_t *addresses, guint count, guint *ids)
 {
     g_autofree Answer *answers = g_new0(Answer, count);
@@ -126,9 +115,15 @@ DebugPlaces *debug_batch_locate(DebugFile *file, const uint64_t *addresses, guin
     Worker workers[MAX_WORKERS];
     guint worker_count =
         CLAMP(count / MIN_ADDRESSES_PER_WORKER, 1, MIN(g_get_num_processors(), MAX_WORKERS));
-    for (guint i = 0; i < worker_count; i++)
+    for (guint i = 0; i < worker_count; i++) {
         workers[i] = (Worker){.batch = &batch, .lines = debug_lines_new(file)};
-    run_workers(workers, worker_count);
+        if (!workers[i].lines)
+            worker_count = i;
+    }
+    for (guint i = worker_count; i-- > 0;)
+        job_start_if(i > 0, &workers[i].job, work, &workers[i]);
+    for (guint i = 0; i < worker_count; i++)
+        job_finish(&workers[i].job);
     g_mutex_clear(&batch.lock);
 
     DebugPlaces *all = debug_places_new();

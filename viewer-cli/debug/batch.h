@@ -5,7 +5,7 @@
 #include "debug/lines.h"
 
 /* Fills `ids` with that of each address's place, or 0. The result holds only what those need, in an
- * order that does not depend on the threads. The file must have DWARF. */
+ * order that does not depend on the threads. */
 DebugPlaces *debug_batch_locate(DebugFile *file, const uint64_t *addresses, guint count,
                                 guint *ids);
 

@@ -2,11 +2,12 @@
 
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
+#include "base/hexadecimal.h"
 #include "debug/regular_file.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
@@ -17,21 +18,25 @@ typedef struct {
     uint64_t modified;
 } ElfImage;
 
+typedef struct {
+    uint64_t address, size;
+    const uint8_t *bytes;
+} Segment;
+
 struct DebugFile {
     char *path, *build_id;
     DebugSearch search;
     ElfImage object, separate;
-    bool sought_separate, sought_dwarf;
-    Dwarf *dwarf;
+    bool sought_separate;
+    GPtrArray *inflated; /* the bytes of sections */
+    GArray *segments;
 };
 
 static char *build_id_of(Elf *elf)
 {
-    const void *bytes;
-    GString *text = g_string_new(NULL);
-    for (ssize_t i = 0, size = dwelf_elf_gnu_build_id(elf, &bytes); i < size; i++)
-        g_string_append_printf(text, "%02x", ((const uint8_t *)bytes)[i]);
-    return g_string_free(text, FALSE);
+    const void *bytes = NULL;
+    ssize_t size = dwelf_elf_gnu_build_id(elf, &bytes);
+    return hexadecimal(bytes, MAX(size, 0));
 }
 
 static void close_image(ElfImage *image)
@@ -55,6 +60,22 @@ static ElfImage open_image(const char *path, const char *build_id)
     return image;
 }
 
+static GArray *segments_of(Elf *elf)
+{
+    GArray *segments = g_array_new(FALSE, FALSE, sizeof(Segment));
+    size_t size;
+    const uint8_t *bytes = elf ? (const uint8_t *)elf_rawfile(elf, &size) : NULL;
+    GElf_Phdr header;
+    for (int i = 0; bytes && gelf_getphdr(elf, i, &header); i++) {
+        if (header.p_type != PT_LOAD || header.p_offset > size ||
+            header.p_filesz > size - header.p_offset)
+            continue;
+        Segment segment = {header.p_vaddr, header.p_filesz, bytes + header.p_offset};
+        g_array_append_val(segments, segment);
+    }
+    return segments;
+}
+
 DebugFile *debug_file_open(const char *path, const char *build_id, DebugSearch search)
 {
     elf_version(EV_CURRENT);
@@ -63,6 +84,8 @@ DebugFile *debug_file_open(const char *path, const char *build_id, DebugSearch s
     file->search = search;
     file->object = open_image(path, build_id);
     file->build_id = file->object.elf ? build_id_of(file->object.elf) : g_strdup(build_id ?: "");
+    file->inflated = g_ptr_array_new_with_free_func(g_free);
+    file->segments = segments_of(file->object.elf);
     return file;
 }
 
@@ -70,9 +93,10 @@ void debug_file_free(DebugFile *file)
 {
     if (!file)
         return;
-    dwarf_end(file->dwarf);
     close_image(&file->separate);
     close_image(&file->object);
+    g_ptr_array_unref(file->inflated);
+    g_array_unref(file->segments);
     free(file->path);
     g_free(file->build_id);
     g_free(file);
@@ -114,7 +138,7 @@ static GElf_Word checksum_of(Elf *elf)
 {
     size_t size;
     const char *bytes = elf_rawfile(elf, &size);
-    return crc32_z(0, (const Bytef *)bytes, size);
+    return libdeflate_crc32(0, bytes, size);
 }
 
 /* Takes over `path`. Without a build id, only the link's checksum tells a stale file. */
@@ -159,25 +183,27 @@ Elf *debug_file_symbols(DebugFile *file)
     return file->separate.elf ?: file->object.elf;
 }
 
-Dwarf *debug_file_dwarf(DebugFile *file)
+bool debug_file_has_dwarf(DebugFile *file)
 {
-    if (!file->sought_dwarf && has_dwarf(debug_file_symbols(file)))
-        file->dwarf = dwarf_begin_elf(debug_file_symbols(file), DWARF_C_READ, NULL);
-    file->sought_dwarf = true;
-    return file->dwarf;
+    return has_dwarf(debug_file_symbols(file));
+}
+
+Dwarf *debug_file_begin_dwarf(DebugFile *file, DwarfUse use)
+{
+    if (!debug_file_has_dwarf(file))
+        return NULL;
+    dwarf_sections_prepare(debug_file_symbols(file), use, file->inflated);
+    return dwarf_begin_elf(debug_file_symbols(file), DWARF_C_READ, NULL);
 }
 
 const uint8_t *debug_file_bytes_at(const DebugFile *file, uint64_t address, size_t *size)
 {
-    size_t file_size;
-    const char *bytes = file->object.elf ? elf_rawfile(file->object.elf, &file_size) : NULL;
-    GElf_Phdr segment;
-    for (int i = 0; bytes && gelf_getphdr(file->object.elf, i, &segment); i++) {
-        uint64_t offset = address - segment.p_vaddr;
-        if (segment.p_type == PT_LOAD && offset < segment.p_filesz &&
-            segment.p_offset <= file_size && segment.p_filesz <= file_size - segment.p_offset) {
-            *size = segment.p_filesz - offset;
-            return (const uint8_t *)bytes + segment.p_offset + offset;
+    for (guint i = 0; i < file->segments->len; i++) {
+        const Segment *segment = &g_array_index(file->segments, Segment, i);
+        uint64_t offset = address - segment->address;
+        if (offset < segment->size) {
+            *size = segment->size - offset;
+            return segment->bytes + offset;
         }
     }
     return NULL;

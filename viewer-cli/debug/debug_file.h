@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "debug/dwarf_sections.h"
+
 typedef enum {
     DEBUG_SEARCH_NEARBY, /* the file itself, and what its debug link names beside it */
     DEBUG_SEARCH_SYSTEM  /* /usr/lib/debug too, whose files are compressed and slow to open */
@@ -26,8 +28,10 @@ Elf *debug_file_elf(const DebugFile *file);
 /* The separate debug file if there is one, or else the object. It has the fullest symbol table. */
 Elf *debug_file_symbols(DebugFile *file);
 
-/* NULL if there is none. */
-Dwarf *debug_file_dwarf(DebugFile *file);
+bool debug_file_has_dwarf(DebugFile *file);
+
+/* A handle of the caller's own, to be ended before the file is freed. NULL if there is none. */
+Dwarf *debug_file_begin_dwarf(DebugFile *file, DwarfUse use);
 
 /* The object's bytes from `address` to the end of their segment, or NULL. */
 const uint8_t *debug_file_bytes_at(const DebugFile *file, uint64_t address, size_t *size);

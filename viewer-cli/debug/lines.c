@@ -17,9 +17,7 @@ struct DebugLines {
 
 DebugLines *debug_lines_new(DebugFile *file)
 {
-    Dwarf *dwarf = debug_file_dwarf(file)
-                       ? dwarf_begin_elf(debug_file_symbols(file), DWARF_C_READ, NULL)
-                       : NULL;
+    Dwarf *dwarf = debug_file_begin_dwarf(file, DWARF_FOR_LINES);
     if (!dwarf)
         return NULL;
     DebugLines *lines = g_new(DebugLines, 1);

@@ -45,8 +45,8 @@ GString *regular_file_text(const char *path, uint64_t *modified)
     const char *at = size ? g_mapped_file_get_contents(mapping) : "", *end = at + size;
     if (size >= strlen(BYTE_ORDER_MARK) && !memcmp(at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
         at += strlen(BYTE_ORDER_MARK);
-    for (const char *line_end; (line_end = memmem(at, end - at, "\r\n", 2)); at = line_end + 1)
-        g_string_append_len(text, at, line_end - at);
+    for (const char *found; (found = memchr(at, '\r', end - at)); at = found + 1)
+        g_string_append_len(text, at, found - at + (found + 1 == end || found[1] != '\n'));
     return g_string_append_len(text, at, end - at);
 }
 

@@ -218,8 +218,7 @@ static bool load_image(Loader *loader, const Image *image, GError **error)
     VgtRecord record;
     for (loader->ordinal = 0; record_cursor_next(cursor, &record); loader->ordinal++)
         if (loader->is_whole || !add_record(loader, &record))
-            return set_corrupt_error(error, "a record of kind '%s' has a bad id or value",
-                                     record_kind_name(record.kind));
+            return set_bad_record_error(error, &record);
     if (!loader->is_whole) {
         profile->lost_images++;
         g_array_set_size(profile->homes, loader->first_home);

@@ -127,9 +127,7 @@ Heap *heap_load(const Model *model, const Image *image, GError **error)
     Loader loader = {.heap = heap, .held = held};
     bool sound = true;
     for (VgtRecord record; sound && record_cursor_next(cursor, &record);)
-        sound = add_record(&loader, &record) ||
-                set_corrupt_error(error, "a record of kind '%s' has a bad id or value",
-                                  record_kind_name(record.kind));
+        sound = add_record(&loader, &record) || set_bad_record_error(error, &record);
     id_map_clear(&loader.account_ids);
     return sound && record_cursor_check(cursor, error) ? g_steal_pointer(&heap) : NULL;
 }

@@ -1,5 +1,6 @@
 #include "model/libraries.h"
 
+#include "base/huge_pages.h"
 #include <string.h>
 
 #include "model/printable.h"
@@ -164,7 +165,7 @@ static void add_calls(Uses *uses, const Steps *steps)
         file_of[index] = number_of(uses, image->functions[index]->object->file);
 
     /* A number plus 1 for each path that begins a step, and then for every path. */
-    guint *sake = g_new0(guint, (size_t)stream->paths.ids.count + 1);
+    guint *sake = prefer_huge_pages(g_new0(guint, (size_t)stream->paths.ids.count + 1));
     for (guint i = 0; i < steps->steps->len; i++) {
         const Step *step = steps->steps->pdata[i];
         if (step_is_function(step) && step->library)

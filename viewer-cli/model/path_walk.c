@@ -1,11 +1,20 @@
 #include "model/path_walk.h"
 
+#include "base/huge_pages.h"
 #include "model/inline_shares.h"
 #include "trace/costs.h"
 
 typedef struct {
     uint32_t first_child, next_sibling;
 } Links;
+
+/* What all paths that end in one call have in common. */
+typedef struct {
+    const Function *function; /* NULL until the call is first met */
+    const Function *caller;   /* NULL for an entry */
+    const Location *site;
+    const InlinedCopy *copy; /* that holds the site */
+} KnownCall;
 
 typedef struct {
     PathStep step;
@@ -22,13 +31,15 @@ typedef struct {
     size_t depth, capacity;
 
     const Image *image;
+    const Links *links;
+    KnownCall *calls;
     InlineSharer *sharer;
     bool root_is_selected;
 } Walk;
 
 static Links *link_children(const TraceStream *stream)
 {
-    Links *links = g_new0(Links, (size_t)stream->paths.ids.count + 1);
+    Links *links = prefer_huge_pages(g_new0(Links, (size_t)stream->paths.ids.count + 1));
     for (uint32_t index = stream->paths.ids.count; index > 0; index--) {
         Links *parent = &links[STREAM_PATH(stream, index)->parent];
         links[index].next_sibling = parent->first_child;
@@ -38,7 +49,7 @@ static Links *link_children(const TraceStream *stream)
 }
 
 /* The caller fills in the step, and then announces it. */
-static Frame *push(Walk *walk)
+static inline Frame *push(Walk *walk)
 {
     if (++walk->depth == walk->capacity) {
         walk->capacity *= 2;
@@ -47,7 +58,7 @@ static Frame *push(Walk *walk)
     return &walk->frames[walk->depth];
 }
 
-static void announce(const Walk *walk, Frame *frame)
+static inline void announce(const Walk *walk, Frame *frame)
 {
     const bool *within = walk->selection->within_functions;
     frame->step.inclusive = frame->step.self;
@@ -57,7 +68,7 @@ static void announce(const Walk *walk, Frame *frame)
         walk->enter(&frame->step, walk->data);
 }
 
-static void pop(Walk *walk)
+static inline void pop(Walk *walk)
 {
     Frame *frame = &walk->frames[walk->depth--];
     if (walk->leave && frame->selected)
@@ -101,11 +112,8 @@ static void set_self(const Walk *walk, PathStep *step, const VgtCosts *amounts)
 static void announce_with_shares(Walk *walk, Frame *frame, uint32_t function)
 {
     const InlineShare *shares = NULL;
-    guint count = 0;
-    if (walk->sharer) {
-        VgtCosts amounts = walk->all_metrics ? frame->step.costs : (VgtCosts){{frame->step.self}};
-        count = inline_sharer_take(walk->sharer, function, &amounts, &shares);
-    }
+    VgtCosts amounts = walk->all_metrics ? frame->step.costs : (VgtCosts){{frame->step.self}};
+    guint count = inline_sharer_take(walk->sharer, function, &amounts, &shares);
     /* Real time has no costs by instruction, so the real function keeps it. */
     uint64_t whole = frame->step.self;
     if (count)
@@ -125,35 +133,51 @@ static void announce_with_shares(Walk *walk, Frame *frame, uint32_t function)
         pop(walk);
 }
 
-static void enter_path(Walk *walk, const Links *links, uint32_t path)
+static KnownCall resolve_call(const Image *image, uint32_t index)
 {
-    const Image *image = walk->image;
-    const TraceStream *stream = image->stream;
-    const TraceCall *call = STREAM_CALL(stream, STREAM_PATH(stream, path)->call);
-    const Location *site = source_of_call(image, STREAM_PATH(stream, path)->call);
-    enter_inlined_chain(walk, site ? site->copy : NULL);
-    Frame *frame = push(walk);
-    PathStep *step = &frame->step;
-    frame->next_child = links[path].first_child;
-    step->function = image->functions[call->callee];
-    step->caller = site           ? site->function
-                   : call->caller ? image->functions[call->caller]
-                                  : frame[-1].step.function;
-    step->calls = cost_table_get(stream->path_costs, path, &step->costs);
-    step->self = walk->selection->metric == &wall_metric
-                     ? stream->wall_nanoseconds[path]
-                     : metric_value(walk->selection->metric, &step->costs);
-    step->site = site;
-    step->inlined = false;
-    step->copy = NULL;
-    step->image = image;
-    step->root = frame[-1].step.root;
-    step->path = path;
-    announce_with_shares(walk, frame, call->callee);
+    const TraceCall *call = STREAM_CALL(image->stream, index);
+    const Location *site = source_of_call(image, index);
+    const Function *caller = call->caller ? image->functions[call->caller] : NULL;
+    return (KnownCall){image->functions[call->callee], site ? site->function : caller, site,
+                       site ? site->copy : NULL};
 }
 
-static void walk_root(Walk *walk, const Links *links, const TraceRoot *root)
+static void enter_path(Walk *walk, uint32_t path)
 {
+    const TraceStream *stream = walk->image->stream;
+    const Metric *metric = walk->selection->metric;
+    uint32_t index = STREAM_PATH(stream, path)->call;
+    KnownCall *call = &walk->calls[index];
+    if (!call->function)
+        *call = resolve_call(walk->image, index);
+    if (call->copy)
+        enter_inlined_chain(walk, call->copy);
+    Frame *frame = push(walk);
+    PathStep *step = &frame->step;
+    frame->next_child = walk->links[path].first_child;
+    step->function = call->function;
+    step->caller = call->caller ?: frame[-1].step.function;
+    step->calls = cost_table_value(stream->path_costs, path, CALLS_COLUMN);
+    step->self = metric == &wall_metric
+                     ? stream->wall_nanoseconds[path]
+                     : cost_table_weigh(stream->path_costs, path, &metric->weights);
+    if (walk->all_metrics)
+        cost_table_get(stream->path_costs, path, &step->costs);
+    step->site = call->site;
+    step->inlined = false;
+    step->copy = NULL;
+    step->image = walk->image;
+    step->root = frame[-1].step.root;
+    step->path = path;
+    if (walk->sharer)
+        announce_with_shares(walk, frame, STREAM_CALL(stream, index)->callee);
+    else
+        announce(walk, frame);
+}
+
+static void walk_root(Walk *walk, const TraceRoot *root)
+{
+    const Links *links = walk->links;
     const Symbols *symbols = walk->image->model->symbols;
     walk->frames[0] = (Frame){{.function = symbols->entry, .root = root},
                               links[root->path].first_child,
@@ -162,7 +186,7 @@ static void walk_root(Walk *walk, const Links *links, const TraceRoot *root)
         uint32_t child = walk->frames[walk->depth].next_child;
         if (child) {
             walk->frames[walk->depth].next_child = links[child].next_sibling;
-            enter_path(walk, links, child);
+            enter_path(walk, child);
         } else {
             pop(walk);
         }
@@ -182,19 +206,21 @@ static void walk_root(Walk *walk, const Links *links, const TraceRoot *root)
 
 static void walk_image(Walk *walk, const Image *image)
 {
-    Links *links = link_children(image->stream);
+    g_autofree Links *links = link_children(image->stream);
+    g_autofree KnownCall *calls = g_new0(KnownCall, image->stream->calls.ids.count + 1);
     g_autoptr(InlineSharer) sharer =
         inline_sharer_new(image, walk->all_metrics ? NULL : walk->selection->metric);
     walk->image = image;
+    walk->links = links;
+    walk->calls = calls;
     walk->sharer = sharer;
     for (guint index = 0; index < image->stream->roots->len; index++) {
         const TraceRoot *root = STREAM_ROOT(image->stream, index);
         walk->root_is_selected = selection_has_root(walk->selection, image, root);
         /* A share depends on those before it, and must not change with the selection. */
         if (walk->root_is_selected || sharer)
-            walk_root(walk, links, root);
+            walk_root(walk, root);
     }
-    g_free(links);
 }
 
 static void walk_model(const Model *model, Walk walk)

@@ -37,8 +37,7 @@ Slices *slices_load(const Model *model, const Image *image, GError **error)
     VgtCosts totals = {0};
     for (VgtRecord record; record_cursor_next(cursor, &record);)
         if (!add_record(slices, image->stream, &record, &totals)) {
-            set_corrupt_error(error, "a record of kind '%s' has a bad id or value",
-                              record_kind_name(record.kind));
+            set_bad_record_error(error, &record);
             return NULL;
         }
     return record_cursor_check(cursor, error) ? g_steal_pointer(&slices) : NULL;

@@ -248,8 +248,7 @@ Steps *steps_load(const Model *model, const Image *image, const VgtCosts *startu
         /* A killed run may not have written the definitions that its last steps refer to. */
         if (!image->stream->whole)
             break;
-        set_corrupt_error(error, "a record of kind '%s' has a bad id or value",
-                          record_kind_name(record.kind));
+        set_bad_record_error(error, &record);
         return NULL;
     }
     if (!record_cursor_check(cursor, error))

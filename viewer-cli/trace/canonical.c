@@ -1,5 +1,6 @@
 #include "trace/canonical.h"
 
+#include "base/job.h"
 #include "trace/costs.h"
 #include "trace/cursor.h"
 #include "trace/line_finder.h"
@@ -14,16 +15,17 @@ typedef struct {
     TraceWriter *writer;
     TraceDigests *digests;
     const ObjectFiles *objects;
-    LineFinder *lines; /* NULL if only digests are wanted */
-    GError *damage;    /* to an annex, which loading a stream does not look at */
+    LineFinder *lines; /* these two are NULL if only digests are wanted */
+    SiteFinder *sites;
+    GError *damage; /* to an annex, which loading a stream does not look at */
 } Copy;
 
-/* What sealing adds to each stream from its objects' files, outside its digest. */
-static void (*const annex_writers[])(const TraceFile *, const TraceStream *, const ObjectFiles *,
-                                     RecordSink) = {
-    trace_write_variables,
-    trace_write_site_facts,
-};
+typedef struct {
+    SiteFinder *finder;
+    const TraceStream *stream;
+    uint8_t *facts;
+    Job job;
+} SiteSearch;
 
 /* Fills in the record for one row of a table. False if the row needs none. */
 typedef bool RowRecord(const TraceStream *stream, uint32_t index, VgtRecord *record);
@@ -164,18 +166,40 @@ static TraceDigest write_stream(Copy *copy, TraceWriter *writer, const TraceStre
     return trace_writer_end_stream(writer);
 }
 
+static void search_sites(void *data)
+{
+    SiteSearch *search = data;
+    search->facts = site_finder_facts(search->finder, search->stream);
+}
+
+/* What sealing adds from the objects' files is sought while the stream itself is written. */
+static void start_additions(const Copy *copy, SiteSearch *search)
+{
+    job_start(&search->job, search_sites, search);
+    line_finder_add_stream(copy->lines, search->stream);
+    /* Each stream before this one has left its digest. */
+    if (g_hash_table_size(copy->digests->of_stream) + 1 == trace_file_streams(copy->file)->len)
+        line_finder_start(copy->lines);
+}
+
+static void write_additions(const Copy *copy, SiteSearch *search)
+{
+    RecordSink sink = trace_writer_sink(copy->writer);
+    trace_write_variables(copy->file, search->stream, copy->objects, sink);
+    job_finish(&search->job);
+    trace_write_site_facts(search->stream, search->facts, sink);
+    g_free(search->facts);
+}
+
 static void copy_stream(const StreamPlace *place, void *data)
 {
     Copy *copy = data;
     g_autoptr(TraceStream) stream = place->stream;
     if (!stream)
         return;
-    if (copy->lines) {
-        line_finder_add_stream(copy->lines, stream);
-        /* Each stream before this one has left its digest. */
-        if (g_hash_table_size(copy->digests->of_stream) + 1 == trace_file_streams(copy->file)->len)
-            line_finder_start(copy->lines);
-    }
+    SiteSearch search = {.finder = copy->sites, .stream = stream};
+    if (copy->sites)
+        start_additions(copy, &search);
     bool has_wall_time = stream->image.image.wall_time;
     TraceDigest digest = write_stream(copy, copy->writer, stream, has_wall_time);
     if (has_wall_time) {
@@ -183,10 +207,8 @@ static void copy_stream(const StreamPlace *place, void *data)
         g_autoptr(TraceWriter) hasher = trace_writer_new(NULL);
         digest = write_stream(copy, hasher, stream, false);
     }
-    if (copy->lines) {
-        for (size_t i = 0; i < G_N_ELEMENTS(annex_writers); i++)
-            annex_writers[i](copy->file, stream, copy->objects, trace_writer_sink(copy->writer));
-    }
+    if (copy->sites)
+        write_additions(copy, &search);
     trace_writer_add_digest(copy->writer, stream->name, &digest);
     trace_digests_set(copy->digests, stream->name, &digest);
     trace_digests_chain(copy->digests, stream->name, &copy->digests->run);
@@ -198,7 +220,8 @@ static TraceDigests *write_canonical(const TraceFile *file, FILE *out, GError **
     g_autoptr(TraceDigests) digests = trace_digests_new();
     g_autoptr(ObjectFiles) objects = object_files_new(file);
     g_autoptr(LineFinder) lines = out ? line_finder_new(objects) : NULL;
-    Copy copy = {file, writer, digests, objects, lines, NULL};
+    g_autoptr(SiteFinder) sites = out ? site_finder_new(file) : NULL;
+    Copy copy = {file, writer, digests, objects, lines, sites, NULL};
     bool loaded =
         trace_walk_streams(file, TRACE_DETAIL_INSTRUCTION_COSTS, copy_stream, &copy, error);
     if (copy.damage)

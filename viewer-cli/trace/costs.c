@@ -1,15 +1,34 @@
 #include "trace/costs.h"
 
-#include "format/records.h"
+static const VgtMetric run_metrics[] = {VGT_INSTRUCTIONS, VGT_REP_ITERATIONS, VGT_READS,
+                                        VGT_WRITES};
+
+static inline uint64_t entry_amount(const uint8_t *entry, VgtMetric metric)
+{
+    return metric == VGT_INSTRUCTIONS     ? !(entry[0] & VGT_RUN_UNFINISHED)
+           : metric == VGT_REP_ITERATIONS ? !!(entry[0] & VGT_RUN_ITERATES)
+                                          : entry[metric == VGT_READS ? 1 : 2];
+}
 
 VgtCosts costs_of_run_entry(const uint8_t *entry, uint64_t count)
 {
     VgtCosts costs = {0};
-    costs.of[VGT_INSTRUCTIONS] = entry[0] & VGT_RUN_UNFINISHED ? 0 : count;
-    costs.of[VGT_REP_ITERATIONS] = entry[0] & VGT_RUN_ITERATES ? count : 0;
-    costs.of[VGT_READS] = entry[1] * count;
-    costs.of[VGT_WRITES] = entry[2] * count;
+    for (size_t i = 0; i < sizeof run_metrics / sizeof *run_metrics; i++)
+        costs.of[run_metrics[i]] = entry_amount(entry, run_metrics[i]) * count;
     return costs;
+}
+
+bool costs_add_run(VgtCosts *sum, VgtBytes instructions, uint64_t count)
+{
+    uint64_t once[sizeof run_metrics / sizeof *run_metrics] = {0};
+    for (size_t at = 0; at < instructions.size; at += VGT_RUN_ENTRY_BYTES)
+        for (size_t i = 0; i < sizeof once / sizeof *once; i++)
+            once[i] += entry_amount(instructions.data + at, run_metrics[i]);
+    for (size_t i = 0; i < sizeof once / sizeof *once; i++)
+        if (__builtin_mul_overflow(once[i], count, &once[i]) ||
+            !add_checked(&sum->of[run_metrics[i]], once[i]))
+            return false;
+    return true;
 }
 
 const char *stored_metric_name(VgtMetric metric)

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "format/metrics.h"
+#include "format/codec.h"
 
 static inline void costs_add(VgtCosts *sum, const VgtCosts *more)
 {
@@ -52,6 +52,9 @@ static inline uint64_t scaled(uint64_t value, uint64_t part, uint64_t whole)
 
 /* What one of a run's instructions costs when the run executes `count` times. */
 VgtCosts costs_of_run_entry(const uint8_t *entry, uint64_t count);
+
+/* Adds the same for all of them. False if that, or the sum, is too large to be true. */
+bool costs_add_run(VgtCosts *sum, VgtBytes instructions, uint64_t count);
 
 const char *stored_metric_name(VgtMetric metric);
 

@@ -2,6 +2,8 @@
 
 #include <zstd.h>
 
+#include "base/huge_pages.h"
+
 struct RecordCursor {
     const GArray *chunks;
     guint next_chunk;
@@ -45,7 +47,7 @@ static bool enter_next_chunk(RecordCursor *cursor)
     size_t size = chunk->header.raw_bytes;
     cursor->at = chunk->payload;
     if (chunk->header.encoding == VGT_ENCODING_ZSTD && size > 0) {
-        uint8_t *raw = g_byte_array_set_size(cursor->decompressed, size)->data;
+        uint8_t *raw = prefer_huge_pages(g_byte_array_set_size(cursor->decompressed, size)->data);
         if (ZSTD_decompress(raw, size, chunk->payload, chunk->header.stored_bytes) != size)
             return stop_at(cursor, "a chunk does not decompress");
         cursor->at = raw;
@@ -89,4 +91,10 @@ const char *record_kind_name(VgtRecordKind kind)
 #undef X
     };
     return names[kind];
+}
+
+bool set_bad_record_error(GError **error, const VgtRecord *record)
+{
+    return set_corrupt_error(error, "a record of kind '%s' has a bad id or value",
+                             record_kind_name(record->kind));
 }

@@ -23,4 +23,7 @@ bool record_cursor_check(const RecordCursor *cursor, GError **error);
 
 const char *record_kind_name(VgtRecordKind kind);
 
+/* For a record that is well formed but makes no sense. Returns false. */
+bool set_bad_record_error(GError **error, const VgtRecord *record);
+
 #endif

@@ -44,14 +44,6 @@ void trace_digests_chain(const TraceDigests *digests, uint64_t stream, TraceDige
     memcpy(chain->bytes, hash.digest, sizeof chain->bytes);
 }
 
-char *hexadecimal(const uint8_t *bytes, size_t size)
-{
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < size; i++)
-        g_string_append_printf(text, "%02x", bytes[i]);
-    return g_string_free(text, FALSE);
-}
-
 char *trace_digest_text(const TraceDigest *digest)
 {
     return hexadecimal(digest->bytes, sizeof digest->bytes);

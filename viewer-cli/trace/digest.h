@@ -5,6 +5,8 @@
 #include <glib.h>
 #include <stdint.h>
 
+#include "base/hexadecimal.h"
+
 /* The payload of an END chunk. */
 typedef struct {
     uint8_t bytes[16];
@@ -25,8 +27,7 @@ void trace_digests_set(TraceDigests *digests, uint64_t stream, const TraceDigest
 /* Extends `chain`, which starts as zeros, by a stream's digest if there is one. */
 void trace_digests_chain(const TraceDigests *digests, uint64_t stream, TraceDigest *chain);
 
-/* The caller frees both results. */
-char *hexadecimal(const uint8_t *bytes, size_t size);
+/* The caller frees it. */
 char *trace_digest_text(const TraceDigest *digest);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "format/chunk.h"
+#include "base/huge_pages.h"
 
 enum {
     MIN_NEAR_SIZE = 256,
@@ -29,14 +29,14 @@ static gboolean move_if_near(gpointer id, gpointer index, gpointer data)
 static void grow_to_hold(IdMap *map, uint64_t id)
 {
     size_t size = MAX((size_t)1 << g_bit_storage(id), MIN_NEAR_SIZE);
-    map->near = g_renew(uint32_t, map->near, size);
+    map->near = prefer_huge_pages(g_renew(uint32_t, map->near, size));
     memset(map->near + map->near_size, 0, (size - map->near_size) * sizeof *map->near);
     map->near_size = size;
     if (map->far)
         g_hash_table_foreach_remove(map->far, move_if_near, map);
 }
 
-bool id_map_add(IdMap *map, uint64_t id)
+bool id_map_add_out_of_order(IdMap *map, uint64_t id)
 {
     if (id == 0 || id > VGT_MAX_ID || id_map_find(map, id))
         return false;
@@ -75,7 +75,9 @@ GArray *sorted_integer_keys(GHashTable *table)
 
 uint32_t *id_map_sorted(const IdMap *map)
 {
-    uint32_t *indexes = g_new(uint32_t, (size_t)map->count + 1), *next = indexes;
+    uint32_t *indexes = prefer_huge_pages(g_new(uint32_t, (size_t)map->count + 1)), *next = indexes;
+    for (uint32_t id = 1; id <= map->in_order; id++)
+        *next++ = id;
     for (size_t id = 0; id < map->near_size; id++)
         if (map->near[id])
             *next++ = map->near[id];

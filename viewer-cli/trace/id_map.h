@@ -7,8 +7,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "format/chunk.h"
+
 typedef struct {
-    uint32_t *near; /* indexed by id */
+    uint32_t in_order; /* the ids up to this came first and in order, and are their own indexes */
+    uint32_t *near;    /* indexed by id */
     size_t near_size;
     GHashTable *far; /* the ids from near_size up */
     uint32_t count;
@@ -16,12 +19,22 @@ typedef struct {
 
 void id_map_clear(IdMap *map);
 
+bool id_map_add_out_of_order(IdMap *map, uint64_t id);
+
 /* Gives `id` the next index. False if it is 0, above VGT_MAX_ID or already there. */
-bool id_map_add(IdMap *map, uint64_t id);
+static inline bool id_map_add(IdMap *map, uint64_t id)
+{
+    if (map->in_order != map->count || id != map->count + 1 || id > VGT_MAX_ID)
+        return id_map_add_out_of_order(map, id);
+    map->in_order = ++map->count;
+    return true;
+}
 
 /* The index of `id`, or 0. */
 static inline uint32_t id_map_find(const IdMap *map, uint64_t id)
 {
+    if (id <= map->in_order)
+        return id;
     if (id < map->near_size)
         return map->near[id];
     return map->far ? GPOINTER_TO_UINT(g_hash_table_lookup(map->far, GSIZE_TO_POINTER(id))) : 0;

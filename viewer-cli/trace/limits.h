@@ -3,7 +3,8 @@
 #ifndef VGT_TRACE_LIMITS_H
 #define VGT_TRACE_LIMITS_H
 
-#include "trace/stream.h"
+#include "format/codec.h"
+#include "trace/error.h"
 
 enum {
     /* Of a chunk, by decompression. Sealing pads a chunk that would compress better. */
@@ -18,6 +19,8 @@ enum {
 #define set_limit_error(error, ...) set_error(error, "the trace is past a limit: " __VA_ARGS__)
 
 bool chunk_check_limits(const VgtChunkHeader *header, GError **error);
-bool stream_check_limits(const TraceStream *stream, GError **error);
+
+/* Those that one record can show. Depths are checked as each level is defined. */
+bool record_check_limits(const VgtRecord *record, GError **error);
 
 #endif

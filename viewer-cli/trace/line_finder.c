@@ -2,14 +2,20 @@
 
 #include <string.h>
 
+#include "base/job.h"
 #include "debug/batch.h"
 #include "debug/regular_file.h"
+
+enum {
+    ADDRESSES_PER_WORD = 64
+};
 
 /* An object that has DWARF, or needs a fingerprint for lack of a build id. */
 typedef struct {
     GBytes *name, *build_id;
     DebugFile *file;
-    GHashTable *addresses; /* a set */
+    GHashTable
+        *words; /* a set of addresses, with a bit for each, by address / ADDRESSES_PER_WORD */
     /* What the search gives; NULL without DWARF. */
     DebugPlaces *found;
     GArray *sorted;
@@ -20,7 +26,7 @@ struct LineFinder {
     const ObjectFiles *files;
     GPtrArray *objects;
     GHashTable *by_key; /* NULL for any other object */
-    GThread *search;
+    Job search;
 };
 
 static void free_object(gpointer data)
@@ -29,7 +35,7 @@ static void free_object(gpointer data)
     g_bytes_unref(object->name);
     g_bytes_unref(object->build_id);
     debug_file_free(object->file);
-    g_hash_table_unref(object->addresses);
+    g_hash_table_unref(object->words);
     g_clear_pointer(&object->found, debug_places_free);
     g_clear_pointer(&object->sorted, g_array_unref);
     g_free(object->places);
@@ -39,15 +45,16 @@ static void free_object(gpointer data)
 LineFinder *line_finder_new(const ObjectFiles *files)
 {
     LineFinder *finder = g_new(LineFinder, 1);
-    *finder = (LineFinder){files, g_ptr_array_new_with_free_func(free_object),
-                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), NULL};
+    *finder = (LineFinder){files,
+                           g_ptr_array_new_with_free_func(free_object),
+                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                           {0}};
     return finder;
 }
 
 void line_finder_free(LineFinder *finder)
 {
-    if (finder->search)
-        g_thread_join(finder->search);
+    job_finish(&finder->search);
     g_hash_table_unref(finder->by_key);
     g_ptr_array_unref(finder->objects);
     g_free(finder);
@@ -60,28 +67,66 @@ static UsedObject *intern_object(LineFinder *finder, const TraceObject *source)
     if (g_hash_table_lookup_extended(finder->by_key, key, NULL, (gpointer *)&object))
         return object;
     g_autoptr(DebugFile) file = object_files_open(finder->files, source);
-    if (file && (debug_file_dwarf(file) || !source->build_id.size)) {
+    if (file && (debug_file_has_dwarf(file) || !source->build_id.size)) {
         object = g_new(UsedObject, 1);
         *object =
             (UsedObject){.name = g_bytes_new(source->file.data, source->file.size),
                          .build_id = g_bytes_new(source->build_id.data, source->build_id.size),
                          .file = g_steal_pointer(&file),
-                         .addresses = g_hash_table_new(NULL, NULL)};
+                         .words = g_hash_table_new(NULL, NULL)};
         g_ptr_array_add(finder->objects, object);
     }
     g_hash_table_insert(finder->by_key, g_steal_pointer(&key), object);
     return object;
 }
 
-/* False if the function's object is not among those used. */
-static bool note(UsedObject *const *objects, const TraceStream *stream, uint32_t function_index,
+static uint64_t word_at(const UsedObject *object, uint64_t key)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(object->words, GSIZE_TO_POINTER(key)));
+}
+
+static void add_word(UsedObject *object, uint64_t key, uint64_t bits)
+{
+    uint64_t word = word_at(object, key);
+    if (bits & ~word)
+        g_hash_table_insert(object->words, GSIZE_TO_POINTER(key), GSIZE_TO_POINTER(word | bits));
+}
+
+static void note(UsedObject *const *objects, const TraceStream *stream, uint32_t function_index,
                  uint64_t start)
 {
     const TraceFunction *function = STREAM_FUNCTION(stream, function_index);
-    UsedObject *object = objects[function->object];
-    if (object)
-        g_hash_table_add(object->addresses, GSIZE_TO_POINTER(function->offset + start));
-    return object != NULL;
+    uint64_t address = function->offset + start;
+    if (objects[function->object])
+        add_word(objects[function->object], address / ADDRESSES_PER_WORD,
+                 UINT64_C(1) << address % ADDRESSES_PER_WORD);
+}
+
+static void note_run(UsedObject *object, uint64_t address, VgtBytes instructions)
+{
+    for (size_t at = 0; at < instructions.size;) {
+        uint64_t key = address / ADDRESSES_PER_WORD, bits = 0;
+        for (; at < instructions.size && address / ADDRESSES_PER_WORD == key;
+             at += VGT_RUN_ENTRY_BYTES) {
+            bits |= UINT64_C(1) << address % ADDRESSES_PER_WORD;
+            address += instructions.data[at] & VGT_RUN_LENGTH_MASK;
+        }
+        add_word(object, key, bits);
+    }
+}
+
+static GArray *sorted_addresses(const UsedObject *object)
+{
+    GArray *addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autoptr(GArray) keys = sorted_integer_keys(object->words);
+    for (guint i = 0; i < keys->len; i++) {
+        uint64_t key = g_array_index(keys, uint64_t, i);
+        for (uint64_t rest = word_at(object, key); rest; rest &= rest - 1) {
+            uint64_t address = key * ADDRESSES_PER_WORD + __builtin_ctzll(rest);
+            g_array_append_val(addresses, address);
+        }
+    }
+    return addresses;
 }
 
 void line_finder_add_stream(LineFinder *finder, const TraceStream *stream)
@@ -101,34 +146,30 @@ void line_finder_add_stream(LineFinder *finder, const TraceStream *stream)
     }
     for (uint32_t index = 1; index <= stream->runs.ids.count; index++) {
         const TraceRun *run = STREAM_RUN(stream, index);
-        uint64_t start = run->start;
-        for (size_t at = 0;
-             at < run->instructions.size && note(objects, stream, run->function, start);
-             at += VGT_RUN_ENTRY_BYTES)
-            start += run->instructions.data[at] & VGT_RUN_LENGTH_MASK;
+        const TraceFunction *function = STREAM_FUNCTION(stream, run->function);
+        if (objects[function->object])
+            note_run(objects[function->object], function->offset + run->start, run->instructions);
     }
     g_free(objects);
 }
 
-static gpointer search(gpointer data)
+static void search(void *data)
 {
     const LineFinder *finder = data;
     for (guint i = 0; i < finder->objects->len; i++) {
         UsedObject *object = finder->objects->pdata[i];
-        if (object->found || !debug_file_dwarf(object->file))
+        if (object->found || !debug_file_has_dwarf(object->file))
             continue;
-        object->sorted = sorted_integer_keys(object->addresses);
+        object->sorted = sorted_addresses(object);
         object->places = g_new(guint, object->sorted->len);
         object->found = debug_batch_locate(object->file, (const uint64_t *)object->sorted->data,
                                            object->sorted->len, object->places);
     }
-    return NULL;
 }
 
 void line_finder_start(LineFinder *finder)
 {
-    if (finder->objects->len)
-        finder->search = g_thread_try_new("lines", search, finder, NULL);
+    job_start_if(finder->objects->len > 0, &finder->search, search, finder);
 }
 
 static VgtBytes bytes_of(GBytes *bytes)
@@ -205,8 +246,7 @@ static void write_object(const UsedObject *object, RecordSink sink)
 
 void line_finder_write(LineFinder *finder, RecordSink sink)
 {
-    if (finder->search)
-        g_thread_join(g_steal_pointer(&finder->search));
+    job_finish(&finder->search);
     search(finder);
     for (guint i = 0; i < finder->objects->len; i++)
         write_object(finder->objects->pdata[i], sink);

@@ -1,19 +1,22 @@
-#include <inttypes.h>
-
+#include "base/huge_pages.h"
 #include "trace/costs.h"
 #include "trace/cursor.h"
+#include "trace/limits.h"
 #include "trace/load.h"
 #include "trace/packed.h"
+#include "trace/sums.h"
 
 typedef struct {
     TraceStream *stream;
     uint64_t checkpoints;
     bool costs_await_checkpoint;
     uint32_t instruction_row_count;
-    VgtCosts path_sum, instruction_sum;
+    VgtCosts instruction_sum;
+    GArray *path_depths;  /* uint16_t, by index */
+    const char *too_deep; /* what is */
 } Loader;
 
-/* Each of these returns false if its record makes no sense. */
+/* Each of these returns false if its record makes no sense, or goes too deep. */
 
 static bool add_object(Loader *loader, const VgtRecord *record)
 {
@@ -73,9 +76,25 @@ static bool add_region(Loader *loader, const VgtRecord *record)
     TraceRegion *region = definitions_add(&stream->regions, record->region.id);
     if (!region || (record->region.parent && !parent) || record->region.parent >= record->region.id)
         return false;
-    *region =
-        (TraceRegion){record->region.id, parent, trace_stream_keep(stream, record->region.name)};
-    return true;
+    *region = (TraceRegion){record->region.id, parent,
+                            parent ? STREAM_REGION(stream, parent)->depth + 1 : 0,
+                            trace_stream_keep(stream, record->region.name)};
+    if (region->depth > TRACE_MAX_DEPTH)
+        loader->too_deep = "regions nest";
+    return !loader->too_deep;
+}
+
+/* For the path that was added last. */
+static inline bool set_depth(Loader *loader, unsigned depth)
+{
+    GArray *depths = loader->path_depths;
+    if (G_UNLIKELY(depths->len <= loader->stream->paths.ids.count))
+        large_array_set_size(depths, loader->stream->paths.rows->len);
+    g_array_index(depths, uint16_t, loader->stream->paths.ids.count) = depth;
+    if (G_LIKELY(depth <= TRACE_MAX_DEPTH))
+        return true;
+    loader->too_deep = "a call path is";
+    return false;
 }
 
 static bool add_root(Loader *loader, const VgtRecord *record)
@@ -93,10 +112,10 @@ static bool add_root(Loader *loader, const VgtRecord *record)
                       .region = region,
                       .phase = record->root.phase};
     g_array_append_val(stream->roots, root);
-    return true;
+    return set_depth(loader, 0);
 }
 
-static bool add_path(Loader *loader, const VgtRecord *record)
+G_ALWAYS_INLINE static inline bool add_path(Loader *loader, const VgtRecord *record)
 {
     TraceStream *stream = loader->stream;
     uint64_t id = record->path.id;
@@ -108,7 +127,7 @@ static bool add_path(Loader *loader, const VgtRecord *record)
     if (!path)
         return false;
     *path = (TracePath){id, parent, call, STREAM_PATH(stream, parent)->root, record->path.reentry};
-    return true;
+    return set_depth(loader, g_array_index(loader->path_depths, uint16_t, parent) + 1);
 }
 
 static bool add_run(Loader *loader, const VgtRecord *record)
@@ -126,14 +145,11 @@ static bool add_run(Loader *loader, const VgtRecord *record)
 
 static bool add_path_cost(Loader *loader, const VgtRecord *record)
 {
-    TraceStream *stream = loader->stream;
-    uint32_t index = id_map_find(&stream->paths.ids, record->path_cost.path);
-    const TracePath *path = STREAM_PATH(stream, index);
-    if (!index || (!path->call && !costs_are_zero(&record->path_cost.costs)))
-        return false;
-    cost_table_add(stream->path_costs, index, &record->path_cost.costs, record->path_cost.calls);
-    costs_add(&STREAM_ROOT(stream, path->root)->placed, &record->path_cost.costs);
-    return costs_add_checked(&loader->path_sum, &record->path_cost.costs);
+    uint32_t index = id_map_find(&loader->stream->paths.ids, record->path_cost.path);
+    if (index)
+        cost_table_add(loader->stream->path_costs, index, &record->path_cost.costs,
+                       record->path_cost.calls);
+    return index != 0;
 }
 
 static bool add_packed_paths(Loader *loader, const VgtRecord *record)
@@ -147,29 +163,37 @@ static bool add_packed_paths(Loader *loader, const VgtRecord *record)
     return rows.at != NULL;
 }
 
-static bool add_packed_costs(Loader *loader, const VgtRecord *record)
+G_ALWAYS_INLINE static inline bool add_columns(const TraceStream *stream, PackedRows rows,
+                                               uint64_t columns)
 {
-    TraceStream *stream = loader->stream;
-    PackedRows rows = packed_rows(record);
+    const IdMap ids = stream->paths.ids;
+    CostTable *table = stream->path_costs;
     while (packed_next_row(&rows)) {
-        uint32_t index = id_map_find(&stream->paths.ids, rows.id);
+        uint32_t index = id_map_find(&ids, rows.id);
         if (!index)
             return false;
-        for (uint64_t rest = rows.columns; rest; rest &= rest - 1) {
-            int column = __builtin_ctzll(rest), metric = column - FIRST_METRIC_COLUMN;
-            uint64_t value = packed_next_value(&rows);
-            if (!value)
-                continue;
-            cost_table_add_value(stream->path_costs, index, column, value);
-            if (column == CALLS_COLUMN)
-                continue;
-            const TracePath *path = STREAM_PATH(stream, index);
-            STREAM_ROOT(stream, path->root)->placed.of[metric] += value;
-            if (!path->call || !add_checked(&loader->path_sum.of[metric], value))
-                return false;
-        }
+        CostRow *row = cost_table_row_to_change(table, index);
+#pragma GCC unroll 8
+        for (uint64_t rest = columns; rest; rest &= rest - 1)
+            cost_table_add_value(table, row, __builtin_ctzll(rest), packed_next_value(&rows));
     }
     return rows.at != NULL;
+}
+
+static bool add_packed_costs(Loader *loader, const VgtRecord *record)
+{
+    PackedRows rows = packed_rows(record);
+    /* The loop is compiled apart for the usual columns. */
+    switch (rows.columns) {
+#define X(columns) \
+    case columns:  \
+        return add_columns(loader->stream, rows, columns);
+        PACKED_COLUMN_GROUPS(X)
+        X((1 << COMMON_COLUMNS) - 1)
+#undef X
+    default:
+        return add_columns(loader->stream, rows, rows.columns);
+    }
 }
 
 static bool add_run_count(Loader *loader, const VgtRecord *record)
@@ -268,40 +292,16 @@ static bool read_records(Loader *loader, const TraceFile *file, TraceDetail deta
                 continue;
             loader->costs_await_checkpoint = true;
         }
-        if (!handlers[record.kind].add(loader, &record))
-            return set_corrupt_error(error, "a record of kind '%s' has a bad id or value",
-                                     record_kind_name(record.kind));
+        if (!record_check_limits(&record, error))
+            return false;
+        if (handlers[record.kind].add(loader, &record))
+            continue;
+        if (loader->too_deep)
+            return set_limit_error(error, "%s more than %d deep", loader->too_deep,
+                                   TRACE_MAX_DEPTH);
+        return set_bad_record_error(error, &record);
     }
     return record_cursor_check(cursor, error);
-}
-
-static bool check_sum(const char *what, const VgtCosts *sum, const VgtCosts *totals, GError **error)
-{
-    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
-        if (sum->of[metric] != totals->of[metric])
-            return set_corrupt_error(
-                error, "its %s add up to %" PRIu64 " %s, but its total is %" PRIu64, what,
-                sum->of[metric], stored_metric_name(metric), totals->of[metric]);
-    return true;
-}
-
-static bool check_path_costs(const Loader *loader, GError **error)
-{
-    return check_sum("call paths", &loader->path_sum, &loader->stream->checkpoint, error);
-}
-
-static bool check_instruction_costs(const Loader *loader, GError **error)
-{
-    VgtCosts sum = loader->instruction_sum;
-    for (uint32_t index = 1; index <= loader->stream->runs.ids.count; index++) {
-        const TraceRun *run = STREAM_RUN(loader->stream, index);
-        for (size_t at = 0; at < run->instructions.size; at += VGT_RUN_ENTRY_BYTES) {
-            VgtCosts costs = costs_of_run_entry(run->instructions.data + at, run->count);
-            if (!costs_add_checked(&sum, &costs))
-                return set_corrupt_error(error, "a run's count is too large");
-        }
-    }
-    return check_sum("costs by instruction", &sum, &loader->stream->checkpoint, error);
 }
 
 TraceStream *trace_load_profile(const TraceFile *file, uint64_t name, TraceDetail detail,
@@ -311,17 +311,20 @@ TraceStream *trace_load_profile(const TraceFile *file, uint64_t name, TraceDetai
     if (!trace_file_stored_digests(file))
         detail = TRACE_DETAIL_INSTRUCTION_COSTS;
 
-    Loader loader = {.stream = trace_stream_new(name)};
+    g_autoptr(GArray) depths = g_array_new(FALSE, FALSE, sizeof(uint16_t));
+    Loader loader = {.stream = trace_stream_new(name), .path_depths = depths};
     bool good = read_records(&loader, file, detail, UINT64_MAX, error);
     if (good && loader.costs_await_checkpoint) {
         /* Rare enough that reading again beats holding every batch back until its checkpoint. */
         uint64_t last_checkpoint = loader.checkpoints;
         trace_stream_free(loader.stream);
-        loader = (Loader){.stream = trace_stream_new(name)};
+        loader = (Loader){.stream = trace_stream_new(name), .path_depths = depths};
         good = read_records(&loader, file, detail, last_checkpoint, error);
     }
-    good = good && (detail < TRACE_DETAIL_PATH_COSTS || check_path_costs(&loader, error)) &&
-           (detail < TRACE_DETAIL_INSTRUCTION_COSTS || check_instruction_costs(&loader, error));
+    good = good &&
+           (detail < TRACE_DETAIL_PATH_COSTS || stream_sum_path_costs(loader.stream, error)) &&
+           (detail < TRACE_DETAIL_INSTRUCTION_COSTS ||
+            stream_check_instruction_costs(loader.stream, loader.instruction_sum, error));
     if (!good)
         g_clear_pointer(&loader.stream, trace_stream_free);
     return loader.stream;

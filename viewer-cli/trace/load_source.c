@@ -133,7 +133,7 @@ TraceSource *trace_load_source(const TraceFile *file, GError **error)
     *source = (TraceSource){.objects = g_ptr_array_new_with_free_func(free_lines),
                             .bytes = g_string_chunk_new(BYTES_PER_BLOCK)};
     g_autoptr(RecordCursor) cursor = record_cursor_new(file, TRACE_WHOLE_RUN, VGT_SECTION_SOURCE);
-    for (VgtRecord record; record_cursor_next(cursor, &record);)
+    for (VgtRecord record; !source->is_damaged && record_cursor_next(cursor, &record);)
         take_record(source, &record);
     if (source->is_damaged)
         set_corrupt_error(error, "a record of source lines has a bad id or value");

@@ -2,6 +2,7 @@
 
 #include "trace/costs.h"
 #include "trace/cursor.h"
+#include "trace/limits.h"
 #include "trace/load.h"
 
 enum {
@@ -99,6 +100,8 @@ bool trace_load_timeline(const TraceFile *file, TraceStream *stream, GError **er
     VgtRecord record;
     while (record_cursor_next(cursor, &record)) {
         const char *kind = record_kind_name(record.kind);
+        if (!record_check_limits(&record, error))
+            return false;
         if (stream->has_end)
             return set_corrupt_error(error, "an event of kind '%s' follows the end of its stream",
                                      kind);

@@ -6,39 +6,44 @@ enum {
     ROWS_PER_RECORD = 4096
 };
 
-/* A function does the same work under many callers, but meets the caches in a new state each time.
- * So its work compresses best in rows, which repeat, and its misses in columns of their own. */
-#define COLUMN(metric) (UINT64_C(1) << (FIRST_METRIC_COLUMN + (metric)))
-static const uint64_t column_groups[] = {
-    1 << CALLS_COLUMN | COLUMN(VGT_INSTRUCTIONS) | COLUMN(VGT_READS) | COLUMN(VGT_WRITES),
-    COLUMN(VGT_I1_MISSES), COLUMN(VGT_D1_MISSES), COLUMN(VGT_LL_MISSES)};
+/* Consecutive ids that share a record. */
+typedef struct {
+    uint32_t first, count;
+} Span;
 
 typedef struct {
     RecordSink sink;
-    uint64_t columns; /* 0 for the paths themselves */
-    uint64_t first, count, call;
+    Span span;
+    uint64_t call;
     uint8_t *rows, *end;
 } Packer;
 
-static void flush(Packer *packer)
+static bool continues(Span span, uint32_t id)
 {
-    VgtBytes rows = {packer->rows, packer->end - packer->rows};
-    VgtRecord paths = {.kind = VGT_RECORD_PACKED_PATHS, .packed_paths = {packer->first, rows}};
-    VgtRecord costs = {.kind = VGT_RECORD_PACKED_COSTS,
-                       .packed_costs = {packer->first, packer->columns, rows}};
-    if (packer->count)
-        packer->sink.add(packer->sink.target, packer->columns ? &costs : &paths);
-    packer->count = packer->call = 0;
-    packer->end = packer->rows;
+    return id == span.first + span.count && span.count < ROWS_PER_RECORD;
 }
 
-static void begin_row(Packer *packer, uint64_t id)
+static void flush_paths(Packer *packer)
 {
-    if (id != packer->first + packer->count || packer->count == ROWS_PER_RECORD) {
-        flush(packer);
-        packer->first = id;
+    VgtRecord record = {
+        .kind = VGT_RECORD_PACKED_PATHS,
+        .packed_paths = {packer->span.first, {packer->rows, packer->end - packer->rows}}};
+    if (packer->span.count)
+        packer->sink.add(packer->sink.target, &record);
+    *packer = (Packer){.sink = packer->sink, .rows = packer->rows, .end = packer->rows};
+}
+
+/* Unlike those of paths, the records of costs run on over roots. */
+static GArray *spans_of(const TraceStream *stream, const uint32_t *order)
+{
+    GArray *spans = g_array_new(FALSE, FALSE, sizeof(Span));
+    while (*order) {
+        Span span = {STREAM_PATH(stream, *order)->id, 0};
+        for (; *order && continues(span, STREAM_PATH(stream, *order)->id); order++)
+            span.count++;
+        g_array_append_val(spans, span);
     }
-    packer->count++;
+    return spans;
 }
 
 static void pack_paths(Packer *packer, const TraceStream *stream, const uint32_t *order)
@@ -47,7 +52,7 @@ static void pack_paths(Packer *packer, const TraceStream *stream, const uint32_t
         const TracePath *path = STREAM_PATH(stream, *order);
         if (!path->call) {
             const TraceRoot *root = STREAM_ROOT(stream, path->root);
-            flush(packer);
+            flush_paths(packer);
             packer->sink.add(
                 packer->sink.target,
                 &(VgtRecord){.kind = VGT_RECORD_ROOT,
@@ -55,25 +60,40 @@ static void pack_paths(Packer *packer, const TraceStream *stream, const uint32_t
                                       root->phase, STREAM_REGION(stream, root->region)->id}});
             continue;
         }
-        begin_row(packer, path->id);
+        if (!continues(packer->span, path->id)) {
+            flush_paths(packer);
+            packer->span.first = path->id;
+        }
+        packer->span.count++;
         uint64_t distance = path->id - STREAM_PATH(stream, path->parent)->id,
                  call = STREAM_CALL(stream, path->call)->id;
         packer->end = vgt_put_number(packer->end, 2 * distance + path->reentry);
         packer->end = vgt_put_number(packer->end, vgt_zigzag((int64_t)(call - packer->call)));
         packer->call = call;
     }
-    flush(packer);
+    flush_paths(packer);
 }
 
-static void pack_costs(Packer *packer, const TraceStream *stream, const uint32_t *order)
+G_ALWAYS_INLINE static inline void pack_costs(Packer *packer, const TraceStream *stream,
+                                              const uint32_t *order, const GArray *spans,
+                                              uint64_t columns)
 {
-    for (; *order; order++) {
-        begin_row(packer, STREAM_PATH(stream, *order)->id);
-        for (uint64_t rest = packer->columns; rest; rest &= rest - 1)
-            packer->end = vgt_put_number(
-                packer->end, cost_table_value(stream->path_costs, *order, __builtin_ctzll(rest)));
+    const CostTable costs = *stream->path_costs;
+    for (guint i = 0; i < spans->len; i++) {
+        Span span = g_array_index(spans, Span, i);
+        uint8_t *end = packer->rows;
+        for (const uint32_t *last = order + span.count; order < last; order++) {
+            uint32_t index = *order;
+#pragma GCC unroll 8
+            for (uint64_t rest = columns; rest; rest &= rest - 1)
+                end = vgt_put_number(end, cost_table_value(&costs, index, __builtin_ctzll(rest)));
+        }
+        packer->sink.add(
+            packer->sink.target,
+            &(VgtRecord){
+                .kind = VGT_RECORD_PACKED_COSTS,
+                .packed_costs = {span.first, columns, {packer->rows, end - packer->rows}}});
     }
-    flush(packer);
 }
 
 static void write_rare_costs(const TraceStream *stream, const uint32_t *order, RecordSink sink)
@@ -81,7 +101,7 @@ static void write_rare_costs(const TraceStream *stream, const uint32_t *order, R
     VgtRecord record = {.kind = VGT_RECORD_PATH_COST};
     VgtCosts *costs = &record.path_cost.costs;
     for (; *order; order++) {
-        if (!cost_table_is_wide(stream->path_costs, *order))
+        if (!cost_table_row(stream->path_costs, *order)->is_wide)
             continue;
         cost_table_get(stream->path_costs, *order, costs);
         for (int column = FIRST_METRIC_COLUMN; column < COMMON_COLUMNS; column++)
@@ -99,35 +119,11 @@ void packed_write_paths(const TraceStream *stream, RecordSink sink)
         g_malloc((size_t)ROWS_PER_RECORD * COMMON_COLUMNS * VGT_MAX_NUMBER_BYTES);
     Packer packer = {.sink = sink, .rows = rows, .end = rows};
     pack_paths(&packer, stream, order);
-    for (size_t group = 0; group < G_N_ELEMENTS(column_groups); group++) {
-        packer.columns = column_groups[group];
-        pack_costs(&packer, stream, order);
-    }
+    g_autoptr(GArray) spans = spans_of(stream, order);
+#define X(columns) pack_costs(&packer, stream, order, spans, columns);
+    PACKED_COLUMN_GROUPS(X)
+#undef X
     write_rare_costs(stream, order, sink);
-}
-
-PackedRows packed_rows(const VgtRecord *record)
-{
-    if (record->kind == VGT_RECORD_PACKED_PATHS) {
-        VgtBytes rows = record->packed_paths.rows;
-        return (PackedRows){rows.data, rows.data + rows.size, record->packed_paths.first - 1, 0, 0};
-    }
-    VgtBytes rows = record->packed_costs.rows;
-    uint64_t columns = record->packed_costs.columns;
-    bool is_known = columns && !(columns >> COST_COLUMNS);
-    return (PackedRows){is_known ? rows.data : NULL, rows.data + rows.size,
-                        record->packed_costs.first - 1, columns, 0};
-}
-
-void packed_read_path(PackedRows *rows, VgtRecord *path)
-{
-    uint64_t step = packed_next_value(rows);
-    rows->call += (uint64_t)vgt_unzigzag(packed_next_value(rows));
-    path->kind = VGT_RECORD_PATH;
-    path->path.id = rows->id;
-    path->path.parent_distance = step / 2;
-    path->path.call = rows->call;
-    path->path.reentry = step % 2;
 }
 
 /* False if it is all zero. */

@@ -1,16 +1,14 @@
-/* A stream's VGT_SECTION_SITES. See format/site_records.h. */
+/* A stream's VGT_SECTION_SITES. See format/site_records.h. Facts are by the stream's call index. */
 #ifndef VGT_TRACE_SITE_FACTS_H
 #define VGT_TRACE_SITE_FACTS_H
 
-#include "trace/object_files.h"
 #include "trace/record_sink.h"
+#include "trace/site_finder.h"
 
-/* Reads the code of those few functions whose signatures could depend on it. */
-void trace_write_site_facts(const TraceFile *file, const TraceStream *stream,
-                            const ObjectFiles *objects, RecordSink sink);
+void trace_write_site_facts(const TraceStream *stream, const uint8_t *facts, RecordSink sink);
 
-/* The facts by the stream's call index. An unsealed trace gets them from the objects that are still
- * there. The caller frees the result. */
-uint8_t *trace_load_site_facts(const TraceFile *file, const TraceStream *stream, GError **error);
+/* An unsealed trace gets them from `finder`. The caller frees the result. */
+uint8_t *trace_load_site_facts(const TraceFile *file, const TraceStream *stream, SiteFinder *finder,
+                               GError **error);
 
 #endif

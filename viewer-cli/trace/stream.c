@@ -1,5 +1,7 @@
 #include "trace/stream.h"
 
+#include "base/huge_pages.h"
+
 enum {
     ROWS_PER_STEP = 64,
     BYTES_PER_BLOCK = 1 << 10
@@ -7,7 +9,8 @@ enum {
 
 static Definitions definitions_new(guint row_bytes)
 {
-    return (Definitions){.rows = g_array_set_size(g_array_new(FALSE, TRUE, row_bytes), 1)};
+    return (Definitions){.rows = g_array_set_size(g_array_new(FALSE, TRUE, row_bytes), 1),
+                         .row_bytes = row_bytes};
 }
 
 static void definitions_clear(Definitions *definitions)
@@ -16,14 +19,10 @@ static void definitions_clear(Definitions *definitions)
     g_array_unref(definitions->rows);
 }
 
-void *definitions_add(Definitions *definitions, uint64_t id)
+void definitions_grow(Definitions *definitions)
 {
-    if (!id_map_add(&definitions->ids, id))
-        return NULL;
-    size_t index = definitions->ids.count;
-    if (index == definitions->rows->len)
-        g_array_set_size(definitions->rows, index + MIN(index, ROWS_PER_STEP));
-    return definitions->rows->data + index * g_array_get_element_size(definitions->rows);
+    guint length = definitions->rows->len;
+    large_array_set_size(definitions->rows, length + MIN(length, ROWS_PER_STEP));
 }
 
 TraceStream *trace_stream_new(uint64_t name)

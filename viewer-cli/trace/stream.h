@@ -48,7 +48,7 @@ typedef struct {
 } TracePath;
 
 typedef struct {
-    uint32_t id, parent;
+    uint32_t id, parent, depth;
     VgtBytes name;
 } TraceRegion;
 
@@ -74,6 +74,7 @@ typedef struct {
 typedef struct {
     IdMap ids;
     GArray *rows;
+    size_t row_bytes;
 } Definitions;
 
 typedef struct {
@@ -109,8 +110,17 @@ TraceStream *trace_stream_new(uint64_t name);
 void trace_stream_free(TraceStream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceStream, trace_stream_free)
 
+void definitions_grow(Definitions *definitions);
+
 /* Appends a zeroed row for `id` and returns it, or NULL if the id is taken or out of range. */
-void *definitions_add(Definitions *definitions, uint64_t id);
+static inline void *definitions_add(Definitions *definitions, uint64_t id)
+{
+    if (!id_map_add(&definitions->ids, id))
+        return NULL;
+    if (G_UNLIKELY(definitions->ids.count == definitions->rows->len))
+        definitions_grow(definitions);
+    return definitions->rows->data + definitions->ids.count * definitions->row_bytes;
+}
 
 /* The index of a thread, which is defined by its first mention. 0 if out of range. */
 uint32_t trace_stream_mention_thread(TraceStream *stream, uint64_t id);

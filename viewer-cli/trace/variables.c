@@ -35,6 +35,7 @@ static void free_debug(void *data)
     g_clear_pointer(&debug->globals, g_hash_table_unref);
     g_clear_pointer(&debug->lines, debug_lines_free);
     g_clear_pointer(&debug->scopes, scopes_free);
+    dwarf_end(debug->dwarf);
     g_clear_pointer(&debug->file, debug_file_free);
     g_free(debug);
 }
@@ -54,7 +55,8 @@ static Debug *debug_of(const Naming *naming, uint32_t object)
     if (!debug) {
         debug = g_new0(Debug, 1);
         debug->file = object_files_open(naming->files, STREAM_OBJECT(naming->stream, object));
-        debug->dwarf = debug->file ? debug_file_dwarf(debug->file) : NULL;
+        debug->dwarf =
+            debug->file ? debug_file_begin_dwarf(debug->file, DWARF_FOR_VARIABLES) : NULL;
         debug->scopes = debug->dwarf ? scopes_new(debug->dwarf) : NULL;
         debug->lines = debug->dwarf ? debug_lines_new(debug->file) : NULL;
         g_hash_table_insert(naming->debugs, GUINT_TO_POINTER(object), debug);

@@ -1,7 +1,6 @@
 #include "trace/walk.h"
 
 #include "trace/cursor.h"
-#include "trace/limits.h"
 #include "trace/load.h"
 
 typedef struct {
@@ -38,8 +37,7 @@ static bool visit_process(Walk *walk, StreamPlace place, GArray *children, GErro
         }
         g_autoptr(TraceStream) stream =
             trace_load_profile(walk->file, place.name, walk->detail, error);
-        if (!stream || !trace_load_timeline(walk->file, stream, error) ||
-            !stream_check_limits(stream, error))
+        if (!stream || !trace_load_timeline(walk->file, stream, error))
             return false;
         g_array_append_vals(children, stream->forks->data, stream->forks->len);
         continues = stream->has_end && stream->end.kind == VGT_RECORD_EXEC &&

@@ -6,6 +6,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/job.h"
 #include "trace/limits.h"
 
 enum {
@@ -14,7 +15,7 @@ enum {
     /* On a compiler's trace, level 1 gives 15% more bytes, and level 5 takes twice the time for 5%
      * fewer. */
     COMPRESSION_LEVEL = 3,
-    MIN_BYTES_FOR_A_THREAD = 256 << 10
+    MIN_BYTES_FOR_A_THREAD = 32 << 10
 };
 
 /* The previous chunk, which is compressed while the next one fills. */
@@ -22,7 +23,7 @@ typedef struct {
     VgtChunkHeader header;
     uint8_t *payload; /* NULL if there is no such chunk */
     ZSTD_CCtx *compressor;
-    GThread *thread;
+    Job compression;
 } Outgoing;
 
 struct TraceWriter {
@@ -75,7 +76,7 @@ static size_t pad(uint8_t *compressed, size_t size, size_t raw_bytes)
 }
 
 /* Leaves the chunk raw if it does not shrink. */
-static gpointer compress(gpointer data)
+static void compress(void *data)
 {
     Outgoing *chunk = data;
     size_t bound = ZSTD_compressBound(chunk->header.raw_bytes);
@@ -84,20 +85,18 @@ static gpointer compress(gpointer data)
                                     chunk->header.raw_bytes, COMPRESSION_LEVEL);
     if (ZSTD_isError(size) || size >= chunk->header.raw_bytes) {
         g_free(compressed);
-        return NULL;
+        return;
     }
     g_free(chunk->payload);
     chunk->payload = compressed;
     chunk->header.encoding = VGT_ENCODING_ZSTD;
     chunk->header.stored_bytes = pad(compressed, size, chunk->header.raw_bytes);
-    return NULL;
 }
 
 static void write_outgoing(TraceWriter *writer)
 {
     Outgoing *chunk = &writer->outgoing;
-    if (chunk->thread)
-        g_thread_join(g_steal_pointer(&chunk->thread));
+    job_finish(&chunk->compression);
     if (chunk->payload)
         write_chunk(writer, chunk->header, chunk->payload);
     g_clear_pointer(&chunk->payload, g_free);
@@ -110,10 +109,7 @@ static void send_off(TraceWriter *writer, VgtChunkHeader header)
     chunk->header = header;
     chunk->payload = g_steal_pointer(&writer->raw);
     writer->capacity = 0;
-    if (header.raw_bytes >= MIN_BYTES_FOR_A_THREAD)
-        chunk->thread = g_thread_try_new("compress", compress, chunk, NULL);
-    if (!chunk->thread)
-        compress(chunk);
+    job_start_if(header.raw_bytes >= MIN_BYTES_FOR_A_THREAD, &chunk->compression, compress, chunk);
 }
 
 static void flush(TraceWriter *writer)

@@ -153,8 +153,11 @@ static void read_routine(Builder *builder, Routine *routine)
     guint real = node_of(builder, routine);
     g_autoptr(Body) body = body_new(builder->program, routine);
     g_autoptr(GArray) sites = find_sites(body, false);
-    for (guint i = 0; i < sites->len; i++)
-        add_site(builder, routine->binary, real, &g_array_index(sites, Site, i));
+    for (guint i = 0; i < sites->len; i++) {
+        Site *site = &g_array_index(sites, Site, i);
+        site->facts |= site_returns_result(body, site) ? VGT_SITE_RETURNED : 0;
+        add_site(builder, routine->binary, real, site);
+    }
     /* An inlined function that calls nothing must still be there for rules to find. */
     if (function_at(builder, real)->is_subject)
         for (guint i = 0; i + 1 < body->count; i++) {

@@ -207,10 +207,11 @@ static void join_families(const Builder *builder, const Image *image)
 bool cost_graph_add_trace(CostGraph *graph, const Model *model, const Selection *selection,
                           GError **error)
 {
+    g_autoptr(SiteFinder) finder = site_finder_new(model->file);
     g_autoptr(GHashTable) facts_of_image = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < model->images->len; i++) {
         const Image *image = model->images->pdata[i];
-        uint8_t *facts = trace_load_site_facts(model->file, image->stream, error);
+        uint8_t *facts = trace_load_site_facts(model->file, image->stream, finder, error);
         if (!facts)
             return false;
         g_hash_table_insert(facts_of_image, (gpointer)image, facts);
