@@ -219,3 +219,9 @@ test("a brief number that rounds up to a thousand takes the next unit", () => {
     "1M",
   ]);
 });
+
+test("a function without a symbol is briefly named without its library's version", async () => {
+  const { functions } = await partsOf(makePage(recordProbe("/bin/ls --version")))("run");
+  const index = functions.name.findIndex((name) => /^libselinux\.so.*\+0x/.test(name));
+  assert.equal(functions.brief[index], `libselinux+${functions.name[index].split("+")[1]}`);
+});

@@ -6,6 +6,7 @@
 #include "analysis/top.h"
 #include "model/demangle.h"
 #include "model/printable.h"
+#include "model/system_code.h"
 #include "output/fit.h"
 #include "output/numbers.h"
 #include "viewer_check.h"
@@ -43,6 +44,16 @@ TEST(unsafe_bytes_are_escaped_and_stay_distinct)
     assert_text(printable_string("\\xff"), "\\\\xff");
     assert_text(printable("a\0b", 3), "a\\x00b");
     assert_text(printable_command("sh\0-c\0a b\0\0", 11), "sh -c 'a b' ''");
+}
+
+TEST(runtimes_are_known_anywhere_and_other_libraries_by_their_folder)
+{
+    assert_true(is_runtime_library("/opt/llvm/lib/libc++.so.1.0"));
+    assert_true(is_system_library("/opt/sysroot/libc-2.31.so"));
+    assert_false(is_runtime_library("/usr/lib/libcrypto.so.3"));
+    assert_true(is_system_library("/usr/lib/libcrypto.so.3"));
+    assert_false(is_system_library("/opt/libc.so.d/libmine.so"));
+    assert_false(is_system_library("/usr/lib/git-core/git"));
 }
 
 TEST(a_symbol_that_would_spell_gigabytes_stays_mangled)
@@ -154,6 +165,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unsafe_bytes_are_escaped_and_stay_distinct),
         cmocka_unit_test(a_symbol_that_would_spell_gigabytes_stays_mangled),
+        cmocka_unit_test(runtimes_are_known_anywhere_and_other_libraries_by_their_folder),
         cmocka_unit_test(symbols_are_demangled_with_and_without_parameters),
         cmocka_unit_test(names_lose_inner_templates_first),
         cmocka_unit_test(shares_never_round_to_nothing_or_everything),

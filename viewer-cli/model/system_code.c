@@ -16,7 +16,8 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 bool is_standard_library_name(const char *name)
 {
     static const char *const roots[] = {
-        "std::", "__gnu_cxx::", "core::", "alloc::", "hashbrown::", "__rust_", "__rdl_", NULL};
+        "std::",       "__gnu_cxx::", "__cxxabiv1::", "core::", "alloc::",
+        "hashbrown::", "__rust_",     "__rdl_",       NULL};
     /* Rust writes a method of a trait as <Type as Trait>::method. */
     return starts_with_any(name + strspn(name, "<"), roots);
 }

@@ -170,7 +170,7 @@ static void append_particulars(GString *text, const Explanation *explanation, co
     const Location *location = cause_location(explanation, cause);
     Owner owner = charged_owner(node_of(explanation, cause)->owner, explanation->metric);
     if (location)
-        g_ptr_array_add(parts, g_strdup_printf("%s:%u", location->file->name, location->line));
+        g_ptr_array_add(parts, location_text(location));
     if (cause->kind == CAUSE_CALL_COUNT && cause->calls[OLD] != cause->calls[NEW])
         g_ptr_array_add(parts,
                         g_strdup_printf("from %s to %s calls", spell_count(cause->calls[OLD]).text,

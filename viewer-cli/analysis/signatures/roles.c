@@ -1,5 +1,7 @@
 #include "analysis/signatures/roles.h"
 
+#include "model/system_code.h"
+
 struct Host {
     const char *ending; /* of its name; or all of it, if it does not start with a colon */
     FunctionRole role;
@@ -47,12 +49,7 @@ const Host *find_host(const char *plain_name)
 
 static bool is_standard(const GraphFunction *function)
 {
-    static const char *const scopes[] = {
-        "std::", "__gnu_cxx::", "__cxxabiv1::", "core::", "alloc::"};
-    for (size_t i = 0; i < G_N_ELEMENTS(scopes); i++)
-        if (g_str_has_prefix(function->plain_names[0], scopes[i]))
-            return true;
-    return false;
+    return is_standard_library_name(function->plain_names[0]);
 }
 
 void give_role(GraphFunction *function, FunctionRole role)
