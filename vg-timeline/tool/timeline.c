@@ -48,9 +48,12 @@ void timeline_add(VgtRecord *event, Path *path)
 {
     caches_settle();
     event->event.path = paths_define(path);
-    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
-        event->event.elapsed.of[metric] = spending.totals.of[metric] - at_last_event.of[metric];
-    at_last_event = spending.totals;
+#pragma GCC unroll 32
+    for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++) {
+        uint64_t total = spending.totals.of[metric];
+        event->event.elapsed.of[metric] = total - at_last_event.of[metric];
+        at_last_event.of[metric] = total;
+    }
     writer_put(event);
     if (++event_count == EVENTS_BEFORE_FIRST_CHECKPOINT && !work_at_checkpoint)
         timeline_checkpoint();
