@@ -67,3 +67,10 @@ assert_translators_agree() {
     done
     diff by_no by_yes
 }
+
+@test "a library that is loaded again and again is one object, and its code makes way" {
+    probe direct/reloads 30
+    assert_equal "$(xargs <stdout)" "thread coroutine"
+    assert_cost many_blocks $((30 * 10001))
+    assert_equal "$("$VGT" dump "$TRACE" | grep -c '^object .*libreloaded')" 1
+}

@@ -64,11 +64,17 @@ void table_add(Table *table, uint64_t key, void *value)
     table->count++;
 }
 
+void table_visit(const Table *table, void (*visit)(void *value))
+{
+    for (size_t i = 0; i < table->capacity; i++)
+        if (table->entries[i].value)
+            visit(table->entries[i].value);
+}
+
 void table_clear(Table *table, void (*release)(void *value))
 {
-    for (size_t i = 0; release && i < table->capacity; i++)
-        if (table->entries[i].value)
-            release(table->entries[i].value);
+    if (release)
+        table_visit(table, release);
     host_free(table->entries, table->capacity * sizeof(TableEntry));
     *table = (Table){0};
 }

@@ -36,6 +36,7 @@ typedef struct {
 void *table_find(const Table *table, uint64_t key);
 /* `key` must be new, and `value` not NULL. */
 void table_add(Table *table, uint64_t key, void *value);
+void table_visit(const Table *table, void (*visit)(void *value));
 /* Empties the table, after passing each value to `release` unless that is NULL. */
 void table_clear(Table *table, void (*release)(void *value));
 

@@ -12,6 +12,8 @@ static Stack *tree;
 static size_t count;
 static uint64_t last_ticket;
 
+static Stack *all_stacks;
+
 Stack *stack_new(uint64_t base, Path *root, Frame first)
 {
     Stack *stack = host_alloc(sizeof *stack);
@@ -20,7 +22,18 @@ Stack *stack_new(uint64_t base, Path *root, Frame first)
     *stack->top = first;
     stack->base = base;
     stack->root = root;
+    stack->next = all_stacks;
+    if (all_stacks)
+        all_stacks->link = &stack->next;
+    *(stack->link = &all_stacks) = stack;
     return stack;
+}
+
+void stacks_forget_code(void)
+{
+    for (Stack *stack = all_stacks; stack; stack = stack->next)
+        for (size_t i = 0; i < stack->capacity; i++)
+            stack->frames[i].resume = NULL;
 }
 
 static bool comes_after(const Stack *stack, uint64_t base, uint64_t ticket)
@@ -93,6 +106,9 @@ void stack_move_base(Stack *stack, uint64_t base)
 void stack_free(Stack *stack)
 {
     unregister(stack);
+    *stack->link = stack->next;
+    if (stack->next)
+        stack->next->link = stack->link;
     while (stack->watch_count) {
         Watch watch = stack->watches[--stack->watch_count];
         watch.notify(watch.data, false);

@@ -32,6 +32,7 @@ struct Stack {
     Watch *watches; /* slots never rise here either */
     size_t watch_count, watch_capacity;
     uint64_t running_since; /* the instruction count when its thread last changed to it */
+    Stack *next, **link;    /* among all stacks */
     Stack *left, *right;    /* in the registry */
     uint64_t ticket;        /* its number there, from 1 in order of arrival, or 0 */
     Path *root;

@@ -78,6 +78,9 @@ uint64_t stacks_return_address(void);
 /* Where that address lies, or UINT64_MAX. */
 uint64_t stacks_return_slot(void);
 
+/* Makes every frame of every stack forget the translated code that it would return to. */
+void stacks_forget_code(void);
+
 /* Control transfers. `sp` is the stack pointer afterwards. direct/routines.S has shortcuts for
  * their usual cases. */
 void stacks_call(Call *call, uint64_t sp);

@@ -2,6 +2,7 @@
 
 #include <linux/mman.h>
 
+#include "core/stacks.h"
 #include "direct/edges.h"
 #include "direct/registers.h"
 #include "direct/translate.h"
@@ -14,7 +15,10 @@ enum {
     HUGE_PAGE_BYTES = 2 << 20,
     MAX_BLOCK_BYTES = 32 << 10,
     /* For its entry, and for stubs that lead from it to VEX. */
-    LATER_BYTES_PER_BLOCK = 96
+    LATER_BYTES_PER_BLOCK = 96,
+    /* With this many discarded, and more than there are live ones, all make way for a fresh start.
+     */
+    MAX_DEAD_BLOCKS = 1 << 16
 };
 
 /* The recorder is linked at a low address, so all of this is within a short jump of its routines.
@@ -24,13 +28,16 @@ static _Alignas(VKI_PAGE_SIZE) uint8_t code_memory[2][CODE_BYTES];
 Code hot_code = {code_memory[0], true}, cold_code = {code_memory[1], true};
 Target direct_targets[UNKNOWN_TARGET + 1];
 
+/* Records grow down from the end of the cold code's memory. */
+static uint8_t *records = code_memory[1] + CODE_BYTES;
+
 static Area *areas;
 static unsigned refused_traits;
 static Block for_vex;
 
 /* In the order of their code. */
 static Block **blocks;
-static size_t block_count, block_capacity;
+static size_t block_count, block_capacity, dead_block_count;
 
 static void add_special_targets(void)
 {
@@ -44,7 +51,7 @@ bool blocks_init(void)
     add_special_targets();
     /* A short run would spend longer clearing huge pages than it gains by them. */
     for (int i = 0; i < 2; i++)
-        KERNEL(madvise, code_memory[i] + HUGE_PAGE_BYTES, CODE_BYTES - HUGE_PAGE_BYTES,
+        KERNEL(madvise, code_memory[i] + HUGE_PAGE_BYTES, CODE_BYTES - 2 * HUGE_PAGE_BYTES,
                MADV_HUGEPAGE);
     const UInt protection = PROT_READ | PROT_WRITE | PROT_EXEC;
     if (KERNEL(mprotect, code_memory, sizeof code_memory, protection))
@@ -84,8 +91,13 @@ static Area *area_at(uint64_t address)
 
 static bool has_room(void)
 {
-    size_t used = (size_t)VG_MAX(hot_code.at - code_memory[0], cold_code.at - code_memory[1]);
-    return used + block_count * LATER_BYTES_PER_BLOCK + MAX_BLOCK_BYTES < CODE_BYTES;
+    size_t left = (size_t)VG_MIN(code_memory[0] + CODE_BYTES - hot_code.at, records - cold_code.at);
+    return left > block_count * LATER_BYTES_PER_BLOCK + MAX_BLOCK_BYTES;
+}
+
+void *blocks_allocate(size_t bytes)
+{
+    return records -= VG_ROUNDUP(bytes, sizeof(void *));
 }
 
 static bool exchanges_rust_lock(const Plan *plan, const Function *function)
@@ -108,7 +120,9 @@ Block *blocks_translate(Area *area, uint64_t address, bool is_fetched, size_t sp
         table_add(&area->blocks, address, &for_vex);
         return &for_vex;
     }
-    Block *block = host_alloc(sizeof *block + plan.count * sizeof *block->places);
+    Block *block = blocks_allocate(sizeof *block + plan.count * sizeof *block->places);
+    *block = (Block){0};
+    area->block_count++;
     table_add(&area->blocks, address, block);
     blocks = array_reserve(blocks, &block_capacity, block_count + 1, sizeof(Block *));
     blocks[block_count++] = block;
@@ -163,7 +177,7 @@ const Block *blocks_holding(const uint8_t *code)
     return blocks[low];
 }
 
-CodeRange blocks_discard(CodeRange range)
+static CodeRange discard_areas(CodeRange range)
 {
     CodeRange widened = range;
     for (Area **link = &areas, *area; (area = *link);) {
@@ -174,6 +188,7 @@ CodeRange blocks_discard(CodeRange range)
         *link = area->next;
         widened = (CodeRange){VG_MIN(widened.start, area->range.start),
                               VG_MAX(widened.end, area->range.end)};
+        dead_block_count += area->block_count;
         edges_drop(area);
         runs_discard(area->runs);
         table_clear(&area->blocks, NULL);
@@ -182,4 +197,18 @@ CodeRange blocks_discard(CodeRange range)
         add_special_targets();
     }
     return widened;
+}
+
+CodeRange blocks_discard(CodeRange range)
+{
+    range = discard_areas(range);
+    if (dead_block_count < VG_MAX(MAX_DEAD_BLOCKS, block_count - dead_block_count))
+        return range;
+    range = discard_areas((CodeRange){0, UINT64_MAX});
+    stacks_forget_code();
+    hot_code.at = code_memory[0];
+    cold_code.at = code_memory[1];
+    records = code_memory[1] + CODE_BYTES;
+    block_count = dead_block_count = 0;
+    return range;
 }

@@ -6,7 +6,7 @@
 #include "direct/plan.h"
 #include "direct/routines.h"
 
-/* What usually runs, and its stubs. Both only grow: once they are full, VEX takes all new blocks.
+/* What usually runs, and its stubs. While they are full, VEX takes all new blocks.
  */
 extern Code hot_code, cold_code;
 
@@ -29,6 +29,7 @@ typedef struct Area {
     struct Area *next;
     CodeRange range;
     Table blocks; /* by address */
+    size_t block_count;
     RunList *runs;
     Edge *resumptions;
 } Area;
@@ -64,13 +65,16 @@ const uint8_t *blocks_entry_at(uint64_t address);
 /* For direct_find. */
 const void *blocks_find_target(uint64_t address);
 
+/* Memory that lasts as long as the code does. It is not cleared. */
+void *blocks_allocate(size_t bytes);
+
 /* Code that jumps to `routine` with `argument`. */
 const uint8_t *blocks_stub(uint64_t argument, const void *routine);
 
 /* The block that `code` is part of, if that is in `hot_code`; else NULL. */
 const Block *blocks_holding(const uint8_t *code);
 
-/* Discards the areas that overlap `range`, and returns it widened to cover them. */
+/* Discards the areas that overlap `range`, or all, and returns it widened to cover them. */
 CodeRange blocks_discard(CodeRange range);
 
 #endif

@@ -5,7 +5,7 @@
 
 static Edge *add_unlinked(Area *area, Opcode transfer, uint64_t target, bool is_fetched)
 {
-    Edge *edge = host_alloc(sizeof *edge);
+    Edge *edge = blocks_allocate(sizeof *edge);
     *edge =
         (Edge){.area = area,
                .target = target,

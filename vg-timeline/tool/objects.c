@@ -29,7 +29,15 @@ typedef struct Load {
     Table functions; /* by address */
 } Load;
 
+/* What is kept of one, so that a plug-in that is loaded again and again at one address keeps its
+ * functions, and so its calls and paths. */
+typedef struct {
+    Object *object; /* NULL while it is loaded again */
+    Table functions;
+} PastLoad;
+
 static Load *loads;
+static Table past_loads;
 static Addr loader_entry_point, program_entry_point;
 static Function *recent_functions[RECENT_FUNCTIONS];
 
@@ -70,9 +78,8 @@ static void try_debug_file(Load *load, char *path)
     VG_(free)(path);
     if (!load->debug_file.elf)
         return;
-    VgtBytes wanted = elf_build_id(load->file.elf), found = elf_build_id(load->debug_file.elf);
-    if (elf_is_stripped(load->debug_file.elf) || found.size != wanted.size ||
-        VG_(memcmp)(found.data, wanted.data, found.size))
+    if (elf_is_stripped(load->debug_file.elf) ||
+        !bytes_equal(elf_build_id(load->file.elf), elf_build_id(load->debug_file.elf)))
         close_file(&load->debug_file);
 }
 
@@ -136,6 +143,26 @@ static void write_home(const Object *object, const char *path, const struct vg_s
         .object_home = {object->file, object->build_id, bytes_of_text(path), modified}});
 }
 
+static uint64_t key_of(const Object *object)
+{
+    uint64_t key = 0;
+    VG_(memcpy)(&key, object->build_id.data, VG_MIN(object->build_id.size, sizeof key));
+    return key ^ object->bias;
+}
+
+static bool take_over_past_load(Load *load, const Object *object)
+{
+    PastLoad *past = object->build_id.size ? table_find(&past_loads, key_of(object)) : NULL;
+    if (!past || !past->object || past->object->bias != object->bias ||
+        !bytes_equal(past->object->file, object->file) ||
+        !bytes_equal(past->object->build_id, object->build_id))
+        return false;
+    load->object = past->object;
+    load->functions = past->functions;
+    *past = (PastLoad){0};
+    return true;
+}
+
 static Load *add_load(NSegment segment, const char *path, Addr address)
 {
     Load *load = host_alloc(sizeof *load);
@@ -164,7 +191,8 @@ static Load *add_load(NSegment segment, const char *path, Addr address)
     } else {
         close_file(&load->file);
     }
-    load->object = code_add_object(object);
+    if (!take_over_past_load(load, &object))
+        load->object = code_add_object(object);
     loads = load;
     OBSERVERS_TELL(object_found, load->object, load->file.elf);
     return load;
@@ -237,7 +265,7 @@ static Function *look_up_function(Addr address)
             found.name.size ? elf_aliases_at(load->file.elf, found.start, aliases, sizeof aliases)
                             : 0;
         function = code_add_function((Function){.address = found.start + bias,
-                                                .mapped_bytes = size,
+
                                                 .kind = found.kind,
                                                 .object = load->object,
                                                 .offset = found.start,
@@ -246,6 +274,7 @@ static Function *look_up_function(Addr address)
                                                 .aliases = {aliases, alias_bytes}});
         table_add(&load->functions, found.start, function);
     }
+    function->mapped_bytes = function->size;
     return function;
 }
 
@@ -277,6 +306,15 @@ static void mark_unmapped(void *function)
     ((Function *)function)->mapped_bytes = 0;
 }
 
+static void keep_as_past_load(const Load *load)
+{
+    PastLoad *past = table_find(&past_loads, key_of(load->object));
+    if (!past)
+        table_add(&past_loads, key_of(load->object), past = host_alloc(sizeof *past));
+    table_clear(&past->functions, NULL);
+    *past = (PastLoad){load->object, load->functions};
+}
+
 void objects_unmap(Addr address, SizeT bytes)
 {
     if (generated_code)
@@ -287,7 +325,8 @@ void objects_unmap(Addr address, SizeT bytes)
             continue;
         }
         *link = load->next;
-        table_clear(&load->functions, mark_unmapped);
+        table_visit(&load->functions, mark_unmapped);
+        keep_as_past_load(load);
         code_forget_targets();
         close_file(&load->file);
         close_file(&load->debug_file);

@@ -222,6 +222,11 @@ VgtBytes program_string(Addr address, SizeT max_bytes)
     return (VgtBytes){text, size};
 }
 
+bool bytes_equal(VgtBytes a, VgtBytes b)
+{
+    return a.size == b.size && !VG_(memcmp)(a.data, b.data, a.size);
+}
+
 bool bytes_start_with(VgtBytes bytes, const char *prefix)
 {
     SizeT length = VG_(strlen)(prefix);

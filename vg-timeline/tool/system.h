@@ -43,6 +43,7 @@ static inline VgtBytes bytes_of_text(const char *text)
     return (VgtBytes){(const uint8_t *)text, VG_(strlen)(text)};
 }
 
+bool bytes_equal(VgtBytes a, VgtBytes b);
 bool bytes_start_with(VgtBytes bytes, const char *prefix);
 /* NULL unless `text` starts with `prefix`. */
 const char *text_after_prefix(const char *text, const char *prefix);
