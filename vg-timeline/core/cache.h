@@ -18,12 +18,19 @@ typedef struct {
 
 CacheShape cache_shape(CacheGeometry geometry);
 
-/* A step in the search for a set's oldest stamp, from UINT64_MAX. The result modulo `ways` is its
- * way. */
+/* A step in the search for a set's oldest stamp, from UINT64_MAX. */
 FOLDED uint64_t cache_older(CacheShape shape, uint64_t oldest, unsigned way, uint64_t stamp)
 {
     uint64_t rank = stamp * shape.ways + way;
     return rank < oldest ? rank : oldest;
+}
+
+/* The way that such a search has found. */
+FOLDED unsigned cache_way_of(CacheShape shape, uint64_t oldest)
+{
+    if (!shape.ways)
+        __builtin_unreachable();
+    return (unsigned)(oldest % shape.ways);
 }
 
 typedef struct {

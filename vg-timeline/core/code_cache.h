@@ -35,8 +35,9 @@ FOLDED void code_cache_fill(CodeCache *cache, CacheShape shape, CodeLine *line)
 #pragma GCC unroll 8
     for (unsigned way = 0; way < shape.ways; way++)
         oldest = cache_older(shape, oldest, way, (uint64_t)(set[way]->last_use - CODE_LINE_ABSENT));
-    set[oldest % shape.ways]->last_use = CODE_LINE_ABSENT;
-    set[oldest % shape.ways] = line;
+    CodeLine **slot = &set[cache_way_of(shape, oldest)];
+    (*slot)->last_use = CODE_LINE_ABSENT;
+    *slot = line;
 }
 
 void code_cache_evict(CodeCache *cache, uint64_t address, uint64_t bytes);

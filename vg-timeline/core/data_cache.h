@@ -47,7 +47,7 @@ FOLDED unsigned data_cache_use_line(const DataCache *cache, CacheShape shape, ui
         }
         oldest = cache_older(shape, oldest, way, set[way].last_use);
     }
-    DataLine *line = &set[oldest % shape.ways];
+    DataLine *line = &set[cache_way_of(shape, oldest)];
     *line = (DataLine){start, time};
     cache->hints[number % DATA_HINTS] = (uint32_t)(uintptr_t)line;
     return result;

@@ -2,6 +2,7 @@
 
 #include "direct/blocks.h"
 #include "direct/registers.h"
+#include "tool/amd64.h"
 #include "tool/options.h"
 #include "tool/probes.h"
 
@@ -33,6 +34,7 @@ void direct_init(void)
     VexArchInfo processor;
     VG_(machine_get_VexArchInfo)(&architecture, &processor);
     is_enabled = !needs_vex() && processor.hwcaps & VEX_HWCAPS_AMD64_AVX2 && blocks_init();
+    vectors_are_wide = is_enabled;
 }
 
 /* What the core takes for the translation of a direct block. */

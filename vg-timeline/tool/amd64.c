@@ -181,18 +181,23 @@ Addr find_exit_near(Addr address)
     return target;
 }
 
-__asm__(".pushsection .text\n"
-        ".globl call_preserving_vectors\n"
-        "call_preserving_vectors:\n"
-        "sub $264, %rsp\n"
-        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
-        "movups %xmm\\n, 16 * \\n(%rsp)\n"
-        ".endr\n"
-        "xchg %rdi, %rsi\n"
-        "call *%rsi\n"
-        ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
-        "movups 16 * \\n(%rsp), %xmm\\n\n"
-        ".endr\n"
-        "add $264, %rsp\n"
-        "ret\n"
-        ".popsection");
+bool vectors_are_wide;
+
+void call_preserving_vectors(void (*function)(void *), void *argument)
+{
+    enum {
+        SSE_AND_AVX = 6,
+        STATE_BYTES = 832
+    };
+    /* Its header has to be zero. */
+    static _Alignas(64) char state[STATE_BYTES];
+    if (vectors_are_wide)
+        __asm__ volatile("xsave %0" : "+m"(state) : "a"(SSE_AND_AVX), "d"(0) : "memory");
+    else
+        __asm__ volatile("fxsave %0" : "=m"(state) : : "memory");
+    function(argument);
+    if (vectors_are_wide)
+        __asm__ volatile("xrstor %0" : : "m"(state), "a"(SSE_AND_AVX), "d"(0) : "memory");
+    else
+        __asm__ volatile("fxrstor %0" : : "m"(state) : "memory");
+}

@@ -72,7 +72,11 @@ bool syscall_number_is_constant(Addr end, unsigned number);
  * main. Returns 0 if there is none. */
 Addr find_exit_near(Addr address);
 
-/* Calls a function that may use vector registers from one that must preserve them. */
+/* Whether translated code keeps values in the upper halves of vector registers. */
+extern bool vectors_are_wide;
+
+/* Calls a function that may use vector registers from one that must preserve them. It cannot nest.
+ */
 void call_preserving_vectors(void (*function)(void *), void *argument);
 
 #endif
