@@ -45,6 +45,7 @@ tool_sources = \
 	tool/amd64.c tool/amd64.h tool/amd64_assembler.h tool/amd64_lookups.h \
 	tool/amd64_probes.c tool/amd64_strings.c tool/amd64_strings.h tool/branches.c tool/branches.h \
 	tool/caches.c tool/caches.h tool/exec_target.c tool/exec_target.h \
+	tool/first_level.c tool/first_level.h \
 	tool/instrument.c tool/instrument.h tool/ir.h tool/main.c tool/objects.c tool/objects.h \
 	tool/observers.c tool/observers.h tool/options.c tool/options.h \
 	tool/phases.c tool/phases.h tool/probes.h tool/processes.c tool/processes.h \

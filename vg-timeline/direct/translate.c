@@ -18,13 +18,13 @@ static void fetch(Builder *builder, const Decoded *decoded, unsigned live_flags)
         return;
     flags_give_way(builder, live_flags);
     builder->last_line = line_of(decoded_end(decoded) - 1);
-    probe_fetch(caches_code_line(decoded_end(decoded) - 1),
+    probe_fetch(first_level_code_line(decoded_end(decoded) - 1),
                 builder->instruction + (decoded - builder->decoded));
 }
 
 void translate_entry(const Block *block)
 {
-    probe_fetch(caches_code_line(block->run->address), block->run->instructions);
+    probe_fetch(first_level_code_line(block->run->address), block->run->instructions);
 }
 
 static void note_possible_fault(const Builder *builder)

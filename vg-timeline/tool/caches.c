@@ -14,13 +14,6 @@ enum {
     MISSES_PER_BATCH = 32
 };
 
-struct ThreadCaches {
-    ThreadCaches *next;
-    /* The contents while another thread runs; made when that first happens. */
-    DataLine *d1_lines;
-    ParkedLine *i1_lines;
-};
-
 /* A first-level miss, which has been counted for its path. The rest waits until a batch is full:
  * LL's set and the instruction's counters are seldom in the processor's own caches, and by then
  * they have been fetched side by side. */
@@ -37,16 +30,12 @@ typedef struct {
     } kind;
 } Miss;
 
-DataCache caches_d1;
 uint64_t caches_time;
 unsigned caches_levels_missed;
 static Cache ll;
-static CodeCache i1;
-static Table code_lines;
 static PageSet pages;
 static Miss batch[MISSES_PER_BATCH];
 static Miss *batch_end = batch, *batch_limit;
-static ThreadCaches *threads, *selected;
 
 /* What follows a miss is compiled twice, the second time with the default geometry as constants. */
 typedef struct {
@@ -60,9 +49,12 @@ static bool has_default_geometry;
 FOLDED Geometry geometry_if(bool is_default)
 {
     if (!is_default)
-        return (Geometry){i1.shape, caches_d1.shape, ll};
-    return (Geometry){
-        default_first_level, default_first_level, {default_last_level, 7, 0, ll.tags}};
+        return (Geometry){caches_i1.shape, caches_d1.shape, ll};
+    Cache default_ll = {.shape = default_last_level,
+                        .set_stride_bits =
+                            (unsigned)__builtin_ctzll(default_last_level.ways * sizeof *ll.tags),
+                        .tags = ll.tags};
+    return (Geometry){default_first_level, default_first_level, default_ll};
 }
 
 static bool shapes_equal(CacheShape a, CacheShape b)
@@ -77,28 +69,15 @@ static size_t ll_mapped_bytes(void)
 
 void caches_init(void)
 {
-    data_cache_init(&caches_d1, options.d1, system_alloc_near);
+    first_level_init();
     ll = cache_layout(options.ll);
     /* Its sets are read at random, so it gets huge pages, which must be aligned. */
     ll.tags =
         (uint64_t *)VG_ROUNDUP(host_alloc(ll_mapped_bytes() + HUGE_PAGE_BYTES), HUGE_PAGE_BYTES);
-    code_cache_init(&i1, options.i1);
     batch_limit = batch + (options.data ? 1 : MISSES_PER_BATCH);
-    has_default_geometry = shapes_equal(i1.shape, default_first_level) &&
+    has_default_geometry = shapes_equal(caches_i1.shape, default_first_level) &&
                            shapes_equal(caches_d1.shape, default_first_level) &&
                            shapes_equal(ll.shape, default_last_level);
-}
-
-CodeLine *caches_code_line(uint64_t address)
-{
-    uint64_t number = address >> i1.shape.line_bits;
-    CodeLine *line = table_find(&code_lines, number);
-    if (!line) {
-        line = system_alloc_near(sizeof *line);
-        *line = (CodeLine){CODE_LINE_ABSENT, number};
-        table_add(&code_lines, number, line);
-    }
-    return line;
 }
 
 static void spend_page(const Miss *miss, VgtMetric metric)
@@ -263,7 +242,7 @@ FOLDED void fetch_absent(Geometry geometry, CodeLine *line, Instruction *instruc
     if (UNLIKELY(geometry.ll.shape.line_bits < geometry.i1.line_bits) &&
         runs_address_of(instruction) > address)
         address = runs_address_of(instruction);
-    code_cache_fill(&i1, geometry.i1, line);
+    code_cache_fill(&caches_i1, geometry.i1, line);
     add_miss(geometry, (Miss){instruction, spending.current, address, 1,
                               goes_on ? FETCH_GOES_ON : FETCH_MISS});
 }
@@ -281,75 +260,10 @@ void caches_fetch_absent(CodeLine *line, Instruction *instruction)
         fetch_in_general(line, instruction);
 }
 
-ThreadCaches *caches_new_thread(void)
-{
-    ThreadCaches *thread = host_alloc(sizeof *thread);
-    thread->next = threads;
-    return threads = thread;
-}
-
-static size_t d1_bytes(void)
-{
-    return caches_d1.line_count * sizeof(DataLine);
-}
-
-static void empty_first_level(void)
-{
-    data_cache_empty(&caches_d1);
-    code_cache_evict(&i1, 0, UINT64_MAX);
-}
-
-void caches_free_thread(ThreadCaches *thread)
-{
-    ThreadCaches **link = &threads;
-    while (*link != thread)
-        link = &(*link)->next;
-    *link = thread->next;
-    if (selected == thread) {
-        selected = NULL;
-        empty_first_level();
-    }
-    host_free(thread->d1_lines, d1_bytes());
-    host_free(thread->i1_lines, i1.slot_count * sizeof(ParkedLine));
-    host_free(thread, sizeof *thread);
-}
-
-void caches_select(ThreadCaches *thread)
-{
-    if (thread == selected)
-        return;
-    if (selected) {
-        if (!selected->d1_lines) {
-            selected->d1_lines = host_alloc(d1_bytes());
-            selected->i1_lines = host_alloc(i1.slot_count * sizeof(ParkedLine));
-        }
-        VG_(memcpy)(selected->d1_lines, caches_d1.lines, d1_bytes());
-        code_cache_park(&i1, selected->i1_lines);
-    }
-    if (thread->d1_lines) {
-        VG_(memcpy)(caches_d1.lines, thread->d1_lines, d1_bytes());
-        code_cache_unpark(&i1, thread->i1_lines);
-    } else {
-        empty_first_level();
-    }
-    selected = thread;
-}
-
 static void mark_remapped(uint64_t address, uint64_t bytes)
 {
     cache_mark_remapped(&ll, address, bytes);
-    data_cache_mark_remapped(&caches_d1, address, bytes);
-    code_cache_evict(&i1, address, bytes);
-    for (const ThreadCaches *thread = threads; thread; thread = thread->next)
-        if (thread != selected && thread->d1_lines) {
-            DataCache parked = caches_d1;
-            parked.lines = thread->d1_lines;
-            data_cache_mark_remapped(&parked, address, bytes);
-            for (ParkedLine *slot = thread->i1_lines; slot < thread->i1_lines + i1.slot_count;
-                 slot++)
-                if (slot->line && (slot->line->number << i1.shape.line_bits) - address < bytes)
-                    slot->line = NULL;
-        }
+    first_level_mark_remapped(address, bytes);
 }
 
 void caches_forget_pages(uint64_t address, uint64_t bytes)
@@ -366,8 +280,7 @@ void caches_move_pages(uint64_t from, uint64_t to, uint64_t bytes)
 
 void caches_make_cold(ThreadCaches *thread)
 {
-    selected = thread;
-    empty_first_level();
+    first_level_make_cold(thread);
     KERNEL(madvise, ll.tags, ll_mapped_bytes(), MADV_DONTNEED);
     pages_clear(&pages);
 }

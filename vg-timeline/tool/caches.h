@@ -2,12 +2,9 @@
 #ifndef VGT_TOOL_CACHES_H
 #define VGT_TOOL_CACHES_H
 
-#include "core/code_cache.h"
-#include "core/data_cache.h"
 #include "core/runs.h"
+#include "tool/first_level.h"
 
-/* The running thread's. */
-extern DataCache caches_d1;
 /* What the first-level caches stamp their lines with. Every use of a line advances it. */
 extern uint64_t caches_time;
 
@@ -15,8 +12,6 @@ extern uint64_t caches_time;
 extern unsigned caches_levels_missed;
 
 void caches_init(void);
-
-CodeLine *caches_code_line(uint64_t address);
 
 /* An instruction and the size of its access, in one word because few registers are free. */
 enum {
@@ -38,13 +33,6 @@ void caches_fetch_absent(CodeLine *line, Instruction *instruction);
 /* LL misses, pages and all misses by instruction lag behind until this is called. That happens
  * whenever generated code stops; a hook that reads them must do it first. */
 void caches_settle(void);
-
-/* A thread's own I1 and D1. */
-typedef struct ThreadCaches ThreadCaches;
-
-ThreadCaches *caches_new_thread(void);
-void caches_free_thread(ThreadCaches *thread);
-void caches_select(ThreadCaches *thread);
 
 /* The pages of this range are new: their next touch is a first one. */
 void caches_forget_pages(uint64_t address, uint64_t bytes);

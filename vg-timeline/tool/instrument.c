@@ -151,7 +151,7 @@ static void fetch(Builder *builder, Addr address)
     const CodeLine *last = builder->last_line;
     if (last && address / options.i1.line_bytes == last->number)
         return;
-    CodeLine *line = caches_code_line(address);
+    CodeLine *line = first_level_code_line(address);
     add_probe(builder, (Probe){.kind = PROBE_FETCH, .line = line}, NULL);
     builder->last_line = line;
 }

@@ -48,7 +48,7 @@ static void start_running(ThreadId tid, ULong blocks)
 {
     Thread *thread = threads_activate(tid);
     if (thread)
-        caches_select(thread->caches);
+        first_level_select(thread->caches);
     intercept_before_running(tid);
 }
 

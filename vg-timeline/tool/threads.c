@@ -34,7 +34,7 @@ static Thread *add_thread(ThreadId tid)
     thread->number = last_number;
     thread->phase = process_phase;
     thread->stacks.root = root_of(thread);
-    thread->caches = caches_new_thread();
+    thread->caches = first_level_new_thread();
     return thread;
 }
 
@@ -47,7 +47,7 @@ static void remove_thread(ThreadId tid)
     stacks_finish(&thread->stacks);
     regions_drop(&thread->regions);
     table_clear(&thread->roots, NULL);
-    caches_free_thread(thread->caches);
+    first_level_free_thread(thread->caches);
     host_free(thread, sizeof *thread);
 }
 
