@@ -29,7 +29,7 @@ complete_in_bash() {
 # complete_in_zsh TEXT: types the text and a tab into a real zsh, and prints the line that results.
 complete_in_zsh() {
     # shellcheck disable=SC2016 # for the inner shell
-    PATH=${VGT%/*}:$PATH timeout 30 zsh -fc 'zmodload zsh/zpty; zpty shell zsh -f
+    PATH=${VGT%/*}:$PATH timeout "$PATIENCE" zsh -fc 'zmodload zsh/zpty; zpty shell zsh -f
         zpty -w shell "fpath=($1 \$fpath); autoload compinit; compinit -uD"
         zpty -w shell "save() { print -r -- \$BUFFER >line; exit }; zle -N save; bindkey ^T save"
         zpty -w shell "echo set\${:-}up"; zpty -r shell seen "*setup*"

@@ -15,9 +15,10 @@ assert_refused() {
     assert_contains "$(cat err)" "$1"
 }
 
-# on_terminal COMMAND: runs a shell command with a terminal for its output.
+# on_terminal COMMAND: runs a shell command with a terminal for its output. Standard error, where a
+# slow machine would show progress, goes to a file.
 on_terminal() {
-    TERM=xterm script --quiet --return --command "$1" /dev/null </dev/null 3>&-
+    TERM=xterm script --quiet --return --command "$1 2>err" /dev/null </dev/null 3>&-
 }
 
 @test "every command has help with examples, and there is a version" {
