@@ -5,7 +5,8 @@
 SOURCE=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 
 BUILD_PACKAGES=(build-essential autoconf automake pkg-config valgrind libglib2.0-dev libzstd-dev
-    libiberty-dev libxml2-dev libjansson-dev libxxhash-dev libdw-dev libdeflate-dev libzydis-dev)
+    libiberty-dev libxml2-dev libjansson-dev libxxhash-dev libdw-dev libdeflate-dev libzydis-dev
+    zlib1g-dev)
 
 say() {
     printf '%s\n' "$*" >&2

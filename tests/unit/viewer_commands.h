@@ -1,10 +1,14 @@
-/* Runs vgt's commands as users do, but under sanitizers and with caps on time and memory. Each gets
- * a child process, because a command keeps its options in globals and closes standard output. */
+/* Runs vgt's commands as users do, but under sanitizers and with caps on time and memory. */
 #ifndef VGT_TESTS_VIEWER_COMMANDS_H
 #define VGT_TESTS_VIEWER_COMMANDS_H
 
 #include "cmd/command.h"
 #include "format/chunk.h"
+
+enum {
+    MAX_CHOICES = 8,
+    MAX_OUTPUT_BYTES = 64 << 20
+};
 
 typedef struct {
     const Command *command;
@@ -22,9 +26,16 @@ typedef struct {
     GString *out, *err;
 } Reply;
 
-/* With `dice` NULL, it takes the first of all choices. Aborts if the command crashes or exceeds a
- * cap. */
-Reply *command_line_run(const CommandLine *line, GRand *dice, const char *trace, const char *whole);
+/* `choices` has a number for each group of the line. NULL takes the first of all choices. */
+char *command_line_words(const CommandLine *line, const uint8_t *choices, const char *trace,
+                         const char *whole);
+Reply *command_line_run(const CommandLine *line, const uint8_t *choices, const char *trace,
+                        const char *whole);
+
+/* Fills in all of `reply` but `typed`. Aborts if the command crashes or exceeds a cap. It is in
+ * viewer_child.c, and the guided fuzzer has its own. */
+void command_call(const Command *command, char **words, Reply *reply);
+
 void reply_free(Reply *reply);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reply, reply_free)
 
