@@ -8,7 +8,7 @@ INPUTS=$SOURCE/tests/probes/real
 # folder that holds the files `numbers` and `words.c`, and whatever `prepare_NAME` has made.
 #   r  two recordings are the same file     s  they are under --seed
 #   d  recorded with --data=yes             h  its heap cannot be seen
-#   -  none of these
+#   v  its signal handlers allocate         -  none of these
 # Shells and gawk need the seed: they spell out a pid, at a cost that depends on its length.
 real_cases() {
     cat <<'END'
@@ -62,7 +62,7 @@ gofmt       golang-go        h  0 gofmt sum.go
 fzf         fzf              dh 0 sh -c 'exec fzf --filter=1234 <numbers'
 redis       redis-server     d  0 "$INPUTS/redis_session"
 nginx       nginx-light,curl -  0 "$INPUTS/nginx_session" "$(free_port)"
-postgres    postgresql       -  0 "${unprivileged[@]}" ./postgres_session
+postgres    postgresql       v  0 "${unprivileged[@]}" ./postgres_session
 END
 }
 
@@ -132,7 +132,7 @@ prepare_gofmt() {
     echo 'package main;func main(){s:=0;for i:=0;i<9;i++{s+=((i))};println(s)}' >sum.go
 }
 
-# PostgreSQL refuses to run as root.
+# PostgreSQL refuses to run as root. Up to version 15, it starts its workers from signal handlers.
 prepare_postgres() {
     PATH=$(printf '%s:' /usr/lib/postgresql/*/bin)$PATH
     cp "$INPUTS/postgres_session" .
@@ -184,7 +184,13 @@ assert_views_work() {
     if [[ $traits == *h* ]]; then
         views+=('heap --mapped')
     else
-        views+=(heap 'export --to=massif' check)
+        views+=(heap 'export --to=massif')
+    fi
+    if [[ $traits == *v* ]]; then
+        assert_equal "$("$VGT" check "$TRACE" --format=json | jq -c '[.violations[].rule] | unique')" \
+            '["signal-handler"]'
+    elif [[ $traits != *h* ]]; then
+        views+=(check)
     fi
     mkdir views
     for view in "${views[@]}"; do
