@@ -151,12 +151,3 @@ assert_dies() {
         assert_instructions_match_paths "$metric"
     done
 }
-
-@test "a test of a register's bit touches no memory, with either translator" {
-    for direct in yes no; do
-        record --direct=$direct -- "$PROBES/bit_tests"
-        assert_cost test_bits 6
-        assert_cost test_bits 1 reads
-        assert_cost test_bits 0 writes
-    done
-}

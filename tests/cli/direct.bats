@@ -36,7 +36,7 @@ assert_translators_agree() {
 
 @test "flags outlive calls and faults, patched code runs, and conversions round as asked" {
     probe direct/corners
-    assert_equal "$(xargs <stdout)" "11 10 21 20 1 2 3 1 2 2 3 3 3 2 2 2 3"
+    assert_equal "$(xargs <stdout)" "11 10 21 20 1 2 3 1 2 7 7 8 2 3 3 3 2 2 2 3"
 }
 
 @test "both translators count real programs alike" {
@@ -73,4 +73,14 @@ assert_translators_agree() {
     assert_equal "$(xargs <stdout)" "thread coroutine"
     assert_cost many_blocks $((30 * 10001))
     assert_equal "$("$VGT" dump "$TRACE" | grep -c '^object .*libreloaded')" 1
+}
+
+@test "accesses are the processor's, with either translator" {
+    for direct in yes no; do
+        record --direct=$direct -- "$PROBES/true_accesses"
+        assert_cost test_bits 1 reads
+        assert_cost test_bits 0 writes
+        assert_cost load_lanes 4 reads
+        assert_cost check_nil 3 reads
+    done
 }

@@ -177,11 +177,24 @@ const Block *blocks_holding(const uint8_t *code)
     return blocks[low];
 }
 
+static bool overlaps(const Area *area, CodeRange range)
+{
+    return range.start < area->range.end && range.end > area->range.start;
+}
+
+bool blocks_lie_in(CodeRange range)
+{
+    const Area *area = areas;
+    while (area && !overlaps(area, range))
+        area = area->next;
+    return area;
+}
+
 static CodeRange discard_areas(CodeRange range)
 {
     CodeRange widened = range;
     for (Area **link = &areas, *area; (area = *link);) {
-        if (range.start >= area->range.end || range.end <= area->range.start) {
+        if (!overlaps(area, range)) {
             link = &area->next;
             continue;
         }

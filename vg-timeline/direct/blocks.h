@@ -74,6 +74,8 @@ const uint8_t *blocks_stub(uint64_t argument, const void *routine);
 /* The block that `code` is part of, if that is in `hot_code`; else NULL. */
 const Block *blocks_holding(const uint8_t *code);
 
+bool blocks_lie_in(CodeRange range);
+
 /* Discards the areas that overlap `range`, or all, and returns it widened to cover them. */
 CodeRange blocks_discard(CodeRange range);
 

@@ -1,4 +1,4 @@
-/* A block while it is being translated: what translate.c, copy.c and exits.c share. */
+/* A block while it is being translated: what the files that write its code share. */
 #ifndef VGT_DIRECT_BUILDER_H
 #define VGT_DIRECT_BUILDER_H
 

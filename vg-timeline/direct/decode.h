@@ -72,6 +72,15 @@ static inline bool decoded_has_constant_address(const Decoded *decoded)
            !decoded->in_thread_storage;
 }
 
+static inline bool decoded_is_atomic(const Decoded *decoded)
+{
+    enum {
+        EXCHANGE = 0x87
+    };
+    return decoded->opcode & LOCKED ||
+           (decoded->memory.is_memory && ((decoded->opcode & (MAP_0F3A | 0xff)) | 1) == EXCHANGE);
+}
+
 /* As in Cachegrind, reading and then writing the same bytes is one access, a read. */
 static inline unsigned decoded_reads(const Decoded *decoded)
 {

@@ -28,8 +28,17 @@ static bool needs_vex(void)
            VG_(clo_smc_check) == CHECK_ALL_CODE;
 }
 
+/* Blocks depend on bytes that have not run yet, which a program is free to patch. */
+static void change_protection(Addr start, SizeT bytes, Bool readable, Bool writable,
+                              Bool executable)
+{
+    if (writable && blocks_lie_in((CodeRange){start, start + bytes}))
+        WRAP(vgPlain_discard_translations)(start, bytes, "vgtimeline");
+}
+
 void direct_init(void)
 {
+    VG_(track_change_mem_mprotect)(change_protection);
     VexArch architecture;
     VexArchInfo processor;
     VG_(machine_get_VexArchInfo)(&architecture, &processor);
@@ -92,7 +101,7 @@ void direct_stop_rounding(VexGuestAMD64State *state)
 }
 
 /* For direct_restore_flags. */
-void direct_fetch_flags(const VexGuestAMD64State *state)
+void direct_compute_flags(const VexGuestAMD64State *state)
 {
     enum {
         ALWAYS_SET = 2

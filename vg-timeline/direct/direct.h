@@ -23,7 +23,7 @@ void direct_init(void);
 
 /* For routines.S. */
 void direct_stop_rounding(VexGuestAMD64State *state);
-void direct_fetch_flags(const VexGuestAMD64State *state);
+void direct_compute_flags(const VexGuestAMD64State *state);
 
 /* If direct code has just faulted: takes back its block's count, and returns its run. Else NULL. */
 Run *direct_faulting_run(void);

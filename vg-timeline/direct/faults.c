@@ -1,6 +1,7 @@
 /* The core's handler of faults expects the program's registers in VEX's state. This puts them there
- * first. It changes nothing that direct code reads, so the code can go on if the core only has to
- * grow the stack. */
+ * first. Direct code keeps its own, and stores them again when it stops, so it can go on if the
+ * core only has to grow the stack. As with VEX, flags that the block would not have read are stale.
+ */
 #include "core/paths.h"
 #include "direct/blocks.h"
 #include "direct/direct.h"

@@ -62,7 +62,9 @@ enum {
     CANCELS_ITSELF = 1 << 9, /* with one register twice, that register's value does not matter */
     ROUNDS = 1 << 10,        /* VEX honours the program's rounding mode for it */
     LOCKABLE = 1 << 11,
-    REGISTER_IN_CONSTANT = 1 << 12
+    REGISTER_IN_CONSTANT = 1 << 12,
+    BORROWS_STACK =
+        1 << 13 /* VEX, unlike the processor, takes its operand by way of the program's stack */
 };
 
 /* Which of no prefix, 66, F3 and F2 a form takes. */

@@ -106,10 +106,10 @@ const Form integer_forms[] = {
     ONLY(NP, MAP_0F | 0xad, 1, .reg = READ, .rm = UPDATED, .also_reads = C, .traits = MAY_SET_FLAGS | ONLY_REGISTER),
 
     /* bt, bts, btr, btc; bsf, bsr; popcnt, tzcnt, lzcnt */
-    SIZED(MAP_0F | 0xa3, 1, .reg = READ, .rm = READ, .flags_set = CARRY, .traits = ONLY_REGISTER),
-    SIZED(MAP_0F | 0xab, 1, .reg = READ, .rm = UPDATED, .flags_set = CARRY, .traits = ONLY_REGISTER),
-    SIZED(MAP_0F | 0xb3, 1, .reg = READ, .rm = UPDATED, .flags_set = CARRY, .traits = ONLY_REGISTER),
-    SIZED(MAP_0F | 0xbb, 1, .reg = READ, .rm = UPDATED, .flags_set = CARRY, .traits = ONLY_REGISTER),
+    SIZED(MAP_0F | 0xa3, 1, .reg = READ, .rm = READ, .flags_set = CARRY, .traits = ONLY_REGISTER | BORROWS_STACK),
+    SIZED(MAP_0F | 0xab, 1, .reg = READ, .rm = UPDATED, .flags_set = CARRY, .traits = ONLY_REGISTER | BORROWS_STACK),
+    SIZED(MAP_0F | 0xb3, 1, .reg = READ, .rm = UPDATED, .flags_set = CARRY, .traits = ONLY_REGISTER | BORROWS_STACK),
+    SIZED(MAP_0F | 0xbb, 1, .reg = READ, .rm = UPDATED, .flags_set = CARRY, .traits = ONLY_REGISTER | BORROWS_STACK),
     SIZED(MAP_0F | 0xba, 1, .digits = DIGIT(4), .rm = READ, .access_size = BY_OPERAND, .constant_size = 1, .flags_set = CARRY),
     SIZED(MAP_0F | 0xba, 1, .digits = DIGIT(5) | DIGIT(6) | DIGIT(7), .rm = UPDATED, .access_size = BY_OPERAND, .constant_size = 1, .flags_set = CARRY, .traits = LOCKABLE),
     SIZED(MAP_0F | 0xbc, 2, .reg = UPDATED, .rm = READ, .access_size = BY_OPERAND, .flags_set = ALL_FLAGS),

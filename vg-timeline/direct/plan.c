@@ -67,6 +67,14 @@ static bool ignores_old_value(const Decoded *decoded)
     return operation == DO_AND ? !decoded->constant : operation == DO_OR && decoded->constant == -1;
 }
 
+/* For these VEX may bring the flags up to date, which keeps alive what they come from. */
+static bool may_need_whole_state(const Decoded *decoded)
+{
+    bool is_fence = decoded->action == COPIED && (decoded->opcode & ~WITH_REX) == (MAP_0F | 0xae);
+    return is_fence || decoded_is_atomic(decoded) ||
+           (decoded->form->reg | decoded->form->rm) & VECTOR;
+}
+
 /* VEX drops a load whose value the block does not use, so Cachegrind never counts it. Counts must
  * not depend on the translator. Here a comparison whose flags are dead, such as Go's check for nil,
  * stops being an access. False if the block has any other load that VEX may drop. */
@@ -91,7 +99,9 @@ static bool discount_dead_loads(Plan *plan)
         live = (live & ~decoded->writes) |
                (is_used && !ignores_old_value(decoded) ? decoded->reads : 0);
         live_flags = (live_flags & ~decoded->flags_set) | (is_used ? decoded->flags_read : 0);
-        read_flags = (read_flags & ~decoded->flags_set) | decoded->flags_read;
+        read_flags = may_need_whole_state(decoded)
+                         ? ALL_FLAGS
+                         : (read_flags & ~decoded->flags_set) | decoded->flags_read;
     }
     return true;
 }

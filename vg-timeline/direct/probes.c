@@ -115,10 +115,7 @@ static void probe_access(Builder *builder, VgtAccessKind kind, unsigned bytes)
 
 static VgtAccessKind kind_of_access(const Decoded *decoded)
 {
-    enum {
-        EXCHANGE = 0x87
-    };
-    if (decoded->opcode & LOCKED || ((decoded->opcode & (MAP_0F3A | 0xff)) | 1) == EXCHANGE)
+    if (decoded_is_atomic(decoded))
         return VGT_ACCESS_ATOMIC;
     unsigned use = decoded->form->rm & UPDATED;
     return use == UPDATED ? VGT_ACCESS_UPDATE : use == READ ? VGT_ACCESS_READ : VGT_ACCESS_WRITE;

@@ -1,6 +1,7 @@
 /* What the processor's registers hold in direct code. routines.S has the same in its own words.
  *
- *   rax to rbx, r8 to r14   eleven of the program's registers; the other five stay in VEX's state
+ *   rax, rbx, rcx, rdx      the program's own
+ *   r8 to r14               seven more of the program's; the other five stay in VEX's state
  *   rsp, rbp                Valgrind's stack and VEX's state, as in VEX's code
  *   rdi, rsi                scratch, and the arguments of routines
  *   r15                     caches_time

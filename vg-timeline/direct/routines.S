@@ -314,7 +314,8 @@ routine direct_return
     mov direct_target(%rip), %rdi
     jmp .Lresume
 
-/* For functions that read nothing but the time. The seven pushes leave the stack aligned. */
+/* For functions that read nothing of the state but the time, and that -mgeneral-regs-only keeps from
+ * the vector registers. The seven pushes leave the stack aligned. */
 .macro call_lightly function
 .irp home, rax, rcx, rdx, r8, r9, r10, r11
     push %\home
@@ -363,7 +364,7 @@ routine direct_restore_flags
 2:  .irp home, rcx, rdx, rsi, rdi, r8, r9, r10, r11, r11
     push %\home
     .endr
-    mov $direct_fetch_flags, %edi
+    mov $direct_compute_flags, %edi
     mov %rbp, %rsi
     call call_preserving_vectors
     .irp home, r11, r11, r10, r9, r8, rdi, rsi, rdx, rcx

@@ -1,5 +1,6 @@
 /* The routines in routines.S that direct code calls, and the layouts that they rely on. Arguments
- * are in rdi and rsi. All keep the program's registers; none but direct_restore_flags its flags. */
+ * are in rdi and rsi. All keep the program's integer registers. They clobber the flags unless
+ * noted, and only those for the caches and for the flags keep the copies of vector registers. */
 #ifndef VGT_DIRECT_ROUTINES_H
 #define VGT_DIRECT_ROUTINES_H
 
@@ -62,7 +63,7 @@ extern Routine direct_yield; /* the block counter has run out */
 extern Routine direct_link;
 
 /* Calls the C function in rsi with rdi, the stack pointer and `direct_target`. Meanwhile, all state
- * is in memory. It forgets the copies of vector registers. */
+ * is in memory. */
 extern Routine direct_call_c;
 
 /* As in stacks.h. The first two take the Call or Site, and the code to return to. */
@@ -73,7 +74,7 @@ extern Routine direct_return;  /* jumped to, with the target and the instruction
 /* As in caches.h. */
 extern Routine direct_access, direct_access_series, direct_fetch_absent;
 
-/* As data_note_access. It forgets the copies of vector registers. */
+/* As data_note_access. */
 extern Routine direct_note_access;
 
 extern Routine direct_restore_flags;      /* keeps rdi */

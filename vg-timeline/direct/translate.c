@@ -34,7 +34,7 @@ static void note_possible_fault(const Builder *builder)
 }
 
 /* Makes the access without effect, so that it faults if the instruction would. */
-static void touch(const Decoded *decoded, Where memory)
+static void fault_early(const Decoded *decoded, Where memory)
 {
     enum {
         OR_CONSTANT = 0x83,
@@ -63,7 +63,7 @@ static void copy(Builder *builder, unsigned live_before)
     /* In `cmp memory; jcc`, a probe after the access would have to save the flags. */
     if (!is_probed && !live_before && decoded->flags_live && !(decoded->opcode & LOCKED) &&
         decoded->access_bytes <= sizeof(uint64_t)) {
-        touch(decoded, operands_reach_memory(builder, true));
+        fault_early(decoded, operands_reach_memory(builder, true));
         probe_operand(builder, 0);
         is_probed = true;
     }

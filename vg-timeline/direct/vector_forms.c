@@ -1,5 +1,4 @@
-/* SSE to AVX2. Left to VEX are MMX, masked and gathered accesses, estimates, and forms whose memory
- * operand VEX reads in another way than the processor does. */
+/* SSE to AVX2. Left to VEX are MMX, masked and gathered accesses, estimates, and rare forms. */
 #include "direct/forms.h"
 
 enum {

@@ -77,14 +77,6 @@ bool instruction_compares_and_exchanges(Addr address)
     return bytes[0] == 0x0f && bytes[1] == 0xb1;
 }
 
-bool instruction_tests_register_bit(Addr address)
-{
-    const uint8_t *bytes = (const uint8_t *)address;
-    bytes += *bytes == 0x66;
-    bytes += (*bytes & 0xf0) == 0x40; /* REX */
-    return bytes[0] == 0x0f && (bytes[1] & 0xe7) == 0xa3 && bytes[2] >= 0xc0;
-}
-
 void code_visit_targets(Addr start, SizeT bytes, void (*visit)(Addr target, void *data), void *data)
 {
     enum {

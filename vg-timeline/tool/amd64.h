@@ -53,9 +53,6 @@ long kernel_spawn(const char *program, const char *const *arguments);
 /* Whether the instruction is a string operation under rep, repe or repne. */
 bool instruction_repeats(Addr address, unsigned length);
 
-/* Whether the instruction is bt, bts, btr or btc on two registers. */
-bool instruction_tests_register_bit(Addr address);
-
 /* Whether the instruction is `lock cmpxchg`, unlike the others that VEX makes an exchange of. */
 bool instruction_compares_and_exchanges(Addr address);
 

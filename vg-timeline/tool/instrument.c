@@ -12,6 +12,7 @@
 
 #include "core/paths.h"
 #include "data/data.h"
+#include "direct/decode.h"
 #include "direct/direct.h"
 #include "heap/rust_locks.h"
 #include "repeat/amd64_instructions.h"
@@ -44,7 +45,7 @@ typedef struct {
     /* The current instruction. */
     Place place;
     bool in_run, retired, repeats, is_atomic;
-    bool borrows_stack;   /* VEX tests a bit of a register by way of the program's stack */
+    Decoded decoded;      /* its `form` is NULL if the direct translator does not know it */
     IRExpr *read_address; /* its last read, which a write to the same place is part of */
     unsigned read_bytes;
     Accessor *accessor; /* of its last access, with --data=yes */
@@ -161,6 +162,20 @@ static void add_hook(Hook hook, void *block)
     IR_CALL(block, NULL, hook.run, mkIRExprVec_1(ir_pointer(hook.data)));
 }
 
+/* Where VEX's accesses are not the processor's, the direct translator's tables set them right. */
+static void decode_known(Builder *builder, Addr address, unsigned length)
+{
+    uint8_t bytes[DECODE_READS_BYTES] = {0};
+    VG_(memcpy)(bytes, (const void *)address, VG_MIN(length, sizeof bytes));
+    if (!length || !decode(bytes, &builder->decoded))
+        builder->decoded.form = NULL;
+}
+
+static bool borrows_stack(const Builder *builder)
+{
+    return builder->decoded.form && builder->decoded.form->traits & BORROWS_STACK;
+}
+
 static void begin_instruction(Builder *builder, Addr address, unsigned length)
 {
     Place previous = builder->place;
@@ -178,7 +193,7 @@ static void begin_instruction(Builder *builder, Addr address, unsigned length)
     builder->place = (Place){function, address, length};
     builder->in_run = builder->retired = builder->is_atomic = false;
     builder->repeats = length && instruction_repeats(address, length);
-    builder->borrows_stack = length && instruction_tests_register_bit(address);
+    decode_known(builder, address, length);
     builder->read_address = NULL;
     builder->cleared_vector = -1;
     if (length) {
@@ -310,6 +325,17 @@ static Access access_of(const Builder *builder, const IRStmt *statement)
     return (Access){0};
 }
 
+/* VEX loads some vectors lane by lane. The first stands for all, and the result is false for the
+ * rest. */
+static bool joins_lanes(const Builder *builder, Access *access)
+{
+    const Decoded *decoded = &builder->decoded;
+    if (!decoded->form || !(decoded->form->reg & VECTOR))
+        return true;
+    access->bytes = decoded->access_bytes;
+    return !builder->read_address;
+}
+
 static bool divides(const IRStmt *statement)
 {
     if (statement->tag != Ist_WrTmp || statement->Ist.WrTmp.data->tag != Iex_Binop)
@@ -391,7 +417,7 @@ static void add_statement(Builder *builder, IRStmt *statement)
 {
     if (statement->tag == Ist_NoOp || statement->tag == Ist_AbiHint)
         return;
-    transfers_watch_stack_pointer(builder->out, statement, builder->borrows_stack);
+    transfers_watch_stack_pointer(builder->out, statement, borrows_stack(builder));
     if (divides(statement)) {
         add_division(builder, statement);
         return;
@@ -410,7 +436,7 @@ static void add_statement(Builder *builder, IRStmt *statement)
     if (access.address)
         before_possible_fault(builder);
     addStmtToIRSB(builder->out, statement);
-    if (!access.address || builder->borrows_stack)
+    if (!access.address || borrows_stack(builder) || !joins_lanes(builder, &access))
         return;
     if (builder->repeats && !entry(builder)->reads && !entry(builder)->writes)
         entry(builder)->length_and_flags |= VGT_RUN_ITERATES;

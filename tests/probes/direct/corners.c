@@ -11,8 +11,8 @@ enum {
 };
 
 long carry_through_calls(long value), carry_through_fault(long value, long *page), patched(void),
-    patch_own_caller(void (*patch)(void));
-extern uint8_t patched_constant[], resumed_constant[];
+    patch_own_caller(void (*patch)(void)), late_patch(long value);
+extern uint8_t patched_constant[], resumed_constant[], late_code[];
 
 // clang-format off
 __asm__(".text\n"
@@ -27,6 +27,9 @@ __asm__(".text\n"
         ".p2align 12\n"
         "patched: mov $1, %eax; patched_constant = . - 4; ret\n"
         "patch_own_caller: push %rbx; call *%rdi; mov $1, %eax; resumed_constant = . - 4; pop %rbx; ret\n"
+        /* Its second half is patched before it first runs, and then reads the carry. */
+        "late_patch: cmp $5, %rdi; mov $7, %eax; jne late_code; xor %ecx, %ecx; ret\n"
+        "late_code: add $0, %eax; ret\n"
         ".p2align 12");
 // clang-format on
 
@@ -75,6 +78,14 @@ int main(void)
         printf("%ld\n", patched());
     printf("%ld\n", patch_own_caller(leave_alone));
     printf("%ld\n", patch_own_caller(patch_caller));
+
+    printf("%ld\n", late_patch(5));
+    void *page = (void *)((uintptr_t)late_code / PAGE * PAGE);
+    mprotect(page, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
+    late_code[1] = 0xd0; /* add becomes adc */
+    mprotect(page, PAGE, PROT_READ | PROT_EXEC);
+    printf("%ld\n", late_patch(6));
+    printf("%ld\n", late_patch(4));
 
     static const int modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TONEAREST};
     for (size_t i = 0; i < sizeof modes / sizeof *modes; i++) {
