@@ -1,7 +1,10 @@
 #include "format/chunk.h"
 
 #include <stddef.h>
+#include <string.h>
 
+/* The recorder is freestanding, where each word read would be a call. */
+#define memcpy __builtin_memcpy
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 

@@ -74,6 +74,7 @@ static inline void put_BYTES(Output *out, const VgtBytes *field)
 static inline void put_COSTS(Output *out, const VgtCosts *field)
 {
     uint64_t present = 0;
+#pragma GCC unroll 32
     for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
         present |= (uint64_t)(field->of[metric] != 0) << metric;
     put_NUMBER(out, &present);
@@ -81,7 +82,8 @@ static inline void put_COSTS(Output *out, const VgtCosts *field)
         put_NUMBER(out, &field->of[__builtin_ctzll(present)]);
 }
 
-uint8_t *vgt_record_encode(VgtCodec *codec, const VgtRecord *record, uint8_t *out)
+__attribute__((flatten)) uint8_t *vgt_record_encode(VgtCodec *codec, const VgtRecord *record,
+                                                    uint8_t *out)
 {
     *out = (uint8_t)record->kind;
     Output output = {out + 1, codec->previous[record->kind]};
@@ -136,6 +138,7 @@ static inline void get_COSTS(Input *in, VgtCosts *field)
     get_NUMBER(in, &present);
     in->malformed |= present >> VGT_STORED_METRIC_COUNT != 0;
     /* Clearing all at once would be a string instruction, which takes longer than the rest. */
+#pragma GCC unroll 32
     for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++)
         ((volatile uint64_t *)field->of)[metric] = 0;
     for (; present && !in->malformed; present &= present - 1)

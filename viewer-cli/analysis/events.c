@@ -13,6 +13,10 @@ typedef struct {
     EventQuery query;
     Timeline *timeline;
     GString *text;
+    /* Events come in bursts from one place, so the latest stack is kept. */
+    const Image *image;
+    uint64_t path;
+    GPtrArray *stack, *lines;
 } Lister;
 
 typedef struct {
@@ -152,9 +156,26 @@ static void add_wait_and_input(Table *table, const Model *model, const Event *ev
     add_thread_and_stack(table, event->image, is_wait ? record->wait.waker : 0);
 }
 
+static void forget_stack(Lister *lister)
+{
+    g_clear_pointer(&lister->stack, g_ptr_array_unref);
+    g_clear_pointer(&lister->lines, g_ptr_array_unref);
+}
+
+static void spell_stack(Lister *lister, const Image *image, uint64_t path)
+{
+    if (lister->image == image && lister->path == path)
+        return;
+    forget_stack(lister);
+    lister->image = image;
+    lister->path = path;
+    lister->stack = image_stack(image, path);
+    lister->lines = image_stack_with_lines(image, path);
+}
+
 static bool add_next_row(Table *table, void *data)
 {
-    const Lister *lister = data;
+    Lister *lister = data;
     const Event *event = next_match(lister->timeline, &lister->query);
     if (!event)
         return false;
@@ -171,10 +192,10 @@ static bool add_next_row(Table *table, void *data)
     uint64_t path = event->record.event.path;
     const Function *function = image_function_at(event->image, path);
     table_add(table, text_value(function ? function_name(function) : NULL));
-    g_autoptr(GPtrArray) stack = lister->query.stacks ? image_stack(event->image, path) : NULL;
-    g_autoptr(GPtrArray) lines = stack ? image_stack_with_lines(event->image, path) : NULL;
-    table_add(table, stack ? LIST_VALUE(stack->pdata) : NO_VALUE);
-    table_add(table, lines ? LIST_VALUE(lines->pdata) : NO_VALUE);
+    if (lister->query.stacks)
+        spell_stack(lister, event->image, path);
+    table_add(table, lister->stack ? LIST_VALUE(lister->stack->pdata) : NO_VALUE);
+    table_add(table, lister->lines ? LIST_VALUE(lister->lines->pdata) : NO_VALUE);
     add_wait_and_input(table, lister->model, event);
     return true;
 }
@@ -182,6 +203,7 @@ static bool add_next_row(Table *table, void *data)
 static void free_lister(gpointer data)
 {
     Lister *lister = data;
+    forget_stack(lister);
     timeline_free(lister->timeline);
     g_string_free(lister->text, TRUE);
     g_free(lister);
@@ -206,7 +228,8 @@ Document *analyse_events(const Model *model, const EventQuery *query, GError **e
     Table *table = document_add_table(document, "events");
     add_columns(table, model, &census, query->stacks);
     Lister *lister = g_new(Lister, 1);
-    *lister = (Lister){model, *query, timeline_new(model, query->selection), g_string_new(NULL)};
+    *lister =
+        (Lister){model, *query, timeline_new(model, query->selection), .text = g_string_new(NULL)};
     table_stream_from(table, add_next_row, lister, free_lister);
 
     if (model->processes->len > 1 && !query->selection->process)

@@ -87,9 +87,11 @@ void add_inputs(Document *document, const Model *model)
     Input first[VGT_INPUT_KIND_COUNT] = {0};
     Selection everything = selection_of_everything();
     g_autoptr(Timeline) timeline = timeline_new(model, &everything);
-    for (const Event *event; (event = timeline_next(timeline));) {
+    uint64_t left = model->input_count;
+    for (const Event *event; left && (event = timeline_next(timeline));) {
         if (event->record.kind != VGT_RECORD_INPUT)
             continue;
+        left--;
         uint64_t kind = event->record.input.kind;
         Input input = input_at(event, &input_kinds[kind]);
         add_input(table, &input);

@@ -21,8 +21,8 @@ typedef struct {
 
 static bool is_needed(const char *name, DwarfUse use)
 {
-    static const char *const never[] = {".debug_aranges", ".debug_frame",    ".debug_macinfo",
-                                        ".debug_macro",   ".debug_pubnames", NULL};
+    static const char *const never[] = {".debug_frame", ".debug_macinfo", ".debug_macro",
+                                        ".debug_pubnames", NULL};
     return !g_strv_contains(never, name) &&
            (use == DWARF_FOR_VARIABLES || !g_str_has_prefix(name, ".debug_loc"));
 }

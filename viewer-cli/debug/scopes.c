@@ -34,6 +34,13 @@ static void free_scope(gpointer data)
     g_free(scope);
 }
 
+static Scope *add_scope(Scopes *scopes, const Dwarf_Die *die)
+{
+    Scope *scope = g_memdup2(&(Scope){.die = *die}, sizeof *scope);
+    g_ptr_array_add(scopes->all, scope);
+    return scope;
+}
+
 static void add_ranges(Scopes *scopes, GArray *ranges, Dwarf_Die *die)
 {
     Scope *scope = NULL;
@@ -41,10 +48,7 @@ static void add_ranges(Scopes *scopes, GArray *ranges, Dwarf_Die *die)
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
         if (start < scopes->code_start || start >= end)
             continue;
-        if (!scope) {
-            scope = g_memdup2(&(Scope){.die = *die}, sizeof *scope);
-            g_ptr_array_add(scopes->all, scope);
-        }
+        scope = scope ?: add_scope(scopes, die);
         g_array_append_vals(ranges, &(Range){start, end, scope}, 1);
     }
 }
@@ -130,15 +134,49 @@ static bool can_hold_functions(int tag)
            tag == DW_TAG_enumeration_type;
 }
 
-/* Clang writes no .debug_aranges, so each unit is asked. */
+/* What .debug_aranges says: a unit's offset to its Ranges, which have no scope yet. */
+static GHashTable *read_listed_ranges(const Scopes *scopes)
+{
+    GHashTable *of_unit = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    Dwarf_Aranges *list;
+    size_t count;
+    if (dwarf_getaranges(scopes->dwarf, &list, &count) != 0)
+        return of_unit;
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Addr start;
+        Dwarf_Word bytes;
+        Dwarf_Off unit;
+        if (dwarf_getarangeinfo(dwarf_onearange(list, i), &start, &bytes, &unit) != 0 ||
+            start < scopes->code_start || start >= start + bytes)
+            continue;
+        GArray *ranges = g_hash_table_lookup(of_unit, GSIZE_TO_POINTER(unit));
+        if (!ranges)
+            g_hash_table_insert(of_unit, GSIZE_TO_POINTER(unit), ranges = ranges_new());
+        g_array_append_vals(ranges, &(Range){start, start + bytes, NULL}, 1);
+    }
+    return of_unit;
+}
+
+/* Asking a unit itself makes libdw read its abbreviations, but Clang lists none. */
 static void read_units(Scopes *scopes)
 {
     scopes->units = ranges_new();
+    g_autoptr(GHashTable) listed = read_listed_ranges(scopes);
     Dwarf_Die die;
     for (Dwarf_CU *unit = NULL;
-         dwarf_get_units(scopes->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
-        if (die.addr)
+         dwarf_get_units(scopes->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;) {
+        if (!die.addr)
+            continue;
+        GArray *ranges = g_hash_table_lookup(listed, GSIZE_TO_POINTER(dwarf_dieoffset(&die)));
+        if (!ranges) {
             add_ranges(scopes, scopes->units, &die);
+            continue;
+        }
+        Scope *scope = add_scope(scopes, &die);
+        for (guint i = 0; i < ranges->len; i++)
+            g_array_index(ranges, Range, i).scope = scope;
+        g_array_append_vals(scopes->units, ranges->data, ranges->len);
+    }
     sort_and_clip(scopes->units);
 }
 

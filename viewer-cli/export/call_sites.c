@@ -1,5 +1,6 @@
 #include "export/call_sites.h"
 
+#include "model/merge.h"
 #include "model/path_walk.h"
 #include "trace/costs.h"
 
@@ -79,19 +80,19 @@ static int compare_sites(gconstpointer a, gconstpointer b)
     return order ? order : largest_first(right->callee->index, left->callee->index);
 }
 
-static void merge_sites(GArray *sites)
+static void add_site(void *sum, const void *more)
 {
-    g_array_sort(sites, compare_sites);
+    ((CallSite *)sum)->calls += ((const CallSite *)more)->calls;
+    costs_add(&((CallSite *)sum)->costs, &((const CallSite *)more)->costs);
+}
+
+static void drop_empty_sites(GArray *sites)
+{
     CallSite *site = (CallSite *)sites->data;
     guint kept = 0;
-    for (guint i = 0; i < sites->len; i++) {
-        if (kept && compare_sites(&site[kept - 1], &site[i]) == 0) {
-            site[kept - 1].calls += site[i].calls;
-            costs_add(&site[kept - 1].costs, &site[i].costs);
-        } else if (site[i].calls || !costs_are_zero(&site[i].costs)) {
+    for (guint i = 0; i < sites->len; i++)
+        if (site[i].calls || !costs_are_zero(&site[i].costs))
             site[kept++] = site[i];
-        }
-    }
     g_array_set_size(sites, kept);
 }
 
@@ -106,6 +107,7 @@ GArray *call_sites_find(const Export *job)
     g_array_append_vals(frames, &(Frame){.function = symbols->entry}, 1);
     path_walk_all_metrics(job->model, &job->selection, enter_call, leave_call, &calls);
     g_free(calls.site_of_call);
-    merge_sites(calls.sites);
+    drop_empty_sites(calls.sites);
+    sort_and_merge(calls.sites, compare_sites, add_site);
     return calls.sites;
 }

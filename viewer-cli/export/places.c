@@ -3,33 +3,23 @@
 #include <inttypes.h>
 
 #include "export/common.h"
+#include "model/instruction_index.h"
 #include "model/instructions.h"
 #include "model/path_walk.h"
 #include "trace/cost_table.h"
 #include "trace/costs.h"
 
 typedef struct {
-    uint64_t address;
-    uint32_t row;
-} Part;
-
-typedef struct {
-    GArray **parts; /* by function; each may be NULL */
-    CostTable *costs;
-    uint32_t row_count;
+    InstructionIndex *index;
+    CostTable *costs; /* by the numbers that it gives */
 } Places;
 
 static void add_part(const Function *function, uint64_t address, const VgtCosts *costs, void *data)
 {
-    Places *places = data;
-    GArray **parts = &places->parts[function->index];
-    if (costs_are_zero(costs))
-        return;
-    if (!*parts)
-        *parts = g_array_new(FALSE, FALSE, sizeof(Part));
-    if (!(*parts)->len || g_array_index(*parts, Part, (*parts)->len - 1).address != address)
-        g_array_append_vals(*parts, &(Part){address, places->row_count++}, 1);
-    cost_table_add(places->costs, g_array_index(*parts, Part, (*parts)->len - 1).row, costs, 0);
+    const Places *places = data;
+    if (!costs_are_zero(costs))
+        cost_table_add(places->costs, instruction_index_add(places->index, function, address),
+                       costs, 0);
 }
 
 static const Function *real_function(const PathStep *step)
@@ -44,37 +34,20 @@ static void add_step(const PathStep *step, void *places)
     add_part(real_function(step), real_function(step)->offset, &step->costs, places);
 }
 
-static int compare_parts(gconstpointer a, gconstpointer b)
-{
-    return largest_first(((const Part *)b)->address, ((const Part *)a)->address);
-}
-
 TraceDetail export_detail(const Selection *selection)
 {
     return selection_splits_processes(selection) ? TRACE_DETAIL_PATH_COSTS
                                                  : TRACE_DETAIL_INSTRUCTION_COSTS;
 }
 
-/* Sums the parts with the address of part `*at`, and steps past them. */
-static VgtCosts sum_parts(const Places *places, const GArray *parts, guint *at)
-{
-    const Part *part = (const Part *)parts->data;
-    VgtCosts sum = {0};
-    for (guint first = *at; *at < parts->len && part[*at].address == part[first].address; ++*at) {
-        VgtCosts costs;
-        cost_table_get(places->costs, part[*at].row, &costs);
-        costs_add(&sum, &costs);
-    }
-    return sum;
-}
-
 VgtCosts place_walk(const Export *job, PlaceVisitor *visit, void *data)
 {
     const Model *model = job->model;
-    guint function_count = model->symbols->functions->len;
-    Places places = {g_new0(GArray *, function_count), cost_table_new(), 0};
+    g_autoptr(InstructionIndex) index = instruction_index_new();
+    Places places = {index, cost_table_new()};
     bool by_instruction = export_detail(&job->selection) == TRACE_DETAIL_INSTRUCTION_COSTS;
     if (by_instruction) {
+        source_expect_all_lines(model);
         instruction_walk(model, &job->selection, add_part, &places);
     } else {
         path_walk_all_metrics(model, &job->selection, add_step, NULL, &places);
@@ -83,22 +56,20 @@ VgtCosts place_walk(const Export *job, PlaceVisitor *visit, void *data)
                         "stand on its first line.");
     }
     VgtCosts total = {0};
-    for (guint index = 0; index < function_count; index++) {
-        g_autoptr(GArray) parts = places.parts[index];
-        if (!parts)
-            continue;
-        g_array_sort(parts, compare_parts);
-        Place place = {.function = model->symbols->functions->pdata[index]};
-        for (guint at = 0; at < parts->len;) {
-            place.address = g_array_index(parts, Part, at).address;
+    for (guint i = 0; i < model->symbols->functions->len; i++) {
+        Place place = {.function = model->symbols->functions->pdata[i]};
+        g_autoptr(GArray) addresses = instruction_index_addresses(index, place.function);
+        for (guint at = 0; addresses && at < addresses->len; at++) {
+            place.address = g_array_index(addresses, uint64_t, at);
             place.location = by_instruction ? source_locate(model, place.function, place.address)
                                             : source_definition(model, place.function);
-            place.costs = sum_parts(&places, parts, &at);
+            cost_table_get(places.costs,
+                           instruction_index_add(index, place.function, place.address),
+                           &place.costs);
             costs_add(&total, &place.costs);
             visit(&place, data);
         }
     }
-    g_free(places.parts);
     cost_table_free(places.costs);
     return total;
 }

@@ -1,33 +1,27 @@
 #include "model/instructions.h"
 
-#include "model/merge.h"
+#include "model/instruction_index.h"
 #include "trace/costs.h"
 
 typedef struct {
     InstructionVisitor *visit;
     void *data;
+    VgtCosts of_entry;
 } Walk;
 
 typedef struct {
     GArray *rows;
     const Metric *metric;
+    InstructionIndex *index;
 } Collector;
 
-static void collect(const Function *function, uint64_t address, const VgtCosts *costs, void *data)
-{
-    const Collector *collector = data;
-    InstructionCost row = {function, address, metric_value(collector->metric, costs)};
-    if (row.cost)
-        g_array_append_val(collector->rows, row);
-}
-
-static void visit_run(const Walk *walk, const Image *image, const TraceRun *run)
+static void visit_run(Walk *walk, const Image *image, const TraceRun *run)
 {
     uint64_t address = STREAM_FUNCTION(image->stream, run->function)->offset + run->start;
     for (size_t at = 0; at < run->instructions.size; at += VGT_RUN_ENTRY_BYTES) {
         const uint8_t *entry = run->instructions.data + at;
-        VgtCosts costs = costs_of_run_entry(entry, run->count);
-        walk->visit(image->functions[run->function], address, &costs, walk->data);
+        costs_set_run_entry(&walk->of_entry, entry, run->count);
+        walk->visit(image->functions[run->function], address, &walk->of_entry, walk->data);
         address += entry[0] & VGT_RUN_LENGTH_MASK;
     }
 }
@@ -57,17 +51,25 @@ static int compare_places(gconstpointer a, gconstpointer b)
 
 static int compare_costs(gconstpointer a, gconstpointer b)
 {
-    return largest_first(((const InstructionCost *)a)->cost, ((const InstructionCost *)b)->cost);
+    return largest_first(((const InstructionCost *)a)->cost, ((const InstructionCost *)b)->cost)
+               ?: compare_places(a, b);
 }
 
-static void add_cost(void *sum, const void *more)
+static void collect(const Function *function, uint64_t address, const VgtCosts *costs, void *data)
 {
-    ((InstructionCost *)sum)->cost += ((const InstructionCost *)more)->cost;
+    const Collector *collector = data;
+    uint64_t cost = metric_value(collector->metric, costs);
+    if (!cost)
+        return;
+    guint row = instruction_index_add(collector->index, function, address);
+    if (row == collector->rows->len)
+        g_array_append_vals(collector->rows, &(InstructionCost){function, address, 0}, 1);
+    g_array_index(collector->rows, InstructionCost, row).cost += cost;
 }
 
 void image_instruction_walk(const Image *image, InstructionVisitor *visit, void *data)
 {
-    Walk walk = {visit, data};
+    Walk walk = {.visit = visit, .data = data};
     const TraceStream *stream = image->stream;
     for (uint32_t run = 1; run <= stream->runs.ids.count; run++)
         visit_run(&walk, image, STREAM_RUN(stream, run));
@@ -88,11 +90,18 @@ void instruction_walk(const Model *model, const Selection *selection, Instructio
     }
 }
 
+GArray *instruction_sums(const Model *model, const Selection *selection)
+{
+    g_autoptr(InstructionIndex) index = instruction_index_new();
+    Collector collector = {g_array_new(FALSE, FALSE, sizeof(InstructionCost)), selection->metric,
+                           index};
+    instruction_walk(model, selection, collect, &collector);
+    return collector.rows;
+}
+
 GArray *instruction_costs(const Model *model, const Selection *selection)
 {
-    Collector collector = {g_array_new(FALSE, FALSE, sizeof(InstructionCost)), selection->metric};
-    instruction_walk(model, selection, collect, &collector);
-    sort_and_merge(collector.rows, compare_places, add_cost);
-    g_array_sort(collector.rows, compare_costs);
-    return collector.rows;
+    GArray *rows = instruction_sums(model, selection);
+    g_array_sort(rows, compare_costs);
+    return rows;
 }

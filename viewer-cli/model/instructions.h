@@ -23,4 +23,7 @@ void image_instruction_walk(const Image *image, InstructionVisitor *visit, void 
 /* Those whose cost is not 0, largest first. */
 GArray *instruction_costs(const Model *model, const Selection *selection);
 
+/* The same, in the order in which the walk first meets them. */
+GArray *instruction_sums(const Model *model, const Selection *selection);
+
 #endif

@@ -25,7 +25,6 @@ typedef struct {
 
 typedef struct {
     const Model *model;
-    const Metric *weigher;
     const bool *focus;
     GPtrArray *lines, *bodies;
     GHashTable *by_key;          /* file and line, or a Function, to its Line */
@@ -90,15 +89,13 @@ static void free_body(gpointer body)
     g_free(body);
 }
 
-static void add_instruction(const Function *function, uint64_t address, const VgtCosts *costs,
-                            void *data)
+static void add_instruction(Tally *tally, const InstructionCost *instruction)
 {
-    Tally *tally = data;
-    uint64_t weight = metric_value(tally->weigher, costs);
-    if (!weight ||
-        (!is_in_focus(tally, function) && !source_has_inlining(tally->model, function->object)))
+    const Function *function = instruction->function;
+    uint64_t weight = instruction->cost;
+    if (!is_in_focus(tally, function) && !source_has_inlining(tally->model, function->object))
         return;
-    const Location *location = source_locate(tally->model, function, address);
+    const Location *location = source_locate(tally->model, function, instruction->address);
     function = location ? location->function : function;
     if (!is_in_focus(tally, function))
         return;
@@ -196,15 +193,14 @@ GArray *line_costs(const Model *model, const Selection *selection, const bool *f
     g_autoptr(GHashTable) by_key = g_hash_table_new(hash_packed_pair, NULL);
     g_autoptr(GPtrArray) line_of_location = g_ptr_array_new();
     g_autoptr(GPtrArray) body_of_owner = g_ptr_array_new();
-    Tally tally = {model,
-                   selection->metric == &wall_metric ? &syscalls : selection->metric,
-                   focus,
-                   lines,
-                   bodies,
-                   by_key,
-                   line_of_location,
-                   body_of_owner};
-    instruction_walk(model, selection, add_instruction, &tally);
+    Tally tally = {model, focus, lines, bodies, by_key, line_of_location, body_of_owner};
+    if (!focus)
+        source_expect_all_lines(model);
+    Selection weighed = *selection;
+    weighed.metric = selection->metric == &wall_metric ? &syscalls : selection->metric;
+    g_autoptr(GArray) instructions = instruction_sums(model, &weighed);
+    for (guint i = 0; i < instructions->len; i++)
+        add_instruction(&tally, &g_array_index(instructions, InstructionCost, i));
     g_ptr_array_foreach(bodies, merge_parts, NULL);
     path_walk(model, selection, enter, leave, &tally);
     g_ptr_array_foreach(bodies, share_out, &tally);

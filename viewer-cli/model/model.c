@@ -160,6 +160,7 @@ static void add_image(Model *model, Process *process, TraceStream *stream)
                      g_new0(Derived, 1)};
     g_ptr_array_add(model->images, image);
     g_ptr_array_add(process->images, image);
+    model->input_count += stream->input_count;
     model->partly_unseen |= stream->unseen_metrics;
     model->wholly_unseen &= stream->unseen_metrics;
     model->is_baseline |= stream->image.image.baseline != 0;
@@ -226,7 +227,8 @@ Model *model_load(TraceFile *file, TraceDetail detail, GError **error)
     /* An inlined function's cost is that of its instructions. */
     if (source->has_inlining && detail == TRACE_DETAIL_PATH_COSTS)
         detail = TRACE_DETAIL_INSTRUCTION_COSTS;
-    if (!trace_walk_streams(file, detail, add_stream, model, error) || !sum_totals(model, error))
+    if (!trace_walk_streams(file, detail, NULL, add_stream, model, error) ||
+        !sum_totals(model, error))
         return NULL;
     if (!model->complete && costs_are_zero(&model->totals)) {
         set_error(error, "the trace is cut short before its first counts");

@@ -68,6 +68,7 @@ struct Model {
     VgtCosts totals, phases[VGT_PHASE_COUNT];
     VgtCosts unplaced; /* the part of the totals that stands under [cut short] */
     uint64_t wall_nanoseconds;
+    uint64_t input_count; /* of INPUT events */
     /* Bits for the stored metrics that could not be observed in some images, and in all. */
     uint64_t partly_unseen, wholly_unseen;
     bool has_wall_time, complete;

@@ -1,5 +1,6 @@
 #include "model/source.h"
 
+#include "base/job.h"
 #include "debug/lines.h"
 #include "model/demangle.h"
 #include "model/locations.h"
@@ -13,11 +14,13 @@ typedef struct {
 
 /* An object has lines from the trace, or from this machine, or none. */
 typedef struct {
+    const Object *owner; /* NULL if none of its functions ran */
     const TraceLines *lines;
     const SourceFile **files;   /* these three by the indexes of `lines` */
     const Function **functions; /* those that are inlined somewhere */
     Recent *recent;
-    DebugFile *system_file; /* NULL until it is sought */
+    gsize is_sought; /* for g_once_init_enter */
+    DebugFile *system_file;
     DebugLines *system_lines;
 } ObjectSource;
 
@@ -28,6 +31,7 @@ struct Sources {
     guint object_count;
     GHashTable *definitions; /* the Location of each Function that is only ever inlined */
     bool wants_system_lines;
+    Job opening;
 };
 
 /* Marks a call that is known to have no location. */
@@ -43,6 +47,7 @@ Sources *sources_new(TraceSource *source)
 
 void sources_free(Sources *sources)
 {
+    job_finish(&sources->opening);
     for (guint i = 0; i < sources->object_count; i++) {
         ObjectSource *object = &sources->objects[i];
         g_free(object->files);
@@ -155,6 +160,10 @@ void sources_bind(const Model *model)
     sources->objects = g_new0(ObjectSource, sources->object_count);
     for (guint i = 0; i < sources->trace->objects->len; i++)
         attach_lines(model, sources->trace->objects->pdata[i]);
+    for (guint i = 0; i < model->symbols->functions->len; i++) {
+        const Object *owner = ((const Function *)model->symbols->functions->pdata[i])->object;
+        sources->objects[owner->index].owner = owner;
+    }
     join_real_functions(model);
     for (guint i = 0; i < sources->object_count; i++)
         add_inlined_functions(model, model->symbols->objects->pdata[i]);
@@ -178,20 +187,42 @@ void source_add_system_lines(const Model *model)
         g_clear_pointer(&((const Image *)model->images->pdata[i])->derived->call_sites, g_free);
 }
 
-/* The outermost place, or NULL. */
-static const DebugPlace *system_place(Sources *sources, const Object *owner, uint64_t address)
+/* NULL if there are none. Either thread may be the first to ask. */
+static DebugLines *system_lines_of(ObjectSource *object, const Object *owner)
 {
-    ObjectSource *object = &sources->objects[owner->index];
-    if (!sources->wants_system_lines || !owner->build_id || !*owner->build_id)
-        return NULL;
-    if (!object->system_file) {
+    if (owner->build_id && *owner->build_id && g_once_init_enter(&object->is_sought)) {
         object->system_file =
             debug_file_open(owner->raw_file, owner->build_id, DEBUG_SEARCH_SYSTEM);
         object->system_lines = debug_lines_new(object->system_file);
+        g_once_init_leave(&object->is_sought, TRUE);
     }
-    return object->system_lines
-               ? debug_place_outermost(debug_lines_at(object->system_lines, address))
-               : NULL;
+    return object->system_lines;
+}
+
+/* From the last, since the view will start with the first. */
+static void open_system_lines(void *data)
+{
+    const Sources *sources = data;
+    for (guint i = sources->object_count; i-- > 0;)
+        if (!sources->objects[i].lines && sources->objects[i].owner)
+            system_lines_of(&sources->objects[i], sources->objects[i].owner);
+}
+
+void source_expect_all_lines(const Model *model)
+{
+    Sources *sources = model->sources;
+    job_finish(&sources->opening);
+    if (sources->wants_system_lines)
+        job_start(&sources->opening, open_system_lines, sources);
+}
+
+/* The outermost place, or NULL. */
+static const DebugPlace *system_place(Sources *sources, const Object *owner, uint64_t address)
+{
+    DebugLines *lines = sources->wants_system_lines
+                            ? system_lines_of(&sources->objects[owner->index], owner)
+                            : NULL;
+    return lines ? debug_place_outermost(debug_lines_at(lines, address)) : NULL;
 }
 
 static const Location *system_location(Sources *sources, const DebugSource *source, Location wanted)

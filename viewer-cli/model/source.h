@@ -60,6 +60,9 @@ bool source_has_inlining(const Model *model, const Object *object);
  * that is inlined there stands on the line that calls it. */
 void source_add_system_lines(const Model *model);
 
+/* Says that those of all code will be asked for, so that their files are opened meanwhile. */
+void source_expect_all_lines(const Model *model);
+
 /* For model.c. The first takes over `source`; the second needs all images. */
 Sources *sources_new(TraceSource *source);
 void sources_bind(const Model *model);

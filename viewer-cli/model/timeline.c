@@ -4,7 +4,8 @@
 #include "trace/cursor.h"
 
 enum {
-    MAX_ERRNO = 4095
+    MAX_ERRNO = 4095,
+    MIN_SPANS_TO_DROP = 1024
 };
 
 /* Follows which syscall each thread of a stream is in. */
@@ -13,13 +14,30 @@ typedef struct {
     size_t count;
 } Pairing;
 
+/* Reads ahead, so that a syscall's result is known at its start. */
+typedef struct {
+    RecordCursor *cursor;
+    Pairing pairing;
+    size_t syscalls_before_switch;
+    GArray *spans; /* of the syscalls after the first `dropped` */
+    size_t dropped;
+} Scout;
+
+typedef enum {
+    PATH_NOT_ASKED,
+    PATH_SELECTED,
+    PATH_LEFT_OUT
+} PathVerdict;
+
 struct Timeline {
     const Model *model;
     Selection selection;
     guint next_image;
     RecordCursor *cursor;
-    GArray *spans; /* of the image's syscalls, by ordinal */
+    Scout scout;
     Pairing pairing;
+    SyscallSpan *spans; /* of each thread's latest syscall */
+    uint8_t *verdicts;  /* by path index; NULL unless the selection looks at stacks */
     Event event;
 };
 
@@ -47,38 +65,54 @@ static RecordCursor *open_events(const Timeline *timeline, const TraceStream *st
     return record_cursor_new(timeline->model->file, stream->name, VGT_SECTION_TIMELINE);
 }
 
-/* Reads ahead, so that a syscall's result is known at its start. */
-static void find_spans(Timeline *timeline, const TraceStream *stream)
+static bool scout_step(Scout *scout, const TraceStream *stream)
 {
-    g_autoptr(RecordCursor) cursor = open_events(timeline, stream);
-    Pairing pairing = pairing_new(stream);
-    size_t syscalls_before_switch = 0;
-    g_array_set_size(timeline->spans, 0);
-    for (VgtRecord record; record_cursor_next(cursor, &record);) {
-        if (record.kind == VGT_RECORD_THREAD_SWITCH)
-            syscalls_before_switch = pairing.count;
-        size_t ordinal =
-            pair(&pairing, &record, trace_stream_root_of(stream, record.event.path)->thread);
-        if (record.kind == VGT_RECORD_SYSCALL) {
-            SyscallSpan span = {.number = record.syscall.number};
-            g_array_append_val(timeline->spans, span);
-        } else if (ordinal && record.kind == VGT_RECORD_SYSCALL_END) {
-            SyscallSpan *span = &g_array_index(timeline->spans, SyscallSpan, ordinal - 1);
-            *span = (SyscallSpan){span->number,
-                                  record.syscall_end.result,
-                                  record.syscall_end.wall_nanoseconds,
-                                  record.syscall_end.outcome,
-                                  true,
-                                  ordinal <= syscalls_before_switch};
-        }
+    VgtRecord record;
+    if (!record_cursor_next(scout->cursor, &record))
+        return false;
+    if (record.kind == VGT_RECORD_THREAD_SWITCH)
+        scout->syscalls_before_switch = scout->pairing.count;
+    size_t ordinal =
+        pair(&scout->pairing, &record, trace_stream_root_of(stream, record.event.path)->thread);
+    if (record.kind == VGT_RECORD_SYSCALL) {
+        g_array_append_vals(scout->spans, &(SyscallSpan){.number = record.syscall.number}, 1);
+    } else if (ordinal && record.kind == VGT_RECORD_SYSCALL_END) {
+        SyscallSpan *span = &g_array_index(scout->spans, SyscallSpan, ordinal - scout->dropped - 1);
+        *span = (SyscallSpan){span->number,
+                              record.syscall_end.result,
+                              record.syscall_end.wall_nanoseconds,
+                              record.syscall_end.outcome,
+                              true,
+                              ordinal <= scout->syscalls_before_switch};
     }
-    g_free(pairing.open);
+    return true;
+}
+
+/* For each syscall in turn. */
+static SyscallSpan scout_span(Scout *scout, const TraceStream *stream, uint32_t thread,
+                              size_t ordinal)
+{
+    while ((scout->pairing.count < ordinal || scout->pairing.open[thread] == ordinal) &&
+           scout_step(scout, stream))
+        continue;
+    size_t passed = ordinal - scout->dropped;
+    SyscallSpan span = g_array_index(scout->spans, SyscallSpan, passed - 1);
+    if (passed >= MIN_SPANS_TO_DROP && 2 * passed >= scout->spans->len) {
+        g_array_remove_range(scout->spans, 0, passed);
+        scout->dropped = ordinal;
+    }
+    return span;
 }
 
 static void leave_image(Timeline *timeline)
 {
     g_clear_pointer(&timeline->cursor, record_cursor_free);
+    g_clear_pointer(&timeline->scout.cursor, record_cursor_free);
+    g_clear_pointer(&timeline->scout.pairing.open, g_free);
+    g_clear_pointer(&timeline->scout.spans, g_array_unref);
     g_clear_pointer(&timeline->pairing.open, g_free);
+    g_clear_pointer(&timeline->spans, g_free);
+    g_clear_pointer(&timeline->verdicts, g_free);
 }
 
 static bool enter_next_image(Timeline *timeline)
@@ -92,7 +126,12 @@ static bool enter_next_image(Timeline *timeline)
         if (image == image->process->images->pdata[0])
             timeline->event.time = (VgtCosts){0};
         timeline->event.image = image;
-        find_spans(timeline, image->stream);
+        timeline->scout = (Scout){.cursor = open_events(timeline, image->stream),
+                                  .pairing = pairing_new(image->stream),
+                                  .spans = g_array_new(FALSE, FALSE, sizeof(SyscallSpan))};
+        timeline->spans = g_new(SyscallSpan, image->stream->threads.ids.count + 1);
+        if (timeline->selection.within_functions)
+            timeline->verdicts = g_new0(uint8_t, (size_t)image->stream->paths.ids.count + 1);
         timeline->cursor = open_events(timeline, image->stream);
         timeline->pairing = pairing_new(image->stream);
         return true;
@@ -105,7 +144,6 @@ Timeline *timeline_new(const Model *model, const Selection *selection)
     Timeline *timeline = g_new0(Timeline, 1);
     timeline->model = model;
     timeline->selection = *selection;
-    timeline->spans = g_array_new(FALSE, FALSE, sizeof(SyscallSpan));
     return timeline;
 }
 
@@ -121,8 +159,20 @@ void timeline_free(Timeline *timeline)
     if (!timeline)
         return;
     leave_image(timeline);
-    g_array_unref(timeline->spans);
     g_free(timeline);
+}
+
+static bool is_selected(const Timeline *timeline, const TraceRoot *root)
+{
+    const Image *image = timeline->event.image;
+    if (!timeline->verdicts)
+        return selection_has_root(&timeline->selection, image, root);
+    uint64_t path = timeline->event.record.event.path;
+    uint8_t *verdict = &timeline->verdicts[id_map_find(&image->stream->paths.ids, path)];
+    if (*verdict == PATH_NOT_ASKED)
+        *verdict =
+            selection_has_path(&timeline->selection, image, path) ? PATH_SELECTED : PATH_LEFT_OUT;
+    return *verdict == PATH_SELECTED;
 }
 
 const Event *timeline_next(Timeline *timeline)
@@ -136,14 +186,16 @@ const Event *timeline_next(Timeline *timeline)
             trace_stream_root_of(event->image->stream, event->record.event.path);
         costs_add(&event->time, &event->record.event.elapsed);
         size_t ordinal = pair(&timeline->pairing, &event->record, root->thread);
+        if (event->record.kind == VGT_RECORD_SYSCALL)
+            timeline->spans[root->thread] =
+                scout_span(&timeline->scout, event->image->stream, root->thread, ordinal);
         /* A forked child may return from a call that only its parent's stream started. */
         bool is_stray_end = event->record.kind == VGT_RECORD_SYSCALL_END && !ordinal;
-        if (is_stray_end ||
-            !selection_has_path(&timeline->selection, event->image, event->record.event.path))
+        if (is_stray_end || !is_selected(timeline, root))
             continue;
         event->thread = event->image->threads[root->thread];
         event->phase = root->phase;
-        event->syscall = ordinal ? &g_array_index(timeline->spans, SyscallSpan, ordinal - 1) : NULL;
+        event->syscall = ordinal ? &timeline->spans[root->thread] : NULL;
         return event;
     }
 }

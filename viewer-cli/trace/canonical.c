@@ -1,6 +1,5 @@
 #include "trace/canonical.h"
 
-#include "base/job.h"
 #include "trace/costs.h"
 #include "trace/cursor.h"
 #include "trace/line_finder.h"
@@ -17,15 +16,9 @@ typedef struct {
     const ObjectFiles *objects;
     LineFinder *lines; /* these two are NULL if only digests are wanted */
     SiteFinder *sites;
-    GError *damage; /* to an annex, which loading a stream does not look at */
+    TraceDigest digest; /* of the stream at hand */
+    GError *damage;     /* to an annex, which loading a stream does not look at */
 } Copy;
-
-typedef struct {
-    SiteFinder *finder;
-    const TraceStream *stream;
-    uint8_t *facts;
-    Job job;
-} SiteSearch;
 
 /* Fills in the record for one row of a table. False if the row needs none. */
 typedef bool RowRecord(const TraceStream *stream, uint32_t index, VgtRecord *record);
@@ -166,51 +159,42 @@ static TraceDigest write_stream(Copy *copy, TraceWriter *writer, const TraceStre
     return trace_writer_end_stream(writer);
 }
 
-static void search_sites(void *data)
+static void write_own_records(const TraceStream *stream, void *data)
 {
-    SiteSearch *search = data;
-    search->facts = site_finder_facts(search->finder, search->stream);
+    Copy *copy = data;
+    bool has_wall_time = stream->image.image.wall_time;
+    copy->digest = write_stream(copy, copy->writer, stream, has_wall_time);
+    if (has_wall_time) {
+        /* Real time never repeats, so the digest is that of the same run recorded without it. */
+        g_autoptr(TraceWriter) hasher = trace_writer_new(NULL);
+        copy->digest = write_stream(copy, hasher, stream, false);
+    }
 }
 
-/* What sealing adds from the objects' files is sought while the stream itself is written. */
-static void start_additions(const Copy *copy, SiteSearch *search)
+/* What sealing adds from the objects' files is sought while `writing` does the stream's own. */
+static void write_additions(const Copy *copy, const TraceStream *stream, Job *writing)
 {
-    job_start(&search->job, search_sites, search);
-    line_finder_add_stream(copy->lines, search->stream);
+    line_finder_add_stream(copy->lines, stream);
     /* Each stream before this one has left its digest. */
     if (g_hash_table_size(copy->digests->of_stream) + 1 == trace_file_streams(copy->file)->len)
         line_finder_start(copy->lines);
+    g_autofree uint8_t *facts = site_finder_facts(copy->sites, stream);
+    job_finish(writing);
+    trace_write_variables(copy->file, stream, copy->objects, trace_writer_sink(copy->writer));
+    trace_write_site_facts(stream, facts, trace_writer_sink(copy->writer));
 }
 
-static void write_additions(const Copy *copy, SiteSearch *search)
-{
-    RecordSink sink = trace_writer_sink(copy->writer);
-    trace_write_variables(copy->file, search->stream, copy->objects, sink);
-    job_finish(&search->job);
-    trace_write_site_facts(search->stream, search->facts, sink);
-    g_free(search->facts);
-}
-
-static void copy_stream(const StreamPlace *place, void *data)
+static void finish_stream(const StreamPlace *place, void *data)
 {
     Copy *copy = data;
     g_autoptr(TraceStream) stream = place->stream;
     if (!stream)
         return;
-    SiteSearch search = {.finder = copy->sites, .stream = stream};
-    if (copy->sites)
-        start_additions(copy, &search);
-    bool has_wall_time = stream->image.image.wall_time;
-    TraceDigest digest = write_stream(copy, copy->writer, stream, has_wall_time);
-    if (has_wall_time) {
-        /* Real time never repeats, so the digest is that of the same run recorded without it. */
-        g_autoptr(TraceWriter) hasher = trace_writer_new(NULL);
-        digest = write_stream(copy, hasher, stream, false);
-    }
-    if (copy->sites)
-        write_additions(copy, &search);
-    trace_writer_add_digest(copy->writer, stream->name, &digest);
-    trace_digests_set(copy->digests, stream->name, &digest);
+    if (copy->lines)
+        write_additions(copy, stream, place->side_job);
+    job_finish(place->side_job);
+    trace_writer_add_digest(copy->writer, stream->name, &copy->digest);
+    trace_digests_set(copy->digests, stream->name, &copy->digest);
     trace_digests_chain(copy->digests, stream->name, &copy->digests->run);
 }
 
@@ -221,9 +205,9 @@ static TraceDigests *write_canonical(const TraceFile *file, FILE *out, GError **
     g_autoptr(ObjectFiles) objects = object_files_new(file);
     g_autoptr(LineFinder) lines = out ? line_finder_new(objects) : NULL;
     g_autoptr(SiteFinder) sites = out ? site_finder_new(file) : NULL;
-    Copy copy = {file, writer, digests, objects, lines, sites, NULL};
-    bool loaded =
-        trace_walk_streams(file, TRACE_DETAIL_INSTRUCTION_COSTS, copy_stream, &copy, error);
+    Copy copy = {file, writer, digests, objects, lines, .sites = sites};
+    bool loaded = trace_walk_streams(file, TRACE_DETAIL_INSTRUCTION_COSTS, write_own_records,
+                                     finish_stream, &copy, error);
     if (copy.damage)
         g_propagate_error(loaded ? error : NULL, copy.damage);
     if (!loaded || copy.damage)

@@ -10,12 +10,10 @@ static inline uint64_t entry_amount(const uint8_t *entry, VgtMetric metric)
                                           : entry[metric == VGT_READS ? 1 : 2];
 }
 
-VgtCosts costs_of_run_entry(const uint8_t *entry, uint64_t count)
+void costs_set_run_entry(VgtCosts *costs, const uint8_t *entry, uint64_t count)
 {
-    VgtCosts costs = {0};
     for (size_t i = 0; i < sizeof run_metrics / sizeof *run_metrics; i++)
-        costs.of[run_metrics[i]] = entry_amount(entry, run_metrics[i]) * count;
-    return costs;
+        costs->of[run_metrics[i]] = entry_amount(entry, run_metrics[i]) * count;
 }
 
 bool costs_add_run(VgtCosts *sum, VgtBytes instructions, uint64_t count)

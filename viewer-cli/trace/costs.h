@@ -50,8 +50,9 @@ static inline uint64_t scaled(uint64_t value, uint64_t part, uint64_t whole)
     return product >> 64 ? (uint64_t)(product / whole) : (uint64_t)product / whole;
 }
 
-/* What one of a run's instructions costs when the run executes `count` times. */
-VgtCosts costs_of_run_entry(const uint8_t *entry, uint64_t count);
+/* What one of a run's instructions costs when the run executes `count` times. Metrics that runs do
+ * not have are left as they are. */
+void costs_set_run_entry(VgtCosts *costs, const uint8_t *entry, uint64_t count);
 
 /* Adds the same for all of them. False if that, or the sum, is too large to be true. */
 bool costs_add_run(VgtCosts *sum, VgtBytes instructions, uint64_t count);

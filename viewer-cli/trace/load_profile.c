@@ -109,6 +109,7 @@ static bool add_root(Loader *loader, const VgtRecord *record)
     *path = (TracePath){.id = record->root.id, .root = stream->roots->len};
     TraceRoot root = {.path = stream->paths.ids.count,
                       .thread = thread,
+                      .thread_id = record->root.thread,
                       .region = region,
                       .phase = record->root.phase};
     g_array_append_val(stream->roots, root);

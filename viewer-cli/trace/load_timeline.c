@@ -45,6 +45,7 @@ static bool add_event(TraceStream *stream, TraceRoot *root, const VgtRecord *rec
     case VGT_RECORD_WAIT:
         return is_wait(stream, record);
     case VGT_RECORD_INPUT:
+        stream->input_count++;
         return record->input.kind < VGT_INPUT_KIND_COUNT;
     case VGT_RECORD_SIGNAL:
         return is_signal(record->signal.number) && record->signal.alternate_stack <= 1;
@@ -76,53 +77,64 @@ static bool add_event(TraceStream *stream, TraceRoot *root, const VgtRecord *rec
     }
 }
 
-/* Takes `elapsed` out of what the checkpoint still covers, and gives any excess to `root`. */
-static bool covers(VgtCosts *covered, const VgtCosts *elapsed, TraceRoot *root)
+typedef struct {
+    VgtCosts covered; /* what is left of the checkpoint */
+    VgtCosts excess;
+} Clock;
+
+/* Gives `root` what the checkpoint no longer covers. False if that is too large to be true. */
+static bool advance(Clock *clock, const VgtCosts *elapsed, TraceRoot *root)
 {
-    uint64_t any_excess = 0;
+    bool fits = true;
+#pragma GCC unroll 32
     for (int metric = 0; metric < VGT_STORED_METRIC_COUNT; metric++) {
-        uint64_t taken = MIN(covered->of[metric], elapsed->of[metric]);
-        covered->of[metric] -= taken;
-        root->unplaced.of[metric] += elapsed->of[metric] - taken;
-        any_excess |= elapsed->of[metric] - taken;
+        uint64_t amount = elapsed->of[metric];
+        if (!amount || G_LIKELY(!__builtin_sub_overflow(clock->covered.of[metric], amount,
+                                                        &clock->covered.of[metric])))
+            continue;
+        uint64_t excess = -clock->covered.of[metric];
+        clock->covered.of[metric] = 0;
+        root->unplaced.of[metric] += excess;
+        fits &= add_checked(&clock->excess.of[metric], excess);
     }
-    return any_excess == 0;
+    return fits;
+}
+
+static bool hands_over(VgtRecordKind kind)
+{
+    return kind == VGT_RECORD_THREAD_SWITCH || kind == VGT_RECORD_PHASE ||
+           kind == VGT_RECORD_REGION_BEGIN || kind == VGT_RECORD_REGION_END;
 }
 
 bool trace_load_timeline(const TraceFile *file, TraceStream *stream, GError **error)
 {
     g_autoptr(RecordCursor) cursor = record_cursor_new(file, stream->name, VGT_SECTION_TIMELINE);
-    VgtCosts covered = stream->checkpoint, time = {0};
-    bool all_covered = true;
+    Clock clock = {.covered = stream->checkpoint};
     TraceRoot *running = NULL;
     if (stream->image.image.wall_time)
         stream->wall_nanoseconds = g_new0(uint64_t, (size_t)stream->paths.ids.count + 1);
     VgtRecord record;
     while (record_cursor_next(cursor, &record)) {
-        const char *kind = record_kind_name(record.kind);
-        if (!record_check_limits(&record, error))
-            return false;
         if (stream->has_end)
             return set_corrupt_error(error, "an event of kind '%s' follows the end of its stream",
-                                     kind);
+                                     record_kind_name(record.kind));
+        if (record.kind == VGT_RECORD_THREAD_START && !record_check_limits(&record, error))
+            return false;
         TraceRoot *root = trace_stream_root_of(stream, record.event.path);
         if (!root || !add_event(stream, root, &record) ||
-            !costs_add_checked(&time, &record.event.elapsed))
-            return set_corrupt_error(error, "an event of kind '%s' has a bad id or value", kind);
-        bool hands_over =
-            record.kind == VGT_RECORD_THREAD_SWITCH || record.kind == VGT_RECORD_PHASE ||
-            record.kind == VGT_RECORD_REGION_BEGIN || record.kind == VGT_RECORD_REGION_END;
-        all_covered &=
-            covers(&covered, &record.event.elapsed, hands_over && running ? running : root);
+            !advance(&clock, &record.event.elapsed,
+                     running && hands_over(record.kind) ? running : root))
+            return set_corrupt_error(error, "an event of kind '%s' has a bad id or value",
+                                     record_kind_name(record.kind));
         running = root;
     }
     if (!record_cursor_check(cursor, error))
         return false;
     for (int metric = 0; stream->has_end && metric < VGT_STORED_METRIC_COUNT; metric++)
-        if (covered.of[metric])
+        if (clock.covered.of[metric])
             return set_corrupt_error(error, "its events miss %" PRIu64 " of its %" PRIu64 " %s",
-                                     covered.of[metric], stream->checkpoint.of[metric],
+                                     clock.covered.of[metric], stream->checkpoint.of[metric],
                                      stored_metric_name(metric));
-    stream->whole = stream->has_end && all_covered;
+    stream->whole = stream->has_end && costs_are_zero(&clock.excess);
     return true;
 }

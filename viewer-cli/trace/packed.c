@@ -53,11 +53,10 @@ static void pack_paths(Packer *packer, const TraceStream *stream, const uint32_t
         if (!path->call) {
             const TraceRoot *root = STREAM_ROOT(stream, path->root);
             flush_paths(packer);
-            packer->sink.add(
-                packer->sink.target,
-                &(VgtRecord){.kind = VGT_RECORD_ROOT,
-                             .root = {path->id, STREAM_THREAD(stream, root->thread)->id,
-                                      root->phase, STREAM_REGION(stream, root->region)->id}});
+            packer->sink.add(packer->sink.target,
+                             &(VgtRecord){.kind = VGT_RECORD_ROOT,
+                                          .root = {path->id, root->thread_id, root->phase,
+                                                   STREAM_REGION(stream, root->region)->id}});
             continue;
         }
         if (!continues(packer->span, path->id)) {

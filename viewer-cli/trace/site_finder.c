@@ -13,7 +13,13 @@ enum {
 struct SiteFinder {
     ObjectFiles *files;
     GHashTable *programs; /* by object_key; NULL if the file is gone */
+    GHashTable *findings; /* for each of their Routines that was read, its Findings */
 };
+
+typedef struct {
+    Site site;
+    bool is_followed; /* its result, to see whether that is returned */
+} Finding;
 
 typedef struct {
     uint64_t calls;
@@ -123,10 +129,39 @@ static ObjectState *open_object(const Survey *survey, uint32_t index)
     ObjectState *state = &survey->objects[index];
     const TraceObject *object = STREAM_OBJECT(survey->stream, index);
     if (index && !state->sites && object->kind != VGT_OBJECT_LOADER)
-        *state = (ObjectState){program_of(survey->finder, object),
-                               g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        *state = (ObjectState){program_of(survey->finder, object), g_hash_table_new(NULL, NULL),
                                g_hash_table_new(NULL, NULL)};
     return state;
+}
+
+static GArray *findings_new(const Body *body)
+{
+    g_autoptr(GArray) sites = find_sites(body, true);
+    GArray *findings = g_array_sized_new(FALSE, FALSE, sizeof(Finding), sites->len);
+    for (guint i = 0; i < sites->len; i++)
+        g_array_append_vals(findings, &(Finding){g_array_index(sites, Site, i), false}, 1);
+    return findings;
+}
+
+/* The routine is decoded only for what no earlier stream has asked. */
+static const GArray *findings_of(const Survey *survey, Program *program, Routine *routine)
+{
+    g_autoptr(Body) body = NULL;
+    GArray *findings = g_hash_table_lookup(survey->finder->findings, routine);
+    if (!findings) {
+        body = body_new(program, routine);
+        g_hash_table_insert(survey->finder->findings, routine, findings = findings_new(body));
+    }
+    for (guint i = 0; i < findings->len; i++) {
+        Finding *finding = &g_array_index(findings, Finding, i);
+        if (finding->is_followed ||
+            !g_hash_table_contains(survey->eventful_calls, GSIZE_TO_POINTER(finding->site.address)))
+            continue;
+        body = body ?: body_new(program, routine);
+        finding->is_followed = true;
+        finding->site.facts |= site_returns_result(body, &finding->site) ? VGT_SITE_RETURNED : 0;
+    }
+    return findings;
 }
 
 static void read_function(const Survey *survey, uint32_t index)
@@ -142,16 +177,11 @@ static void read_function(const Survey *survey, uint32_t index)
         program ? program_routine_at(program, program->binaries->pdata[0], function->offset) : NULL;
     if (!routine || !routine->binary || routine->start != function->offset)
         return;
-    g_autoptr(Body) body = body_new(program, routine);
-    g_autoptr(GArray) sites = find_sites(body, true);
-    for (guint i = 0; i < sites->len; i++) {
-        Site *site = &g_array_index(sites, Site, i);
-        if (g_hash_table_contains(survey->eventful_calls, GSIZE_TO_POINTER(site->address)) &&
-            site_returns_result(body, site))
-            site->facts |= VGT_SITE_RETURNED;
+    const GArray *findings = findings_of(survey, program, routine);
+    for (guint i = 0; i < findings->len; i++) {
+        Site *site = &g_array_index(findings, Finding, i).site;
         if (site->facts || site->guard.start)
-            g_hash_table_insert(object->sites, GSIZE_TO_POINTER(site->address),
-                                g_memdup2(site, sizeof *site));
+            g_hash_table_insert(object->sites, GSIZE_TO_POINTER(site->address), site);
         if (site->guard.start)
             g_hash_table_insert(object->guard_passes, GSIZE_TO_POINTER(site->guard.start), NULL);
     }
@@ -232,8 +262,10 @@ static unsigned facts_of(const Survey *survey, const TraceCall *call)
 
 uint8_t *site_finder_facts(SiteFinder *finder, const TraceStream *stream)
 {
-    if (g_hash_table_size(finder->programs) > MAX_KEPT_PROGRAMS)
+    if (g_hash_table_size(finder->programs) > MAX_KEPT_PROGRAMS) {
+        g_hash_table_remove_all(finder->findings);
         g_hash_table_remove_all(finder->programs);
+    }
     g_autofree FunctionState *functions = g_new0(FunctionState, stream->functions.ids.count + 1);
     g_autofree ObjectState *objects = g_new0(ObjectState, stream->objects.ids.count + 1);
     g_autoptr(GHashTable) eventful_calls = g_hash_table_new(NULL, NULL);
@@ -258,11 +290,13 @@ SiteFinder *site_finder_new(const TraceFile *file)
     finder->files = object_files_new(file);
     finder->programs =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)program_free);
+    finder->findings = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     return finder;
 }
 
 void site_finder_free(SiteFinder *finder)
 {
+    g_hash_table_unref(finder->findings);
     g_hash_table_unref(finder->programs);
     object_files_free(finder->files);
     g_free(finder);

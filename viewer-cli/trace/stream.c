@@ -80,9 +80,3 @@ VgtBytes trace_stream_keep(TraceStream *stream, VgtBytes bytes)
         g_string_chunk_insert_len(stream->bytes, (const char *)bytes.data, (gssize)bytes.size);
     return (VgtBytes){(const uint8_t *)copy, bytes.size};
 }
-
-TraceRoot *trace_stream_root_of(const TraceStream *stream, uint64_t path_id)
-{
-    uint32_t path = id_map_find(&stream->paths.ids, path_id);
-    return path ? STREAM_ROOT(stream, STREAM_PATH(stream, path)->root) : NULL;
-}

@@ -54,6 +54,7 @@ typedef struct {
 
 typedef struct {
     uint32_t path, thread, region;
+    uint32_t thread_id;
     VgtPhase phase;
     VgtCosts placed;           /* the sum of its paths' costs */
     uint64_t wall_nanoseconds; /* the sum of its paths' */
@@ -88,6 +89,7 @@ typedef struct {
 
     uint64_t *wall_nanoseconds; /* in syscalls, by path index; NULL unless recorded */
     uint64_t total_wall_nanoseconds;
+    uint64_t input_count;
     GArray *forks; /* the children's stream names, in order */
     bool has_end;  /* whether `end` holds an EXIT or EXEC event */
     VgtRecord end;
@@ -134,6 +136,10 @@ static inline VgtBytes bytes_of_string(const char *string)
 VgtBytes trace_stream_keep(TraceStream *stream, VgtBytes bytes);
 
 /* The root of the path with this id, or NULL. */
-TraceRoot *trace_stream_root_of(const TraceStream *stream, uint64_t path_id);
+static inline TraceRoot *trace_stream_root_of(const TraceStream *stream, uint64_t path_id)
+{
+    uint32_t path = id_map_find(&stream->paths.ids, path_id);
+    return path ? STREAM_ROOT(stream, STREAM_PATH(stream, path)->root) : NULL;
+}
 
 #endif

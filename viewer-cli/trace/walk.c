@@ -6,10 +6,13 @@
 typedef struct {
     const TraceFile *file;
     TraceDetail detail;
+    ProfileVisitor *on_side;
     StreamVisitor *visit;
     void *data;
     GHashTable *process_of_stream; /* for those visited */
     guint process_count;
+    const TraceStream *on_side_stream;
+    Job side_job;
 } Walk;
 
 static guint process_of(const Walk *walk, uint64_t name)
@@ -22,10 +25,30 @@ static bool is_in_file(const Walk *walk, uint64_t name)
     return name != TRACE_WHOLE_RUN && trace_file_chunks(walk->file, name, VGT_SECTION_PROFILE);
 }
 
+static void visit_on_side(void *data)
+{
+    const Walk *walk = data;
+    walk->on_side(walk->on_side_stream, walk->data);
+}
+
+static TraceStream *load_stream(Walk *walk, uint64_t name, GError **error)
+{
+    TraceStream *stream = trace_load_profile(walk->file, name, walk->detail, error);
+    walk->on_side_stream = stream;
+    if (stream && walk->on_side)
+        job_start(&walk->side_job, visit_on_side, walk);
+    if (stream && !trace_load_timeline(walk->file, stream, error)) {
+        job_finish(&walk->side_job);
+        g_clear_pointer(&stream, trace_stream_free);
+    }
+    return stream;
+}
+
 /* Visits the images of the process that starts at `place`, and collects its children. */
 static bool visit_process(Walk *walk, StreamPlace place, GArray *children, GError **error)
 {
     place.process = ++walk->process_count;
+    place.side_job = &walk->side_job;
     for (bool continues = true; continues;) {
         if (!g_hash_table_insert(walk->process_of_stream, GSIZE_TO_POINTER(place.name),
                                  GUINT_TO_POINTER(place.process)))
@@ -35,15 +58,14 @@ static bool visit_process(Walk *walk, StreamPlace place, GArray *children, GErro
             walk->visit(&place, walk->data);
             return true;
         }
-        g_autoptr(TraceStream) stream =
-            trace_load_profile(walk->file, place.name, walk->detail, error);
-        if (!stream || !trace_load_timeline(walk->file, stream, error))
+        TraceStream *stream = load_stream(walk, place.name, error);
+        if (!stream)
             return false;
         g_array_append_vals(children, stream->forks->data, stream->forks->len);
         continues = stream->has_end && stream->end.kind == VGT_RECORD_EXEC &&
                     stream->end.exec.kind == VGT_EXEC_TRACED;
         uint64_t next = continues ? stream->end.exec.next_stream : 0;
-        place.stream = g_steal_pointer(&stream);
+        place.stream = stream;
         walk->visit(&place, walk->data);
         place.name = next;
     }
@@ -63,7 +85,8 @@ static bool visit_family(Walk *walk, uint64_t name, guint parent_process, GError
         if (!visit_process(walk, place, children, error))
             return false;
         for (guint i = children->len; i-- > 0;) {
-            StreamPlace child = {g_array_index(children, uint64_t, i), 0, process, NULL};
+            StreamPlace child = {.name = g_array_index(children, uint64_t, i),
+                                 .parent_process = process};
             g_array_append_val(waiting, child);
         }
     }
@@ -97,11 +120,11 @@ static bool visit_orphan(Walk *walk, uint64_t name, GError **error)
     return true;
 }
 
-bool trace_walk_streams(const TraceFile *file, TraceDetail detail, StreamVisitor *visit, void *data,
-                        GError **error)
+bool trace_walk_streams(const TraceFile *file, TraceDetail detail, ProfileVisitor *on_side,
+                        StreamVisitor *visit, void *data, GError **error)
 {
     g_autoptr(GHashTable) process_of_stream = g_hash_table_new(NULL, NULL);
-    Walk walk = {file, detail, visit, data, process_of_stream, 0};
+    Walk walk = {file, detail, on_side, visit, data, .process_of_stream = process_of_stream};
     bool good = visit_family(&walk, VGT_FIRST_STREAM, 0, error);
     const GArray *names = trace_file_streams(file);
     for (guint i = 0; good && i < names->len; i++)

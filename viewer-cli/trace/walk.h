@@ -6,18 +6,25 @@
 #ifndef VGT_TRACE_WALK_H
 #define VGT_TRACE_WALK_H
 
+#include "base/job.h"
 #include "trace/stream.h"
 
 typedef struct {
     uint64_t name;
     guint process, parent_process; /* the parent is 0 if there is none, or it is unknown */
     TraceStream *stream;           /* NULL if the stream is named but missing */
+    Job *side_job;                 /* which the visitor must finish */
 } StreamPlace;
 
 /* Takes over `place->stream`. */
 typedef void StreamVisitor(const StreamPlace *place, void *data);
 
-bool trace_walk_streams(const TraceFile *file, TraceDetail detail, StreamVisitor *visit, void *data,
-                        GError **error);
+/* Runs as a job from the moment that a profile is loaded, and so must not look at what the timeline
+ * adds: threads, real time, forks, the end and unplaced costs. */
+typedef void ProfileVisitor(const TraceStream *stream, void *data);
+
+/* `on_side` may be NULL. */
+bool trace_walk_streams(const TraceFile *file, TraceDetail detail, ProfileVisitor *on_side,
+                        StreamVisitor *visit, void *data, GError **error);
 
 #endif
