@@ -16,6 +16,8 @@ PROBES = $(basename $(filter-out lifecycle_lib.c plugin.c fault_kinds.S,$(SOURCE
          $(notdir $(FAULTS))
 
 # Without these compilers, the tests that need them are skipped.
+# The Rust probes need version 1.70, for OnceLock; Debian 12's own is older.
+HAS_RUST := $(shell rustc --version 2>/dev/null | awk -F '[ .]' '$$2 * 1000 + $$3 >= 1070')
 ifneq ($(shell command -v clang),)
 PROBES += dynamic_frames_clang dynamic_frames_clang_O2
 endif
@@ -25,7 +27,7 @@ PROBES += phases_musl phases_musl_stripped phases_musl_static phases_musl_static
 endif
 
 REPEAT = $(addprefix repeat/,$(basename $(notdir $(wildcard $(HERE)repeat/*.c))))
-PROBES += $(REPEAT) $(if $(shell command -v rustc),repeat/hashmap)
+PROBES += $(REPEAT) $(if $(HAS_RUST),repeat/hashmap)
 
 # A subfolder of probes brings its own rules, and adds to PROBES.
 all:

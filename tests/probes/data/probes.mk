@@ -1,7 +1,7 @@
 DATA_PROBES = data/matrix data/slots data/slots_O2 data/containers data/openmp_sums \
               $(if $(shell command -v clang),data/slots_clang_O2) \
               $(if $(shell command -v musl-gcc),data/slots_musl) \
-              $(if $(shell command -v rustc),data/counters data/scoped)
+              $(if $(HAS_RUST),data/counters data/scoped)
 PROBES += $(DATA_PROBES)
 
 $(OUT)/data:

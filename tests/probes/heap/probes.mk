@@ -3,7 +3,7 @@ HEAP = $(addprefix heap/,entry_points entry_points_static patterns patterns_stat
 ifneq ($(shell command -v musl-gcc),)
 HEAP += heap/patterns_musl heap/patterns_musl_static heap/locks_musl
 endif
-ifneq ($(shell command -v rustc),)
+ifneq ($(HAS_RUST),)
 HEAP += heap/bump heap/bump_inlined heap/bump_system heap/rust_locks heap/rust_locks_O2 \
         heap/rust_locks_O2_stripped
 endif

@@ -1,6 +1,6 @@
 RULES_C   = $(addprefix rules/,classes_O0 classes_O2 classes_static roles_O0 roles_O2 client)
 RULES_CXX = $(addprefix rules/,functors_O0 functors_O2 functors_bare)
-PROBES += $(RULES_C) $(RULES_CXX) $(if $(shell command -v rustc),rules/keys)
+PROBES += $(RULES_C) $(RULES_CXX) $(if $(HAS_RUST),rules/keys)
 PROBES += $(if $(shell command -v clang),rules/classes_clang)
 
 $(OUT)/rules:

@@ -2,7 +2,7 @@ PROBES += source/gcc5 source/gcc4 source/gcc_lto
 ifneq ($(shell command -v clang++),)
 PROBES += source/clang5 source/clang4
 endif
-ifneq ($(shell command -v rustc),)
+ifneq ($(HAS_RUST),)
 PROBES += source/rust
 endif
 
