@@ -37,8 +37,8 @@ static bool absorb_run_count(const Thinning *thinning, const VgtRecord *count)
     const VgtRecord *run =
         g_hash_table_lookup(thinning->lost_runs, GSIZE_TO_POINTER(count->run_count.run));
     for (size_t at = 0; run && at < run->run.instructions.size; at += VGT_RUN_ENTRY_BYTES) {
-        VgtCosts costs =
-            costs_of_run_entry(run->run.instructions.data + at, count->run_count.count);
+        VgtCosts costs = {0};
+        costs_set_run_entry(&costs, run->run.instructions.data + at, count->run_count.count);
         costs_add(lump_of(thinning, run->run.function), &costs);
     }
     return run != NULL;
