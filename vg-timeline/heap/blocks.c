@@ -87,7 +87,7 @@ static OUT_OF_LINE void grow(void)
 {
     Block **old = buckets;
     size_t old_count = bucket_count;
-    bucket_count *= 4;
+    bucket_count *= 2;
     buckets = host_alloc(bucket_count * sizeof(Block *));
     visit_buckets(old, old_count, link_to_bucket);
     if (old != first_buckets)
@@ -96,7 +96,7 @@ static OUT_OF_LINE void grow(void)
 
 void blocks_add(Block *block)
 {
-    if (UNLIKELY(++block_count > bucket_count))
+    if (UNLIKELY(++block_count > bucket_count / 2))
         grow();
     link_to_bucket(block);
 }

@@ -96,6 +96,7 @@ static void *alloc_small(size_t steps)
     if (!block)
         return host_alloc_for_good(steps * SMALL_STEP);
     free_blocks[steps] = block->next;
+    __builtin_prefetch(block->next, 1);
     return VG_(memset)(block, 0, steps * SMALL_STEP);
 }
 
