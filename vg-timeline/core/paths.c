@@ -24,6 +24,8 @@ static size_t noticed_count, noticed_capacity;
 static Path nowhere;
 Spending spending = {.current = &nowhere};
 
+PathStep paths_recent_steps[1 << PATH_STEP_BITS];
+
 static Pool paths, roots, rare_costs;
 static uint32_t path_limit = UINT32_MAX;
 
@@ -175,9 +177,10 @@ static OUT_OF_LINE Path *new_or_folded_child(Path *from, Call *call)
 
 Path *paths_find_child(Path *from, Call *call)
 {
-    if (from->call == call->id && from->parent)
-        return from;
-    return existing_child(from, call) ?: new_or_folded_child(from, call);
+    Path *to = from->call == call->id && from->parent ? from : existing_child(from, call) ?: new_or_folded_child(from, call);
+    uint32_t hash = (uint32_t)((uintptr_t)from + 8 * (uintptr_t)call) * PATH_STEP_HASH;
+    paths_recent_steps[hash >> (32 - PATH_STEP_BITS)] = (PathStep){from, call, to};
+    return to;
 }
 
 /* Fills a scratch array with `path` and its ancestors, by depth. */

@@ -64,6 +64,21 @@ const Path *paths_parent(const Path *path);
 
 Path *paths_find_child(Path *from, Call *call);
 
+/* Recent results of paths_find_child, for calls that are made from several paths in turn. They are
+ * kept here for direct/routines.S, which reads them. */
+typedef struct {
+    _Alignas(32) const Path *from;
+    const Call *call;
+    Path *to;
+} PathStep;
+
+enum {
+    PATH_STEP_BITS = 11,
+    PATH_STEP_HASH = 0x61c88647
+};
+
+extern PathStep paths_recent_steps[1 << PATH_STEP_BITS];
+
 /* Where `call` leads from `from`. records.h says how cycles fold. */
 static inline Path *paths_child(Path *from, Call *call)
 {

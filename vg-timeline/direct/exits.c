@@ -47,7 +47,7 @@ static void get_target(void)
 static void report_jump(const Builder *builder, Code *code)
 {
     put_load_constant(code, SCRATCH_ADDRESS, (uintptr_t)site_of(builder, VGT_CALL_JUMP));
-    put_call_of_c(code, stacks_jump);
+    put_branch(code, CALL, builder->function->forwards ? direct_forward : direct_jump);
 }
 
 /* A CALL or JUMP to `direct_target`. Each has its own, so that it is predicted on its own. */
@@ -187,12 +187,10 @@ static void report_jump_out(const Builder *builder)
 static void jump_indirectly(Builder *builder)
 {
     read_target(builder);
-    if (builder->function->forwards) {
-        put_load_constant(&hot_code, SCRATCH_ADDRESS, (uintptr_t)site_of(builder, VGT_CALL_JUMP));
-        put_branch(&hot_code, CALL, direct_forward);
-    } else {
+    if (builder->function->forwards)
+        report_jump(builder, &hot_code);
+    else
         report_jump_out(builder);
-    }
     go_to_target(JUMP);
 }
 

@@ -31,6 +31,15 @@ HOLD(CALL_LAST_TO, Call, last_to);
 HOLD(CALL_RETURN_ADDRESS, Call, return_address);
 HOLD(CALL_LAST_FORWARD, Call, last_forward);
 HOLD(CALL_FORWARD_TARGET, Call, forward_target);
+HOLD(CALL_CALLEE, Call, callee);
+HOLD(FUNCTION_FORWARDS, Function, forwards);
+HOLD(FUNCTION_WATCHED, Function, watched);
+HOLD(STEP_FROM, PathStep, from);
+HOLD(STEP_CALL, PathStep, call);
+HOLD(STEP_TO, PathStep, to);
+_Static_assert(1 << STEP_BYTES_BITS == sizeof(PathStep) && STEP_BITS == PATH_STEP_BITS &&
+                   TARGET_HASH == PATH_STEP_HASH,
+               "PathStep");
 HOLD(SITE_LAST_TARGET, Site, last_target);
 HOLD(SITE_LAST_CALL, Site, last_call);
 HOLD(0, StackLoad, old_sp);

@@ -168,6 +168,43 @@ routine direct_link
     jnz \otherwise
 .endm
 
+/* Puts in rdx where the Call in `call` leads from the path in rcx. */
+.macro find_path call, otherwise
+    mov CALL_LAST_TO(\call), %rdx
+    cmp %rcx, CALL_LAST_FROM(\call)
+    je 8f
+    lea (%rcx, \call, 8), %edx
+    imul $TARGET_HASH, %edx, %edx
+    shr $32 - STEP_BITS, %edx
+    shl $STEP_BYTES_BITS, %edx
+    cmp %rcx, paths_recent_steps + STEP_FROM(%rdx)
+    jne \otherwise
+    cmp \call, paths_recent_steps + STEP_CALL(%rdx)
+    jne \otherwise
+    mov paths_recent_steps + STEP_TO(%rdx), %rdx
+8:  unless_noticed \otherwise
+.endm
+
+/* For a jump by the Call in rsi. Goes to `otherwise` if its callee is watched, or already runs in the
+ * frame in rax or one that shares its slot, or if those are many. The slot must be a real one. */
+.macro unless_plain_jump otherwise
+    mov CALL_CALLEE(%rsi), %rdx
+    cmpb $0, FUNCTION_WATCHED(%rdx)
+    jne \otherwise
+    mov %rax, %rcx
+8:  mov FRAME_CALL(%rcx), %rdx
+    mov CALL_CALLEE(%rdx), %rdx
+    cmp %rdx, CALL_CALLEE(%rsi)
+    je \otherwise
+    mov FRAME_SLOT(%rcx), %rdx
+    sub $FRAME_BYTES, %rcx
+    cmp %rdx, FRAME_SLOT(%rcx)
+    je 8b
+    add $8 * FRAME_BYTES, %rcx
+    cmp %rax, %rcx
+    jb \otherwise
+.endm
+
 /* Charges the current path, and makes rdx current. */
 .macro switch_path
     mov spending + SPENDING_CURRENT(%rip), %rcx
@@ -216,12 +253,10 @@ routine direct_call
     jb 1f
     cmp stacks_last_frame(%rip), %rax
     je 1f
+    cmpq $0, stack_load(%rip)
+    jne 1f
     mov FRAME_PATH(%rax), %rcx
-    xor CALL_LAST_FROM(%rdi), %rcx
-    or stack_load(%rip), %rcx
-    jnz 1f
-    mov CALL_LAST_TO(%rdi), %rdx
-    unless_noticed 1f
+    find_path %rdi, 1f
     add $FRAME_BYTES, %rax
     mov %rax, stacks_top(%rip)
     mov SP, FRAME_SLOT(%rax)
@@ -240,32 +275,60 @@ routine direct_call
     pop FRAME_RESUME(%rdi)
     ret
 
+/* A tail call. */
+routine direct_jump
+    borrow
+    mov direct_target(%rip), %rcx
+    xor SITE_LAST_TARGET(%rdi), %rcx
+    or stack_load(%rip), %rcx
+    jnz .Ljump_in_c
+    mov stacks_top(%rip), %rax
+    cmp SP, FRAME_SLOT(%rax)
+    jl .Ljump_in_c /* with a sign, NO_SLOT is below too */
+    cmp stacks_last_frame(%rip), %rax
+    je .Ljump_in_c
+    mov FRAME_CALL(%rax), %rcx
+    mov CALL_CALLEE(%rcx), %rcx
+    cmpb $0, FUNCTION_FORWARDS(%rcx)
+    jne .Ljump_in_c
+    mov SITE_LAST_CALL(%rdi), %rsi
+    unless_plain_jump .Ljump_in_c
+    mov FRAME_PATH(%rax), %rcx
+    find_path %rsi, .Ljump_in_c
+    mov FRAME_SLOT(%rax), %rcx
+    mov FRAME_RETURN_ADDRESS(%rax), %rdi
+    add $FRAME_BYTES, %rax
+    mov %rax, stacks_top(%rip)
+    mov %rcx, FRAME_SLOT(%rax)
+    mov %rdi, FRAME_RETURN_ADDRESS(%rax)
+    movq $0, FRAME_RESUME(%rax)
+    begin_frame %rsi
+    give_back
+    ret
+
 /* The PLT's frame becomes that of the function that it last led to. */
 routine direct_forward
     borrow
     mov stacks_top(%rip), %rax
     mov FRAME_CALL(%rax), %rsi
     test %rsi, %rsi
-    jz 1f
+    jz .Ljump_in_c
     mov direct_target(%rip), %rcx
     xor CALL_FORWARD_TARGET(%rsi), %rcx
     or stack_load(%rip), %rcx
-    jnz 1f
+    jnz .Ljump_in_c
     cmp SP, FRAME_SLOT(%rax)
-    jne 1f
-    cmp SP, FRAME_SLOT - FRAME_BYTES(%rax)
-    je 1f
-    unless_brief FRAME_START(%rax), 1f
+    jne .Ljump_in_c
+    unless_brief FRAME_START(%rax), .Ljump_in_c
     mov CALL_LAST_FORWARD(%rsi), %rsi
+    unless_plain_jump .Ljump_in_c
     mov FRAME_PATH - FRAME_BYTES(%rax), %rcx
-    cmp %rcx, CALL_LAST_FROM(%rsi)
-    jne 1f
-    mov CALL_LAST_TO(%rsi), %rdx
-    unless_noticed 1f
+    find_path %rsi, .Ljump_in_c
     begin_frame %rsi
     give_back
     ret
-1:  give_back
+.Ljump_in_c:
+    give_back
     mov $stacks_jump, %esi
     jmp direct_call_c
 

@@ -29,6 +29,14 @@
 #define CALL_RETURN_ADDRESS 16
 #define CALL_LAST_FORWARD 24
 #define CALL_FORWARD_TARGET 32
+#define CALL_CALLEE 40
+#define FUNCTION_FORWARDS 22
+#define FUNCTION_WATCHED 23
+#define STEP_FROM 0
+#define STEP_CALL 8
+#define STEP_TO 16
+#define STEP_BYTES_BITS 5
+#define STEP_BITS 11
 #define SITE_LAST_TARGET 0
 #define SITE_LAST_CALL 8
 #define PATH_CALLS 16
@@ -68,8 +76,8 @@ extern Routine direct_call_c;
 
 /* As in stacks.h. The first two take the Call or Site, and the code to return to. */
 extern Routine direct_call, direct_call_indirect;
-extern Routine direct_forward; /* from a PLT's Site */
-extern Routine direct_return;  /* jumped to, with the target and the instruction's address */
+extern Routine direct_jump, direct_forward; /* from a Site; the second from a PLT's */
+extern Routine direct_return; /* jumped to, with the target and the instruction's address */
 
 /* As in caches.h. */
 extern Routine direct_access, direct_access_series, direct_fetch_absent;
