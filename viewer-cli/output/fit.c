@@ -38,9 +38,10 @@ unsigned text_width(const char *text)
 /* The length of `operator<<` or the like at `at`, whose angles are no brackets. */
 static size_t operator_length(const char *at)
 {
-    if (g_str_has_prefix(at, "->"))
+    if (at[0] == '-' && at[1] == '>')
         return 2;
-    if (!g_str_has_prefix(at, "operator"))
+    /* This is asked at each character, and g_str_has_prefix measures the whole text. */
+    if (*at != 'o' || strncmp(at, "operator", strlen("operator")) != 0)
         return 0;
     /* Template arguments may follow at once, as in `operator>><char>`. */
     static const char *const signs[] = {"<=>", "<<", ">>", "<", ">"};
@@ -101,7 +102,7 @@ static char **split_steps(const char *path)
     int depth = 0;
     for (const char *at = path; *at;) {
         size_t length = operator_length(at);
-        if (depth <= 0 && g_str_has_prefix(at, STEP)) {
+        if (depth <= 0 && *at == *STEP && g_str_has_prefix(at, STEP)) {
             g_autofree char *step = g_strndup(start, at - start);
             g_strv_builder_add(steps, step);
             start = at += strlen(STEP);
