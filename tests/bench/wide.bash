@@ -2,10 +2,10 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2034,SC2154 # the variables are shared with the caller
 
-WIDE_WORKLOADS=(rust node server syscalls threads build gtest)
+WIDE_WORKLOADS=(rust node server syscalls threads build gtest maps)
 
 WORKLOAD_PACKAGE+=([rust]=gcc [node]=gcc [server]=gcc [syscalls]=gcc [threads]=gcc [build]=make
-    [gtest]=googletest)
+    [gtest]=googletest [maps]=g++)
 
 prepare_rust() {
     rustc -O -g -o words "$INPUTS/words.rs"
@@ -46,4 +46,9 @@ prepare_gtest() {
         "$folder"/src/gtest{-all,_main}.cc "$folder"/samples/sample{1,2,4}.cc \
         "$folder"/samples/sample[1-8]_unittest.cc
     command=(./samples --gtest_print_time=0 "--gtest_repeat=$((500 * scale))")
+}
+
+prepare_maps() {
+    g++ -O2 -g -pthread -o maps "$INPUTS/maps.cpp"
+    command=(./maps $((30 * scale)))
 }

@@ -6,8 +6,7 @@
 #include "direct/plan.h"
 #include "direct/routines.h"
 
-/* What usually runs, and its stubs. While they are full, VEX takes all new blocks.
- */
+/* What usually runs, and its stubs. While they are full, VEX takes all new blocks. */
 extern Code hot_code, cold_code;
 
 enum {

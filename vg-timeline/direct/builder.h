@@ -60,8 +60,7 @@ FOLDED void put_call_of_c(Code *code, const void *function)
 
 /* probes.c. Each may overwrite the scratch registers. */
 
-/* Call before anything that changes the processor's flags. Keeps SCRATCH_ADDRESS, as does the next.
- */
+/* These three keep SCRATCH_ADDRESS. The first goes before anything that clobbers the flags. */
 void flags_give_way(Builder *builder, unsigned live);
 /* Leaves them in the processor too. */
 void flags_save(Builder *builder);

@@ -203,7 +203,7 @@ FOLDED void put_operands(Code *code, unsigned reg, Where rm, unsigned constant_b
         PUT(code, mode << 6 | field | base);
     else
         PUT(code, mode << 6 | field | WITH_SIB, sib | base);
-    put_number(code, (uint64_t)rm.offset, mode * mode);
+    put_number(code, (uint64_t)rm.offset, mode == 2 ? sizeof(int32_t) : mode);
 }
 
 FOLDED void put_with_constant(Code *code, Opcode opcode, unsigned reg, Where rm, int64_t constant,

@@ -327,7 +327,7 @@ static Access access_of(const Builder *builder, const IRStmt *statement)
 
 /* VEX loads some vectors lane by lane. The first stands for all, and the result is false for the
  * rest. */
-static bool joins_lanes(const Builder *builder, Access *access)
+static bool widen_first_lane(const Builder *builder, Access *access)
 {
     const Decoded *decoded = &builder->decoded;
     if (!decoded->form || !(decoded->form->reg & VECTOR))
@@ -436,7 +436,7 @@ static void add_statement(Builder *builder, IRStmt *statement)
     if (access.address)
         before_possible_fault(builder);
     addStmtToIRSB(builder->out, statement);
-    if (!access.address || borrows_stack(builder) || !joins_lanes(builder, &access))
+    if (!access.address || borrows_stack(builder) || !widen_first_lane(builder, &access))
         return;
     if (builder->repeats && !entry(builder)->reads && !entry(builder)->writes)
         entry(builder)->length_and_flags |= VGT_RUN_ITERATES;
