@@ -111,3 +111,13 @@ start_meeting() {
     cmp reader reader_alone
     TRACE=reader assert_sound_trace
 }
+
+@test "processes that write one trace to a pipe take turns" {
+    mkfifo pipe
+    # Small reads keep the pipe full, so that every long write is interrupted.
+    dd if=pipe of="$TRACE" bs=64 status=none 3>&- &
+    "$VGT" record -q -o pipe -- sh -c 'for i in 1 2 3 4 5 6; do sort /dev/null & done; wait' 3>&-
+    wait $!
+    assert_equal "$(report '[.complete, (.processes | length)]')" '[true,7]'
+    assert_adds_up
+}

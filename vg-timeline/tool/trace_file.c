@@ -17,7 +17,7 @@ enum {
 
 static int trace_fd = -1;
 static const char *trace_path;
-static bool failed;
+static bool is_regular, failed;
 
 int trace_file_fd(void)
 {
@@ -66,7 +66,13 @@ static void take_back_signal(int signal)
     KERNEL(rt_sigtimedwait, &set, 0, &now, sizeof set);
 }
 
-void host_write_chunk(const void *chunk, size_t bytes)
+/* A record lock, unlike the flock, is not shared with children. */
+static long lock_for_process(int command, short type)
+{
+    return KERNEL(fcntl, trace_fd, command, &(struct flock){.l_type = type});
+}
+
+static void write_all(const void *chunk, size_t bytes)
 {
     /* After a short write, the next one says why. */
     for (const char *rest = chunk; bytes && !failed;) {
@@ -82,10 +88,14 @@ void host_write_chunk(const void *chunk, size_t bytes)
     }
 }
 
-static bool is_regular(int fd)
+void host_write_chunk(const void *chunk, size_t bytes)
 {
-    struct vg_stat status;
-    return !VG_(fstat)(fd, &status) && VKI_S_ISREG(status.mode);
+    /* An append to a file is whole, but a pipe would mix the long writes of several processes. */
+    while (!is_regular && lock_for_process(F_SETLKW, F_WRLCK) == -EINTR)
+        continue;
+    write_all(chunk, bytes);
+    if (!is_regular)
+        lock_for_process(F_SETLK, F_UNLCK);
 }
 
 static long lock(int fd, int how)
@@ -93,11 +103,9 @@ static long lock(int fd, int how)
     return KERNEL(flock, fd, how);
 }
 
-/* A record lock, unlike the flock, is not shared with children. */
 static bool mark_first_process(void)
 {
-    struct flock whole_file = {.l_type = F_WRLCK};
-    return KERNEL(fcntl, trace_fd, F_SETLK, &whole_file) != -EAGAIN;
+    return lock_for_process(F_SETLK, F_WRLCK) != -EAGAIN;
 }
 
 void trace_file_adopt(int fd, const char *path, bool is_first_process)
@@ -105,7 +113,9 @@ void trace_file_adopt(int fd, const char *path, bool is_first_process)
     /* In Valgrind's reserved range, the program can neither close it nor be given its number. */
     trace_fd = VG_(safe_fd)(fd);
     trace_path = path;
-    if (is_first_process)
+    struct vg_stat status;
+    is_regular = !VG_(fstat)(trace_fd, &status) && VKI_S_ISREG(status.mode);
+    if (is_first_process && is_regular)
         mark_first_process();
 }
 
@@ -150,7 +160,7 @@ void trace_file_create(const char *path)
         if (sr_isError(opened))
             refuse(error_text((long)sr_Err(opened)));
         trace_file_adopt((int)sr_Res(opened), path, false);
-        if (!is_regular(trace_fd) || claim())
+        if (!is_regular || claim())
             break;
     }
     VgtFileHeader header = {VGT_FILE_MAGIC, VGT_FORMAT_VERSION, VGT_FILE_STREAMS};
@@ -172,7 +182,7 @@ static bool may_replace(void)
  * exactly when the last of them has closed it. */
 static bool close_as_last_writer(void)
 {
-    bool can_seal = is_regular(trace_fd) && is_still_named() && may_replace();
+    bool can_seal = is_regular && is_still_named() && may_replace();
     VG_(close)(trace_fd);
     if (!can_seal)
         return false;
