@@ -16,6 +16,8 @@ TRACE=trace.vgt
 # Seconds after which something is taken to hang. No sound run comes near, however busy the machine.
 PATIENCE=300
 export LC_ALL=C
+# With `make -j check`, these name descriptors that bats has reused, and rustc and make would read them.
+unset MAKEFLAGS MFLAGS
 
 # A bats file with a setup of its own calls this from there.
 enter_test_folder() {

@@ -4,7 +4,6 @@ load helpers
 
 setup_file() {
     export RELEASE=$BATS_FILE_TMPDIR/release
-    unset MAKEFLAGS
     make -s -C "$BUILD" distdir distdir="release-$$"
     mv "$BUILD/release-$$" "$RELEASE"
 }
