@@ -42,10 +42,10 @@ prepare_build() {
 
 prepare_gtest() {
     local folder=/usr/src/googletest/googletest
-    [ -e samples ] || g++ -O2 -g -I"$folder" -I"$folder/include" -o samples \
+    g++ -O2 -g -I"$folder" -I"$folder/include" -o gtest_samples \
         "$folder"/src/gtest{-all,_main}.cc "$folder"/samples/sample{1,2,4}.cc \
         "$folder"/samples/sample[1-8]_unittest.cc
-    command=(./samples --gtest_print_time=0 "--gtest_repeat=$((500 * scale))")
+    command=(./gtest_samples --gtest_print_time=0 "--gtest_repeat=$((500 * scale))")
 }
 
 prepare_maps() {
