@@ -1,14 +1,16 @@
 # These use the recorder's decoder to find the instructions that it claims to know.
 DIRECT = $(HERE)../../vg-timeline/direct
-DIRECT_SOURCES = $(addprefix $(DIRECT)/,decode.c plan.c integer_forms.c vector_forms.c)
+DECODER = $(addprefix $(OUT)/direct/,decode.o plan.o integer_forms.o vector_forms.o)
+WITH_DECODER = $(CC) -O2 -g -Wall -fno-pie -I$(DIRECT)/..
 
 PROBES += direct/random_code direct/access_sizes direct/corners direct/strings direct/reloads
 
 $(OUT)/direct:
 	mkdir -p $@
-$(OUT)/direct/random_code $(OUT)/direct/access_sizes: $(OUT)/direct/%: direct/%.c direct/cases.h \
-		$(DIRECT_SOURCES) $(wildcard $(DIRECT)/*.h) | $(OUT)/direct
-	$(CC) -O2 -g -Wall -no-pie -fno-pie -I$(DIRECT)/.. -o $@ $< $(DIRECT_SOURCES)
+$(DECODER): $(OUT)/direct/%.o: $(DIRECT)/%.c $(wildcard $(DIRECT)/*.h) | $(OUT)/direct
+	$(WITH_DECODER) -c -o $@ $<
+$(OUT)/direct/random_code $(OUT)/direct/access_sizes: $(OUT)/direct/%: direct/%.c direct/cases.h $(DECODER)
+	$(WITH_DECODER) -no-pie -o $@ $< $(DECODER)
 $(OUT)/direct/corners $(OUT)/direct/strings: | $(OUT)/direct
 $(OUT)/direct/corners: LINK = -lm
 $(OUT)/direct/libreloaded.so: direct/reloads.c probe.h | $(OUT)/direct
