@@ -19,7 +19,7 @@ LinkedLibc *find_linked_libcs(const Model *model)
     const GPtrArray *functions = model->symbols->functions;
     Selection everything = selection_of_everything();
     g_autofree bool *is_program = find_programs(model, &everything);
-    LinkedLibc *libcs = g_new(LinkedLibc, model->symbols->objects->len);
+    LinkedLibc *libcs = g_new0(LinkedLibc, model->symbols->objects->len);
     for (guint i = 0; i < model->symbols->objects->len; i++)
         libcs[i] = (LinkedLibc){false, UINT64_MAX};
 
