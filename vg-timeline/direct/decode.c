@@ -264,8 +264,8 @@ static bool is_usual(const Reader *reader, const Decoded *decoded)
         return false;
     if (decoded->opcode & AVX && !decoded->form->third && decoded->operands[FIELD_THIRD].number)
         return false;
-    if (decoded->action == CLEARS_UPPER_HALVES)
-        return !(decoded->opcode & AVX_256);
+    if (decoded->opcode & AVX_256 && !((decoded->form->reg | decoded->form->rm) & VECTOR))
+        return false;
     return decoded->action == COPIED || decoded->operand_bytes != 2;
 }
 
