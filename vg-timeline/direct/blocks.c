@@ -8,11 +8,11 @@
 #include "direct/translate.h"
 #include "heap/rust_locks.h"
 #include "tool/amd64.h"
+#include "tool/system.h"
 #include "tool/timeline.h"
 
 enum {
     CODE_BYTES = 128 << 20,
-    HUGE_PAGE_BYTES = 2 << 20,
     MAX_BLOCK_BYTES = 32 << 10,
     /* For its entry, and for stubs that lead from it to VEX. */
     LATER_BYTES_PER_BLOCK = 96,

@@ -38,9 +38,7 @@ static void fault_early(const Decoded *decoded, Where memory)
 {
     enum {
         OR_CONSTANT = 0x83,
-        OR_CONSTANT_TO_BYTE = 0x80,
-        LOAD_BYTE = MAP_0F | 0xb6,
-        LOAD_16_BITS = MAP_0F | 0xb7
+        OR_CONSTANT_TO_BYTE = 0x80
     };
     unsigned bytes = decoded->access_bytes;
     Opcode size = bytes == 8 ? WIDE : bytes == 2 ? PREFIX_66 : 0;

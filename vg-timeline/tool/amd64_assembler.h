@@ -86,6 +86,8 @@ enum {
     COMPARE_TO_REGISTER = 0x39,
     STORE = 0x89,
     LOAD = 0x8b,
+    LOAD_BYTE = MAP_0F | 0xb6,
+    LOAD_16_BITS = MAP_0F | 0xb7,
     LOAD_ADDRESS = 0x8d,
     STORE_CONSTANT = 0xc7,
     SHIFT = 0xc1,

@@ -68,9 +68,6 @@ FOLDED Detour put_hit_unless(Code *code, LookupRegisters registers, Condition mi
 /* For the address in `registers.address`. */
 FOLDED Detour put_access_lookup(Code *code, LookupRegisters registers, unsigned bytes)
 {
-    enum {
-        LOAD_16_BITS = MAP_0F | 0xb7
-    };
     Register address = registers.address, line = registers.line;
     unsigned line_bits = caches_d1.shape.line_bits;
     put(code, LOAD, line, in_register(address));

@@ -9,7 +9,6 @@
 #include "tool/system.h"
 
 enum {
-    HUGE_PAGE_BYTES = 2 << 20,
     HOST_LINE_BYTES = 64,
     MISSES_PER_BATCH = 32
 };

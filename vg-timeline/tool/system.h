@@ -9,7 +9,8 @@
 #include "tool/valgrind.h"
 
 enum {
-    MAX_PATH_BYTES = 4096
+    MAX_PATH_BYTES = 4096,
+    HUGE_PAGE_BYTES = 2 << 20
 };
 
 /* Zeroed memory that is never freed and, while it lasts, has addresses below 2 GiB. Generated code

@@ -10,22 +10,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "../../unit/core_random.h"
 #include "direct/plan.h"
-
-static uint64_t random_state;
-
-static inline uint64_t random_word(void)
-{
-    uint64_t value = random_state += UINT64_C(0x9e3779b97f4a7c15);
-    value = (value ^ value >> 32) * UINT64_C(0xd6e8feb86659fd93);
-    value = (value ^ value >> 32) * UINT64_C(0xd6e8feb86659fd93);
-    return value ^ value >> 32;
-}
-
-static inline unsigned random_below(unsigned limit)
-{
-    return (unsigned)(random_word() % limit);
-}
 
 static void random_encoding(uint8_t *bytes)
 {
